@@ -1,0 +1,151 @@
+// Threads side by side take outputs side by side, and walk down the reduction. With one output to
+// a thread, this is also the kernel for any strides at all.
+#pragma once
+
+#include <truefold/backends/cuda/finish.cuh>
+#include <truefold/backends/cuda/packs.cuh>
+
+namespace truefold::detail::cuda {
+
+struct Shares {
+  std::int64_t outputs;
+  /// Every lane takes this many elements, and the first `longer_lanes` take one more.
+  std::int64_t steps;
+  int longer_lanes;
+  int lane_bits;
+};
+
+/// Hides where a 64-bit value came from. Otherwise the compiler works it out anew for every load,
+/// or keeps a multiple of it for each.
+template <class Value> __device__ __forceinline__ Value opaque(Value value) {
+  asm("" : "+l"(value));
+  return value;
+}
+
+/// `Loads` steps down a thread's columns. `Wide` columns are adjacent and come in one load. The
+/// others lie a block's width apart, so that each load of a warp is coalesced.
+template <class T, int Columns, int Loads, bool Wide> struct ColumnBatches {
+  static constexpr int width = Wide ? Columns : 1;
+  static constexpr int packs = Columns / width;
+  Pack<T, width> loaded[Loads][packs] = {};
+
+  template <class Offset>
+  __device__ __forceinline__ void load(const T* const (&tops)[packs], const Offset (&offsets)[Loads],
+                                       int count) {
+#pragma unroll
+    for (int step = 0; step < Loads; ++step) {
+#pragma unroll
+      for (int pack = 0; pack < packs; ++pack) {
+        if (step == 0 || step < count) {
+          loaded[step][pack] = load_pack<width>(tops[pack] + offsets[step]);
+        }
+      }
+    }
+  }
+
+  template <class R>
+  __device__ __forceinline__ void accumulate(const R& reducer, typename R::State (&states)[Columns],
+                                             std::int64_t first, int spacing, int count) const {
+#pragma unroll
+    for (int column = 0; column < Columns; ++column) {
+      LoadedBatch<T, Loads> batch{.first = first, .step = spacing, .count = count};
+#pragma unroll
+      for (int step = 0; step < Loads; ++step) {
+        batch.packs[step].values[0] = loaded[step][column / width].values[column % width];
+      }
+      reducer.accumulate(states[column], batch);
+    }
+  }
+};
+
+/// A thread's walk down its columns: `left` elements, from number `index` on, `step` apart.
+template <class T, int Columns, bool Wide> struct ColumnWalk {
+  static constexpr int packs = Wide ? 1 : Columns;
+  const T* tops[packs];
+  std::int64_t index;
+  int step;
+  std::int64_t left;
+
+  /// Takes the whole batches of evenly spaced elements, at one addition for each address.
+  template <int Loads, class R>
+  __device__ __forceinline__ void take_linear(const R& reducer, typename R::State (&states)[Columns],
+                                              std::int64_t stride) {
+    std::int64_t offset = index * stride;
+#pragma unroll 1
+    for (; left >= Loads; left -= Loads, index += Loads * step) {
+      std::int64_t offsets[Loads];
+#pragma unroll
+      for (std::int64_t& next : offsets) {
+        next = offset;
+        offset = opaque(offset + step * stride);
+      }
+      ColumnBatches<T, Columns, Loads, Wide> batches;
+      batches.load(tops, offsets, Loads);
+      batches.accumulate(reducer, states, index, step, Loads);
+    }
+  }
+
+  /// Takes all that is left, wherever the map puts it.
+  template <int Loads, class Offset, class R, class Map>
+  __device__ __forceinline__ void take_mapped(const R& reducer, typename R::State (&states)[Columns],
+                                              const Map& map) {
+#pragma unroll 1
+    for (auto count = static_cast<Offset>(left); count > 0; count -= Loads, index += Loads * step) {
+      const auto present = static_cast<int>(min(count, Offset{Loads}));
+      Offset offsets[Loads];
+      map.offsets(index, step, offsets);
+      ColumnBatches<T, Columns, Loads, Wide> batches;
+      batches.load(tops, offsets, present);
+      batches.accumulate(reducer, states, index, step, present);
+    }
+  }
+};
+
+template <int Columns, int Loads, bool Wide, class R, class T, class Map, class Out>
+__global__ void __launch_bounds__(max_block_threads, work_for<R, T>.min_blocks)
+    columns_kernel(const __grid_constant__ Shares shares,
+                   const __grid_constant__ Input<T, Map> input, const __grid_constant__ R reducer,
+                   const __grid_constant__ Destination<typename R::State, Out> destination) {
+  using Walk = ColumnWalk<T, Columns, Wide>;
+  release_finish_kernel();
+  const Place place(shares.lane_bits);
+  const int spacing = Wide ? 1 : blockDim.x;
+  const std::int64_t first = place.group * (Columns * blockDim.x) + threadIdx.x * (Wide ? Columns : 1);
+  const auto outputs_left = static_cast<int>(min(shares.outputs - first, std::int64_t{Columns * spacing}));
+
+  typename R::State states[Columns];
+#pragma unroll
+  for (auto& state : states) {
+    state = reducer.identity();
+  }
+  if (outputs_left > 0) {
+    const int lane = blockIdx.y * place.lanes + place.lane;
+    Walk walk{.index = lane,
+              .step = static_cast<int>(gridDim.y) * place.lanes,
+              .left = shares.steps + (lane < shares.longer_lanes ? 1 : 0)};
+    // A column past the last output rereads the first, which costs less than a test at every load.
+    std::int64_t starts[Walk::packs];
+    input.kept.offsets(first, spacing, starts);
+#pragma unroll
+    for (int pack = 0; pack < Walk::packs; ++pack) {
+      walk.tops[pack] = opaque(input.data + (pack * spacing < outputs_left ? starts[pack] : starts[0]));
+    }
+    if (input.reduced.is_linear()) {
+      walk.template take_linear<Loads>(reducer, states, input.reduced.stride());
+    }
+    if (input.reduced.is_narrow()) {
+      walk.template take_mapped<Loads, std::int32_t>(reducer, states, input.reduced);
+    } else {
+      // 64-bit offsets take twice the registers.
+      walk.template take_mapped<(Loads + 1) / 2, std::int64_t>(reducer, states, input.reduced);
+    }
+  }
+  if (place.lanes > 1) {
+    combine_lanes(reducer, states, place.lanes);
+  }
+  if (place.lane == 0) {
+    destination.store(reducer, first, spacing, outputs_left, blockIdx.y, states);
+  }
+}
+
+} // namespace truefold::detail::cuda

@@ -1,0 +1,92 @@
+// The two steps from which every kernel combines its threads' states: shuffles inside a warp, and
+// shared memory between warps. Both join neighbours first, lower lane on the left.
+#pragma once
+
+#include <truefold/backends/cuda/tuning.hpp>
+#include <truefold/detail/element.hpp>
+#include <truefold/detail/reduction.hpp>
+
+#include <cuda_runtime.h>
+
+#include <cstring>
+
+namespace truefold::detail::cuda {
+
+template <class T> __device__ __forceinline__ T* shared_memory() {
+  extern __shared__ __align__(pack_bytes) unsigned char truefold_shared_bytes[];
+  return reinterpret_cast<T*>(truefold_shared_bytes);
+}
+
+/// The state of the thread `distance` places up the warp. All 32 threads must call this.
+template <class State>
+__device__ __forceinline__ State shuffle_down(const State& state, int distance) {
+  unsigned words[(sizeof(State) + 3) / 4] = {};
+  std::memcpy(words, &state, sizeof(State));
+#pragma unroll
+  for (unsigned& word : words) {
+    word = __shfl_down_sync(~0U, word, distance);
+  }
+  State result = state;
+  std::memcpy(static_cast<void*>(&result), words, sizeof(State));
+  return result;
+}
+
+/// Combines each run of `lanes` threads, `width` places apart in one warp, into its first.
+template <class R, class State>
+__device__ __forceinline__ State combine_in_warp(const R& reducer, State state, int lanes,
+                                                 int width = 1) {
+#pragma unroll 1
+  for (int distance = width; distance < lanes * width; distance *= 2) {
+    state = reducer.combine(state, shuffle_down(state, distance));
+  }
+  return state;
+}
+
+/// A thread's place in a block of (width, lanes x groups) threads.
+struct Place {
+  int lanes;
+  int lane;
+  /// Counted over the whole grid.
+  std::int64_t group;
+
+  __device__ __forceinline__ explicit Place(int lane_bits)
+      : lanes(1 << lane_bits), lane(threadIdx.y & (lanes - 1)),
+        group(std::int64_t{blockIdx.x} * (blockDim.y >> lane_bits) + (threadIdx.y >> lane_bits)) {}
+};
+
+/// Leaves in lane 0 the combination of all its lanes' states. The whole block must call this, and
+/// must pass a barrier before it calls this again.
+template <class R, class State, int Count>
+__device__ __forceinline__ void combine_lanes(const R& reducer, State (&states)[Count], int lanes) {
+  const int width = blockDim.x;
+  // Warps hold whole lanes only if the width divides them.
+  const bool shuffles = width < warp_size && (width & (width - 1)) == 0;
+  const int warp_lanes = shuffles ? min(lanes, warp_size >> (__ffs(width) - 1)) : 1;
+#pragma unroll
+  for (State& state : states) {
+    state = combine_in_warp(reducer, state, warp_lanes, width);
+  }
+
+  // A thread writes its slot once, as it drops out. So one barrier for each step is enough.
+  const int threads = width * blockDim.y;
+  State* const slot = shared_memory<State>() + threadIdx.y * width + threadIdx.x;
+#pragma unroll 1
+  for (int distance = warp_lanes; distance < lanes; distance *= 2) {
+    const int role = threadIdx.y & (2 * distance - 1);
+    if (role == distance) {
+#pragma unroll
+      for (int i = 0; i < Count; ++i) {
+        slot[i * threads] = states[i];
+      }
+    }
+    __syncthreads();
+    if (role == 0) {
+#pragma unroll
+      for (int i = 0; i < Count; ++i) {
+        states[i] = reducer.combine(states[i], slot[i * threads + distance * width]);
+      }
+    }
+  }
+}
+
+} // namespace truefold::detail::cuda

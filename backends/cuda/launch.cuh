@@ -1,0 +1,134 @@
+// From a plan to running kernels.
+#pragma once
+
+#include <truefold/backends/cuda/columns.cuh>
+#include <truefold/backends/cuda/flat.cuh>
+#include <truefold/backends/cuda/rows.cuh>
+#include <truefold/backends/cuda/tiles.cuh>
+#include <truefold/backends/cuda/workspace.hpp>
+#include <truefold/strategies.hpp>
+
+namespace truefold::detail::cuda {
+
+struct Grid {
+  dim3 blocks;
+  dim3 threads;
+  std::size_t shared_bytes = 0;
+  /// Whether the kernel may start before the one in front of it ends, and waits for it by itself.
+  bool overlaps = false;
+};
+
+template <class... Parameters>
+void launch(const Workspace& workspace, const Grid& grid, void (*kernel)(Parameters...),
+            const std::type_identity_t<Parameters>&... arguments) {
+  cudaLaunchAttribute overlap{};
+  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{grid.blocks,        grid.threads, grid.shared_bytes,
+                                  workspace.stream(), &overlap,     grid.overlaps ? 1U : 0U};
+  void* pointers[] = {const_cast<void*>(static_cast<const void*>(&arguments))...};
+  workspace.check(cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(kernel), pointers),
+                  "cudaLaunchKernelExC");
+}
+
+inline Grid grid_of(const Plan& plan) {
+  return {dim3(checked_blocks(plan.blocks), plan.splits),
+          dim3(plan.width, plan.lanes * plan.groups), static_cast<std::size_t>(plan.shared_bytes)};
+}
+
+inline int log2_of(int power_of_two) { return std::countr_zero(static_cast<unsigned>(power_of_two)); }
+
+inline Shares shares_of(const Plan& plan, const Shape& shape) {
+  const int lanes = plan.lanes * plan.splits;
+  return {shape.outputs(), shape.length() / lanes, static_cast<int>(shape.length() % lanes),
+          log2_of(plan.lanes)};
+}
+
+inline Tiling tiling_of(const Plan& plan, const Shape& shape, int element_bytes) {
+  constexpr int bank_row_bits = 7;
+  const auto length = static_cast<int>(shape.length());
+  const auto inner = static_cast<int>(shape.inner());
+  const int slab_alignment_bits = log2_of(length * inner * element_bytes);
+  const int tile_outputs = plan.slabs_per_tile * inner;
+  return {shape.outputs() * length,
+          tile_outputs * length,
+          tile_outputs,
+          static_cast<int>(shape.outputs() - (plan.blocks - 1) * tile_outputs),
+          length,
+          inner,
+          log2_of(plan.lanes),
+          std::max(bank_row_bits - slab_alignment_bits, 0),
+          inner > 1 ? Divisor(inner) : Divisor{}};
+}
+
+/// Only code compiled for Hopper or later waits for the kernel in front, whatever card runs it.
+template <class R, class Out> bool finish_can_overlap(const Workspace& workspace) {
+  static const bool can = [&] {
+    cudaFuncAttributes attributes{};
+    workspace.check(cudaFuncGetAttributes(&attributes, finish_kernel<R, Out>), "cudaFuncGetAttributes");
+    return attributes.ptxVersion >= 90;
+  }();
+  return can;
+}
+
+/// Runs `first_pass(destination)`, then combines its splits if it has several.
+template <class R, class T, class Out, class FirstPass>
+void launch_in_splits(Workspace& workspace, const Plan& plan, const Reduction<R, T, Out>& job,
+                      const FirstPass& first_pass) {
+  using State = typename R::State;
+  Destination<State, Out> destination{nullptr, plan.splits, job.output};
+  if (plan.splits == 1) {
+    return first_pass(destination);
+  }
+  destination.partials = static_cast<State*>(workspace.partials(plan.partials_bytes));
+  first_pass(destination);
+  const std::int64_t blocks = divide_up(job.shape.outputs(), finish_threads / plan.finish_lanes);
+  const Grid grid{dim3(static_cast<unsigned>(blocks)), dim3(1, finish_threads),
+                  finish_threads * sizeof(State), finish_can_overlap<R, Out>(workspace)};
+  launch(workspace, grid, finish_kernel<R, Out>, job.reducer, job.shape.outputs(),
+         log2_of(plan.finish_lanes), destination);
+}
+
+template <int Columns, int Loads, bool Wide, class R, class T, class Out, class Map>
+void launch_columns(Workspace& workspace, const Plan& plan, const Reduction<R, T, Out>& job,
+                    const Input<T, Map>& input) {
+  launch_in_splits(workspace, plan, job, [&](const auto& destination) {
+    launch(workspace, grid_of(plan), columns_kernel<Columns, Loads, Wide, R, T, Map, Out>,
+           shares_of(plan, job.shape), input, job.reducer, destination);
+  });
+}
+
+template <class R, class T, class Out>
+void launch_plan(Workspace& workspace, const Plan& plan, const Reduction<R, T, Out>& job) {
+  constexpr ThreadWork work = work_for<R, T>;
+  const Shape& shape = job.shape;
+  switch (plan.kernel) {
+  case Kernel::flat: {
+    const Grid grid{dim3(plan.splits), dim3(plan.lanes), static_cast<std::size_t>(plan.shared_bytes)};
+    return launch(workspace, grid, flat_kernel<R, T, Out>, job.input.data, shape.length(),
+                  job.output.data, plan.splits > 1 ? workspace.mail(plan.mail_bytes) : nullptr,
+                  job.reducer);
+  }
+  case Kernel::rows:
+    return launch_in_splits(workspace, plan, job, [&](const auto& destination) {
+      launch(workspace, grid_of(plan), rows_kernel<R, T, Out>, shape.outputs(), shape.length(),
+             log2_of(plan.lanes), job.input, job.reducer, destination);
+    });
+  case Kernel::tiles:
+    return launch(workspace, grid_of(plan), tiles_kernel<R, T, Out>, job.input.data,
+                  tiling_of(plan, shape, sizeof(T)), job.reducer, job.output);
+  case Kernel::wide_columns:
+    return launch_columns<work.wide_columns, work.wide_column_loads, true>(workspace, plan, job, job.input);
+  case Kernel::columns:
+    return launch_columns<work.columns, work.column_loads, false>(workspace, plan, job, job.input);
+  case Kernel::strided:
+    return launch_columns<1, work.strided_loads, false>(workspace, plan, job, job.input);
+  }
+}
+
+template <class R, class T, class Out>
+void reduce(Workspace& workspace, const Reduction<R, T, Out>& job, strategy::Automatic /*strategy*/) {
+  launch_plan(workspace, make_plan(job.shape, footprint_of(job), workspace.limits()), job);
+}
+
+} // namespace truefold::detail::cuda

@@ -1,0 +1,264 @@
+#include <truefold/backends/cuda/plan.hpp>
+
+#include <limits>
+#include <sstream>
+#include <stdexcept>
+
+namespace truefold::detail::cuda {
+namespace {
+
+/// The greatest power of two that is at most `value` and at most `most`, or else 1.
+int power_of_two_down(std::int64_t value, int most) {
+  const auto bounded = std::max<std::int64_t>(std::min<std::int64_t>(value, most), 1);
+  return static_cast<int>(std::bit_floor(static_cast<unsigned>(bounded)));
+}
+
+int outputs_per_thread(Kernel kernel, const ThreadWork& work) {
+  if (kernel == Kernel::wide_columns) {
+    return work.wide_columns;
+  }
+  return kernel == Kernel::columns ? work.columns : 1;
+}
+
+/// The elements of one output that a thread takes at a time.
+int batch_size(Kernel kernel, const ThreadWork& work) {
+  switch (kernel) {
+  case Kernel::flat:
+  case Kernel::rows:
+    return work.pack_width * work.pack_loads;
+  case Kernel::tiles:
+    return work.tile_reads;
+  case Kernel::wide_columns:
+    return work.wide_column_loads;
+  case Kernel::columns:
+    return work.column_loads;
+  case Kernel::strided:
+    break;
+  }
+  return work.strided_loads;
+}
+
+int tile_capacity(const ThreadWork& work) { return tile_threads * work.pack_loads * work.pack_width; }
+
+/// A tile that may start off a pack's boundary must leave room for the elements in front of it.
+int slabs_per_tile(const Shape& shape, const Footprint& footprint, const ThreadWork& work) {
+  const std::int64_t slab = shape.length() * shape.inner();
+  const std::int64_t capacity = tile_capacity(work);
+  const bool aligned =
+      footprint.address % pack_bytes == 0 && capacity / slab * slab % work.pack_width == 0;
+  return static_cast<int>((capacity - (aligned ? 0 : work.pack_width - 1)) / slab);
+}
+
+class Planner {
+public:
+  Planner(const Shape& shape, const Footprint& footprint, const DeviceLimits& device)
+      : shape_(shape), footprint_(footprint), device_(device),
+        work_(thread_work(footprint.element_bytes, footprint.state_bytes)) {}
+
+  Launch choose() const {
+    if (shape_.length() == 0 || shape_.outputs() == 0) {
+      return strided();
+    }
+    if (shape_.outputs() == 1 && shape_.contiguous_rows()) {
+      return flat();
+    }
+    if (suits_tiles()) {
+      return tiles();
+    }
+    const bool is_short = shape_.length() <= work_.strided_loads / (shape_.across_outputs() ? 1 : 2);
+    if (shape_.contiguous_rows() && !is_short) {
+      return spread(Kernel::rows, 1);
+    }
+    if (suits_wide_columns()) {
+      return spread(Kernel::wide_columns, width_for(work_.wide_columns));
+    }
+    if (shape_.inner() >= warp_size) {
+      return spread(Kernel::columns, width_for(work_.columns));
+    }
+    // With so few elements to an output, a thread needs several outputs to keep its loads in flight.
+    return is_short ? spread(Kernel::columns, warp_size) : strided();
+  }
+
+  Launch strided() const { return spread(Kernel::strided, width_for(1)); }
+
+private:
+  /// The blocks that the card runs at once, given that the kernels may use 64 registers.
+  std::int64_t resident_blocks(int threads, int shared_bytes) const {
+    const int by_threads = std::min(device_.threads_per_multiprocessor, work_.min_blocks * max_block_threads) /
+                           static_cast<int>(divide_up(threads, warp_size) * warp_size);
+    const int by_memory = device_.shared_bytes_per_multiprocessor / (shared_bytes + reserved_shared_bytes);
+    return std::int64_t{device_.multiprocessors} * std::max(std::min(by_threads, by_memory), 1);
+  }
+
+  int block_shared_limit() const {
+    return std::min(max_block_shared_bytes, device_.shared_bytes_per_multiprocessor - reserved_shared_bytes);
+  }
+
+  /// A small array is bound by latency. It gets one batch for each thread, in the smallest blocks
+  /// whose letters the last block can collect in one round. A large one gets one wave of blocks.
+  Launch flat() const {
+    const std::int64_t batches = divide_up(shape_.length(), batch_size(Kernel::flat, work_));
+    if (batches <= max_block_threads) {
+      return {Kernel::flat, 1, batches <= block_threads ? block_threads : max_block_threads};
+    }
+    int threads = 2 * warp_size;
+    while (threads < max_block_threads && batches > std::int64_t{letters_at_once} * threads * threads) {
+      threads *= 2;
+    }
+    const std::int64_t resident = resident_blocks(threads, max_block_warps * footprint_.state_bytes);
+    const std::int64_t accurate = divide_up(batches, std::int64_t{threads} * max_chain);
+    const auto mailboxes = static_cast<std::int64_t>(max_mail_bytes / mailbox_bytes(footprint_.state_bytes));
+    const std::int64_t blocks =
+        std::min({divide_up(batches, threads), resident * divide_up(accurate, resident), mailboxes});
+    return {Kernel::flat, 1, threads, 1, static_cast<int>(blocks)};
+  }
+
+  bool suits_tiles() const {
+    if (!shape_.dense() || tile_capacity(work_) * footprint_.element_bytes > block_shared_limit()) {
+      return false;
+    }
+    // A tile is a block's only loads, so it must be well filled, unless it holds the whole array.
+    const std::int64_t used = slabs_per_tile(shape_, footprint_, work_) * shape_.inner();
+    return used >= shape_.outputs() || 4 * used * shape_.length() >= 3 * std::int64_t{tile_capacity(work_)};
+  }
+
+  Launch tiles() const {
+    const std::int64_t outputs = std::min(shape_.outputs(), slabs_per_tile(shape_, footprint_, work_) * shape_.inner());
+    const int lanes = power_of_two_down(
+        std::min({tile_threads / outputs, shape_.length() / (2 * work_.tile_reads), warp_size / shape_.inner()}), warp_size);
+    return {Kernel::tiles, 1, lanes, tile_threads / lanes};
+  }
+
+  /// Wide loads need every pack aligned. Their results are stored uncoalesced, which shows when the
+  /// reduction is short.
+  bool suits_wide_columns() const {
+    const int width = work_.wide_columns;
+    const auto whole_packs = [&](const Dims& dims, int first_level) {
+      return std::all_of(dims.dims.begin() + first_level, dims.dims.begin() + dims.rank,
+                         [&](const Dim& dim) { return dim.stride % width == 0; });
+    };
+    return width > 1 && shape_.length() >= min_wide_length && shape_.inner() % width == 0 &&
+           shape_.kept.fastest().stride == 1 && whole_packs(shape_.kept, 1) &&
+           whole_packs(shape_.reduced, 0) &&
+           footprint_.address % (static_cast<std::uintptr_t>(width) * footprint_.element_bytes) == 0;
+  }
+
+  /// A block spans a narrow array exactly, so that its lanes read one unbroken stretch.
+  int width_for(int columns) const {
+    const std::int64_t threads = divide_up(shape_.inner(), columns);
+    return threads <= 2 * warp_size ? static_cast<int>(threads) : warp_size;
+  }
+
+  /// Decides how many threads share an output. Best is one wave of blocks that fills the card.
+  /// Where that cannot be had, many short waves hide the last one's idle multiprocessors.
+  Launch spread(Kernel kernel, int width) const {
+    const int columns = outputs_per_thread(kernel, work_);
+    const int thread_bytes = columns * footprint_.state_bytes;
+    const int most_threads = power_of_two_down(block_shared_limit() / thread_bytes, max_block_threads);
+    const std::int64_t batches = std::max<std::int64_t>(divide_up(shape_.length(), batch_size(kernel, work_)), 1);
+    const std::int64_t groups = std::max<std::int64_t>(divide_up(shape_.outputs(), std::int64_t{width} * columns), 1);
+    const std::int64_t capacity = resident_blocks(most_threads, most_threads * thread_bytes) * most_threads;
+
+    // Lanes that make a warp's loads adjacent come first, as far as each still has a batch to take,
+    // and those that keep the chains short.
+    const std::int64_t whole_batches = shape_.length() / batch_size(kernel, work_);
+    const auto accurate = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(divide_up(batches, max_chain))));
+    const std::int64_t least = std::max<std::int64_t>(power_of_two_down(whole_batches * 2 / 3, warp_size / width), accurate);
+    const auto launch_with = [&](std::int64_t sharing, int threads) {
+      Launch launch{kernel, width, power_of_two_down(std::max(sharing, least), threads / width)};
+      launch.groups = std::max(std::min(block_threads, threads) / (width * launch.lanes), 1);
+      launch.splits = bounded_splits(sharing / launch.lanes, divide_up(batches, launch.lanes));
+      return launch;
+    };
+
+    const std::int64_t fitting = capacity / (groups * width);
+    if (fitting >= batches) {
+      return launch_with(batches, std::min(block_threads, most_threads));
+    }
+    Launch one_wave = launch_with(fitting, most_threads);
+    const std::int64_t blocks = divide_up(groups, one_wave.groups);
+    const std::int64_t resident = resident_blocks(one_wave.threads(), one_wave.threads() * thread_bytes);
+    if (one_wave.splits > 1) {
+      one_wave.splits = bounded_splits(resident / blocks, divide_up(batches, one_wave.lanes));
+    }
+    const std::int64_t launched = blocks * one_wave.splits;
+    if (launched <= resident && 4 * launched >= 3 * resident) {
+      return one_wave;
+    }
+    const std::int64_t sharing = std::min(divide_up(many_waves * capacity, groups * width), batches / min_thread_batches);
+    Launch waves = launch_with(sharing, most_threads);
+    // A second kernel is not worth its launch once the outputs alone make two waves.
+    if (divide_up(groups, waves.groups) >= 2 * resident) {
+      waves.splits = bounded_splits(1, divide_up(batches, waves.lanes));
+    }
+    return waves;
+  }
+
+  /// At least enough for the accuracy rule, and at most what the scratch memory holds.
+  int bounded_splits(std::int64_t wanted, std::int64_t batches_per_lane) const {
+    const std::int64_t room = static_cast<std::int64_t>(max_partials_bytes) / footprint_.state_bytes /
+                              std::max<std::int64_t>(shape_.outputs(), 1);
+    const std::int64_t needed = std::max(wanted, divide_up(batches_per_lane, max_chain));
+    return static_cast<int>(std::max<std::int64_t>(std::min({needed, room, std::int64_t{max_splits}}), 1));
+  }
+
+  const Shape& shape_;
+  const Footprint& footprint_;
+  const DeviceLimits& device_;
+  ThreadWork work_;
+};
+
+} // namespace
+
+Plan complete(const Launch& launch, const Shape& shape, const Footprint& footprint) {
+  const ThreadWork work = thread_work(footprint.element_bytes, footprint.state_bytes);
+  const int columns = outputs_per_thread(launch.kernel, work);
+  const auto state_bytes = static_cast<std::size_t>(footprint.state_bytes);
+  Plan plan{launch};
+  plan.chain = divide_up(shape.length(), std::int64_t{batch_size(launch.kernel, work)} * launch.lanes * launch.splits);
+  if (launch.kernel == Kernel::flat) {
+    plan.blocks = 1;
+    plan.shared_bytes = max_block_warps * footprint.state_bytes;
+    plan.mail_bytes = (launch.splits - 1) * mailbox_bytes(state_bytes);
+  } else if (launch.kernel == Kernel::tiles) {
+    plan.slabs_per_tile = slabs_per_tile(shape, footprint, work);
+    plan.blocks = divide_up(shape.outputs() / shape.inner(), plan.slabs_per_tile);
+    plan.shared_bytes = tile_capacity(work) * footprint.element_bytes;
+  } else {
+    plan.blocks = divide_up(shape.outputs(), std::int64_t{launch.groups} * launch.width * columns);
+    plan.shared_bytes = launch.lanes > 1 ? launch.threads() * columns * footprint.state_bytes : 0;
+    if (launch.splits > 1) {
+      plan.partials_bytes = shape.outputs() * launch.splits * state_bytes;
+      plan.finish_lanes = power_of_two_down(launch.splits / 2, finish_threads);
+    }
+  }
+  return plan;
+}
+
+unsigned checked_blocks(std::int64_t blocks) {
+  if (blocks > std::numeric_limits<int>::max()) {
+    throw std::length_error("truefold: the reduction needs " + std::to_string(blocks) +
+                            " blocks, more than a CUDA grid has");
+  }
+  return static_cast<unsigned>(blocks);
+}
+
+Plan make_plan(const Shape& shape, const Footprint& footprint, const DeviceLimits& device) {
+  return complete(Planner(shape, footprint, device).choose(), shape, footprint);
+}
+
+Plan make_strided_plan(const Shape& shape, const Footprint& footprint, const DeviceLimits& device) {
+  return complete(Planner(shape, footprint, device).strided(), shape, footprint);
+}
+
+std::string to_string(const Plan& plan, const Shape& shape) {
+  constexpr std::array names{"flat", "rows", "tiles", "wide columns", "columns", "strided"};
+  std::ostringstream text;
+  text << "CUDA " << names.at(static_cast<std::size_t>(plan.kernel)) << " kernel on " << shape << ": "
+       << plan.blocks << " blocks x " << plan.splits << " splits, of " << plan.groups << " groups x "
+       << plan.lanes << " lanes x " << plan.width << " wide; " << plan.shared_bytes << " B shared, "
+       << plan.mail_bytes + plan.partials_bytes << " B scratch";
+  return text.str();
+}
+
+} // namespace truefold::detail::cuda

@@ -1,0 +1,151 @@
+// Short rows and small middle axes of a dense array. A block copies a tile of whole
+// (length, inner) slabs to shared memory with wide loads, whatever their size and alignment. Then
+// groups of lanes reduce them from there.
+#pragma once
+
+#include <truefold/backends/cuda/packs.cuh>
+
+namespace truefold::detail::cuda {
+
+struct Tiling {
+  std::int64_t elements;
+  int tile_elements;
+  int tile_outputs;
+  int last_tile_outputs;
+  int length;
+  int inner;
+  int lane_bits;
+  /// Slabs that are 2^bank_period_bits apart begin in the same bank of shared memory.
+  int bank_period_bits;
+  /// Unused when `inner` is 1.
+  Divisor by_inner;
+};
+
+/// Copies `count` elements from `first` on, and returns the copy. The packs at its two ends are
+/// copied whole, neighbours' elements and all, unless that would leave the array.
+template <int Width, int Loads, class T>
+__device__ __forceinline__ const T* copy_to_shared(const T* data, std::int64_t elements,
+                                                   std::int64_t first, int count) {
+  using Stored = Word<T, Width>;
+  const T* const source = data + first;
+  const auto lead = static_cast<int>(reinterpret_cast<std::uintptr_t>(source) / sizeof(T) % Width);
+  const auto packs = static_cast<unsigned>(lead + count + Width - 1) / Width;
+  T* const tile = shared_memory<T>() + lead;
+  if (first >= lead && first - lead + packs * Width <= elements) {
+    const T* const own = source - lead + threadIdx.y * Width;
+    Pack<T, Width> loaded[Loads] = {};
+#pragma unroll
+    for (int load = 0; load < Loads; ++load) {
+      if (threadIdx.y + load * tile_threads < packs) {
+        loaded[load] = load_pack<Width>(own + load * tile_threads * Width);
+      }
+    }
+#pragma unroll
+    for (int load = 0; load < Loads; ++load) {
+      shared_memory<Stored>()[threadIdx.y + load * tile_threads] = bit_cast<Stored>(loaded[load]);
+    }
+  } else {
+#pragma unroll 4
+    for (int i = threadIdx.y; i < count; i += tile_threads) {
+      tile[i] = source[i];
+    }
+  }
+  __syncthreads();
+  return tile;
+}
+
+/// A lane's walk down one column of a tile. Lanes whose slabs begin in the same bank get different
+/// `swizzle`s, and so read a batch in different orders. An exclusive or maps a batch's tree of
+/// additions onto itself, so the order does not show in the result.
+template <class T> struct TileWalk {
+  const T* next;
+  int stride;
+  int index;
+  int step;
+  int swizzle;
+
+  template <int Size> struct Batch : LoadedBatch<T, Size> {
+    int swizzle;
+    TRUEFOLD_FUNCTION std::int64_t index(int i) const { return this->first + (i ^ swizzle) * this->step; }
+    TRUEFOLD_FUNCTION bool rising() const { return swizzle == 0; }
+  };
+
+  template <int Size, class R>
+  __device__ __forceinline__ void take(const R& reducer, typename R::State& state) {
+    Batch<Size> batch{{.first = index, .step = step, .count = Size}, swizzle & (Size - 1)};
+#pragma unroll
+    for (int i = 0; i < Size; ++i) {
+      batch.packs[i].values[0] = next[(i ^ batch.swizzle) * stride];
+    }
+    reducer.accumulate(state, batch);
+    next += Size * stride;
+    index += Size * step;
+  }
+
+  /// Takes `count` elements, fewer than 2 * Size, in one batch for each of its bits.
+  template <int Size, class R>
+  __device__ __forceinline__ void take_rest(const R& reducer, typename R::State& state, int count) {
+    if constexpr (Size > 0) {
+      if ((count & Size) != 0) {
+        take<Size>(reducer, state);
+      }
+      take_rest<Size / 2>(reducer, state, count);
+    }
+  }
+};
+
+template <class R, class T, class Out>
+__global__ void __launch_bounds__(tile_threads, work_for<R, T>.min_tile_blocks)
+    tiles_kernel(const T* data, const __grid_constant__ Tiling tiling,
+                 const __grid_constant__ R reducer, const __grid_constant__ Output<Out> results) {
+  constexpr ThreadWork work = work_for<R, T>;
+  const int outputs = blockIdx.x + 1 < gridDim.x ? tiling.tile_outputs : tiling.last_tile_outputs;
+  const T* const tile = copy_to_shared<work.pack_width, work.pack_loads>(
+      data, tiling.elements, std::int64_t{blockIdx.x} * tiling.tile_elements, outputs * tiling.length);
+
+  const int inner = tiling.inner;
+  const std::int64_t first_output = std::int64_t{blockIdx.x} * tiling.tile_outputs;
+  const auto slab_of = [&](unsigned output) -> int { return inner == 1 ? output : tiling.by_inner.divide(output); };
+
+  if (tiling.length <= max_tiny_length) {
+#pragma unroll 4
+    for (int output = threadIdx.y; output < outputs; output += tile_threads) {
+      const T* const top = tile + slab_of(output) * (tiling.length - 1) * inner + output;
+      LoadedBatch<T, max_tiny_length> batch{.first = 0, .step = 1, .count = tiling.length};
+#pragma unroll
+      for (int i = 0; i < max_tiny_length; ++i) {
+        batch.packs[i].values[0] = top[min(i, tiling.length - 1) * inner];
+      }
+      auto state = reducer.identity();
+      reducer.accumulate(state, batch);
+      results.store(reducer, first_output + output, state);
+    }
+    return;
+  }
+
+  const int lanes = 1 << tiling.lane_bits;
+  const int lane = threadIdx.y & (lanes - 1);
+  const int steps = (tiling.length - lane + lanes - 1) >> tiling.lane_bits;
+  // Every thread makes every round, because all of a warp must shuffle.
+#pragma unroll 1
+  for (int round = 0; round < outputs; round += tile_threads >> tiling.lane_bits) {
+    const int output = round + (threadIdx.y >> tiling.lane_bits);
+    auto state = reducer.identity();
+    if (output < outputs) {
+      const int slab = slab_of(output);
+      TileWalk<T> walk{tile + (slab * (tiling.length - 1) + lane) * inner + output, lanes * inner,
+                       lane, lanes, slab >> tiling.bank_period_bits};
+#pragma unroll 1
+      for (int left = steps; left >= work.tile_reads; left -= work.tile_reads) {
+        walk.template take<work.tile_reads>(reducer, state);
+      }
+      walk.template take_rest<work.tile_reads / 2>(reducer, state, steps);
+    }
+    state = combine_in_warp(reducer, state, lanes);
+    if (lane == 0 && output < outputs) {
+      results.store(reducer, first_output + output, state);
+    }
+  }
+}
+
+} // namespace truefold::detail::cuda

@@ -1,0 +1,92 @@
+// The constants that the kernels and the plan share.
+#pragma once
+
+#include <truefold/macros.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+
+namespace truefold::detail::cuda {
+
+// What every card has.
+inline constexpr int warp_size = 32;
+/// The widest load that a thread can issue.
+inline constexpr int pack_bytes = 16;
+/// What a block may use without opting in to more, and what the system adds to each block's use.
+inline constexpr int max_block_shared_bytes = 48 * 1024;
+inline constexpr int reserved_shared_bytes = 1024;
+
+// Block sizes and plan thresholds, from sweeps over float and double sums on an H200.
+inline constexpr int block_threads = 256;
+inline constexpr int max_block_threads = 512;
+inline constexpr int max_block_warps = max_block_threads / warp_size;
+inline constexpr int tile_threads = 256;
+inline constexpr int finish_threads = 128;
+/// The mailboxes that a thread of the flat kernel's last block polls together.
+inline constexpr int letters_at_once = 4;
+/// The tiles kernel gives a thread a whole output, without a loop, up to this length.
+inline constexpr int max_tiny_length = 4;
+/// Below this length, storing the results costs wide columns more than their loads save.
+inline constexpr int min_wide_length = 64;
+/// With this many waves of blocks, a partly filled last one costs little.
+inline constexpr int many_waves = 8;
+/// With this many batches, a thread's set-up and its share in combining lanes cost little.
+inline constexpr int min_thread_batches = 6;
+
+// Each stream's scratch memory is one 2 MiB page of the allocator.
+inline constexpr std::size_t max_mail_bytes = std::size_t{64} << 10;
+inline constexpr std::size_t max_partials_bytes = (std::size_t{2} << 20) - max_mail_bytes;
+/// Keeps the finishing kernel's chains at half of max_chain.
+inline constexpr int max_splits = 256 * finish_threads;
+
+/// The flat kernel sends a state in pairs of 8-byte words that carry 4 bytes each.
+TRUEFOLD_FUNCTION constexpr std::size_t mailbox_bytes(std::size_t state_bytes) {
+  return (state_bytes + 7) / 8 * 16;
+}
+
+/// The work that one thread has in flight, for an element size and a state size.
+struct ThreadWork {
+  /// Elements in a wide load, and such loads in a batch.
+  int pack_width;
+  int pack_loads;
+  /// Outputs of a thread, and loads for each, in the columns kernels.
+  int wide_columns;
+  int wide_column_loads;
+  int columns;
+  int column_loads;
+  /// Loads of a thread that has one output and takes single elements.
+  int strided_loads;
+  /// Elements that a thread takes from shared memory at a time.
+  int tile_reads;
+  /// The blocks of max_block_threads that must fit a multiprocessor, which caps the registers.
+  int min_blocks;
+  int min_tile_blocks;
+};
+
+/// A thread keeps about 64 bytes in flight and at most 64 bytes of states, to fit 64 registers.
+constexpr ThreadWork thread_work(int element_bytes, int state_bytes) {
+  const auto fitting = [](int budget, int bytes, int most) {
+    return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp(budget / bytes, 1, most))));
+  };
+  const int states = fitting(64, state_bytes, 8);
+  const int pack_width = pack_bytes % element_bytes == 0 ? pack_bytes / element_bytes : 1;
+  const int wide_columns = std::min(pack_width, states);
+  const int strided_loads = fitting(64, element_bytes, 16);
+  const int columns = std::min({4, states, strided_loads});
+  return {.pack_width = pack_width,
+          .pack_loads = fitting(64, pack_width * element_bytes, 4),
+          .wide_columns = wide_columns,
+          .wide_column_loads = fitting(64, wide_columns * element_bytes, 8),
+          .columns = columns,
+          .column_loads = strided_loads / columns,
+          .strided_loads = strided_loads,
+          .tile_reads = fitting(64, element_bytes, 8),
+          .min_blocks = state_bytes <= 32 ? 2 : 1,
+          .min_tile_blocks = state_bytes <= 8 ? 8 : (state_bytes <= 32 ? 6 : 1)};
+}
+
+template <class R, class T>
+inline constexpr ThreadWork work_for = thread_work(sizeof(T), sizeof(typename R::State));
+
+} // namespace truefold::detail::cuda

@@ -1,0 +1,133 @@
+#include "scratch_pool.hpp"
+
+#include <map>
+#include <stdexcept>
+#include <utility>
+
+namespace truefold::detail::cuda {
+namespace {
+
+int attribute_of(const char* call, int device, cudaDeviceAttr attribute) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, attribute, device), call, "cudaDeviceGetAttribute");
+  return value;
+}
+
+const DeviceLimits& limits_of(const char* call, int device) {
+  static std::mutex mutex;
+  static std::map<int, DeviceLimits> known;
+  const std::lock_guard lock(mutex);
+  if (const auto found = known.find(device); found != known.end()) {
+    return found->second;
+  }
+  return known[device] = DeviceLimits{
+             attribute_of(call, device, cudaDevAttrMultiProcessorCount),
+             attribute_of(call, device, cudaDevAttrMaxThreadsPerMultiProcessor),
+             attribute_of(call, device, cudaDevAttrMaxSharedMemoryPerMultiprocessor)};
+}
+
+} // namespace
+
+void check(cudaError_t status, const char* call, const char* function) {
+  if (status != cudaSuccess) {
+    // The exception reports it, so the caller's next check should not meet it again.
+    cudaGetLastError();
+    throw std::runtime_error(std::string(call) + ": " + function + " failed with " +
+                             cudaGetErrorName(status) + ": " + cudaGetErrorString(status));
+  }
+}
+
+DeviceScope::DeviceScope(const char* call, const Queue& queue) {
+  check(cudaGetDevice(&previous_), call, "cudaGetDevice");
+  device_ = queue.device < 0 ? previous_ : queue.device;
+  limits_ = &limits_of(call, device_);
+  if (device_ != previous_) {
+    check(cudaSetDevice(device_), call, "cudaSetDevice");
+  }
+}
+
+DeviceScope::~DeviceScope() {
+  if (device_ != previous_) {
+    cudaSetDevice(previous_);
+  }
+}
+
+Workspace::Workspace(const char* call, const Queue& queue)
+    : call_(call), scope_(call, queue), stream_(queue.stream) {
+  cudaStreamCaptureStatus capture{};
+  check(cudaStreamIsCapturing(stream_, &capture), "cudaStreamIsCapturing");
+  if (capture == cudaStreamCaptureStatusNone) {
+    own_ = &stream_scratch(call, scope_.device(), stream_, lock_);
+  }
+}
+
+Workspace::~Workspace() {
+  // Only when an exception is on its way, perhaps with a first kernel already queued.
+  if (in_use_) {
+    cudaEventRecord(own_->idle, stream_);
+  }
+}
+
+std::uint64_t* Workspace::mail(std::size_t bytes) {
+  in_use_ = own_ != nullptr;
+  return static_cast<std::uint64_t*>(
+      in_use_ ? own_->memory : graph_scratch(call_, scope_.device(), stream_, Content::zeros, bytes));
+}
+
+void* Workspace::partials(std::size_t bytes) {
+  in_use_ = own_ != nullptr;
+  return in_use_ ? static_cast<char*>(own_->memory) + max_mail_bytes
+                 : graph_scratch(call_, scope_.device(), stream_, Content::any, bytes);
+}
+
+void* Workspace::host_result() {
+  check_may_block();
+  return own_->host_result;
+}
+
+void Workspace::copy(void* to, const void* from, std::size_t bytes) {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "cudaMemcpyAsync");
+  wait();
+}
+
+void Workspace::submit() {
+  if (std::exchange(in_use_, false)) {
+    check(cudaEventRecord(own_->idle, stream_), "cudaEventRecord");
+  }
+}
+
+void Workspace::wait() {
+  check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
+  in_use_ = false;
+}
+
+void Workspace::check_may_block() const {
+  if (own_ == nullptr) {
+    throw std::logic_error(std::string(call_) +
+                           ": this call blocks, so it cannot be captured in a CUDA graph. Use the "
+                           "form that writes to an output");
+  }
+}
+
+std::shared_ptr<void> allocate(const char* call, const Queue& queue, std::size_t bytes) {
+  const DeviceScope scope(call, queue);
+  void* memory = nullptr;
+  check(cudaMalloc(&memory, bytes), call, "cudaMalloc");
+  return {memory, cudaFree};
+}
+
+void check_device_pointer(const char* call, const char* role, const void* pointer) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, pointer), call, "cudaPointerGetAttributes");
+  if (attributes.type != cudaMemoryTypeUnregistered) {
+    return;
+  }
+  int device = 0;
+  check(cudaGetDevice(&device), call, "cudaGetDevice");
+  if (attribute_of(call, device, cudaDevAttrPageableMemoryAccess) == 0) {
+    throw std::invalid_argument(std::string(call) + ": the " + role +
+                                " is a DeviceArray, but it points to host memory");
+  }
+}
+
+} // namespace truefold::detail::cuda

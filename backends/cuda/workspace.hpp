@@ -1,0 +1,89 @@
+// A call's stream, and the scratch memory that it may use there.
+#pragma once
+
+#include <truefold/backends/cuda/plan.hpp>
+
+#include <cuda_runtime_api.h>
+
+#include <memory>
+#include <mutex>
+
+namespace truefold::detail::cuda {
+
+/// Throws std::runtime_error, naming our call and CUDA's, unless the status is success.
+void check(cudaError_t status, const char* call, const char* function);
+
+struct Queue {
+  cudaStream_t stream;
+  /// Negative for the current device.
+  int device;
+};
+
+/// Makes a queue's device current for as long as it lives.
+class DeviceScope {
+public:
+  DeviceScope(const char* call, const Queue& queue);
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+  ~DeviceScope();
+
+  int device() const { return device_; }
+  const DeviceLimits& limits() const { return *limits_; }
+
+private:
+  int previous_ = 0;
+  int device_ = 0;
+  const DeviceLimits* limits_ = nullptr;
+};
+
+struct StreamScratch;
+
+/// While a Workspace lives, no other host thread queues truefold's work on its stream.
+class Workspace {
+public:
+  static constexpr std::size_t max_result_bytes = 4096;
+
+  Workspace(const char* call, const Queue& queue);
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+  ~Workspace();
+
+  cudaStream_t stream() const { return stream_; }
+  const DeviceLimits& limits() const { return scope_.limits(); }
+  void check(cudaError_t status, const char* function) const {
+    cuda::check(status, call_, function);
+  }
+
+  /// Up to max_mail_bytes of zeros, which the kernel must leave as zeros.
+  std::uint64_t* mail(std::size_t bytes);
+  /// Up to max_partials_bytes, of any content.
+  void* partials(std::size_t bytes);
+  /// Pinned host memory that a kernel can write a result to.
+  void* host_result();
+
+  /// Copies in the stream's order, and waits for that.
+  void copy(void* to, const void* from, std::size_t bytes);
+
+  /// Ends an asynchronous call.
+  void submit();
+  /// Ends a blocking call.
+  void wait();
+  /// Throws std::logic_error while the stream is captured in a graph, where nothing can block.
+  void check_may_block() const;
+
+private:
+  const char* call_;
+  DeviceScope scope_;
+  cudaStream_t stream_;
+  /// Null during a capture.
+  StreamScratch* own_ = nullptr;
+  std::unique_lock<std::mutex> lock_;
+  bool in_use_ = false;
+};
+
+/// Device memory that is freed with its last owner.
+std::shared_ptr<void> allocate(const char* call, const Queue& queue, std::size_t bytes);
+/// Throws std::invalid_argument if this is host memory that the current device cannot reach.
+void check_device_pointer(const char* call, const char* role, const void* pointer);
+
+} // namespace truefold::detail::cuda

@@ -1,0 +1,135 @@
+// The fallback on a device. Kokkos says how wide a vector may be, so no warp width is assumed.
+#pragma once
+
+#include <truefold/backends/kokkos/device_scratch.hpp>
+
+namespace truefold::detail::portable {
+
+/// One pass over `input`, in which each output's elements are dealt to `splits * lanes` threads.
+template <class R, class T, class Out> struct DevicePass {
+  using State = typename R::State;
+  R reducer;
+  Input<T> input;
+  Destination<State, Out> destination;
+  std::int64_t outputs;
+  std::int64_t length;
+  std::int64_t inner;
+  int lanes;
+
+  TRUEFOLD_FUNCTION State fold(std::int64_t output, std::int64_t index, std::int64_t step) const {
+    const std::int64_t start = input.kept(output);
+    State state = reducer.identity();
+    for (; index < length; index += device_loads * step) {
+      LoadedBatch<T, device_loads> batch{.first = index, .step = step};
+      std::int64_t offsets[device_loads];
+      input.reduced.offsets(index, step, offsets);
+      TRUEFOLD_DETAIL_UNROLL
+      for (int load = 0; load < device_loads; ++load) {
+        if (index + load * step < length) {
+          batch.packs[load].values[0] = input.data[start + offsets[load]];
+          batch.count = load + 1;
+        }
+      }
+      reducer.accumulate(state, batch);
+    }
+    return state;
+  }
+
+  TRUEFOLD_FUNCTION void store(std::int64_t output, std::int64_t split, const State& state) const {
+    const State states[] = {state};
+    destination.store(reducer, output, 1, 1, split, states);
+  }
+
+  /// Columns: a thread for each (outer, split, inner), so that neighbours read neighbours.
+  TRUEFOLD_FUNCTION void operator()(std::int64_t thread) const {
+    const std::int64_t splits = destination.splits;
+    std::int64_t output = thread;
+    std::int64_t split = 0;
+    if (splits > 1) {
+      split = thread / inner % splits;
+      output = thread / (inner * splits) * inner + thread % inner;
+    }
+    store(output, split, fold(output, split, splits));
+  }
+};
+
+/// Rows: each thread of a team takes one split of one output, with its vector lanes.
+template <class Pass> struct DeviceRows {
+  Pass pass;
+
+  template <class Member> TRUEFOLD_FUNCTION void operator()(const Member& team) const {
+    const std::int64_t splits = pass.destination.splits;
+    const std::int64_t task = std::int64_t{team.league_rank()} * team.team_size() + team.team_rank();
+    if (task >= pass.outputs * splits) {
+      return;
+    }
+    const std::int64_t output = splits > 1 ? task / splits : task;
+    const std::int64_t split = task - output * splits;
+    auto total = pass.reducer.identity();
+    Kokkos::parallel_reduce(
+        Kokkos::ThreadVectorRange(team, pass.lanes),
+        [&](int lane, typename Pass::State& state) {
+          state = pass.reducer.combine(state, pass.fold(output, split * pass.lanes + lane, splits * pass.lanes));
+        },
+        KokkosReducer(pass.reducer, total));
+    Kokkos::single(Kokkos::PerThread(team), [&] { pass.store(output, split, total); });
+  }
+};
+
+/// Reduces the states that an earlier pass left.
+template <class R> struct Merging : R {
+  template <class Batch>
+  TRUEFOLD_FUNCTION void accumulate(typename R::State& state, const Batch& batch) const {
+    state = R::combine(state, fold_batch(*this, batch));
+  }
+
+  TRUEFOLD_FUNCTION auto neutral() const { return R::identity(); }
+  TRUEFOLD_FUNCTION auto term(const typename R::State& state) const { return state; }
+  TRUEFOLD_FUNCTION auto join(const typename R::State& a, const typename R::State& b) const {
+    return R::combine(a, b);
+  }
+};
+
+template <class Exec> DeviceLimits limits_of(const Exec& exec) {
+  return {exec.concurrency(), Kokkos::TeamPolicy<Exec>::vector_length_max()};
+}
+
+template <class Exec, class Pass>
+void launch_rows(const char* call, const Exec& exec, const Pass& pass) {
+  // Passed as a kernel argument, the functor does not wait for a turn in constant memory.
+  const auto light = Kokkos::Experimental::WorkItemProperty::HintLightWeight;
+  const DeviceRows<Pass> rows{pass};
+  const auto probe = Kokkos::Experimental::require(Kokkos::TeamPolicy<Exec>(exec, 1, 1, pass.lanes), light);
+  const int team_size = std::min(probe.team_size_max(rows, Kokkos::ParallelForTag{}), std::max(256 / pass.lanes, 1));
+  const auto teams = static_cast<int>(divide_up(pass.outputs * pass.destination.splits, team_size));
+  const Kokkos::TeamPolicy<Exec> policy(exec, teams, team_size, pass.lanes);
+  Kokkos::parallel_for(call, Kokkos::Experimental::require(policy, light), rows);
+}
+
+template <class Exec, class R, class T, class Out>
+void reduce_on_device(const char* call, const Exec& exec, const DeviceScratch<Exec>& scratch,
+                      const Reduction<R, T, Out>& job) {
+  using State = typename R::State;
+  const std::int64_t outputs = job.shape.outputs();
+  DevicePlan plan = make_device_plan(job.shape, footprint_of(job), limits_of(exec));
+  Destination<State, Out> destination{static_cast<State*>(scratch.partials(0)), plan.splits, job.output};
+
+  const DevicePass<R, T, Out> first{job.reducer, job.input, destination, outputs, job.shape.length(), job.shape.inner(), plan.lanes};
+  if (plan.kernel == Kernel::rows) {
+    launch_rows(call, exec, first);
+  } else {
+    const Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>> policy(exec, 0, outputs * plan.splits);
+    Kokkos::parallel_for(call, Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight), first);
+  }
+
+  for (int pass = 1; plan.splits > 1; ++pass) {
+    const std::int64_t length = plan.splits;
+    const Shape shape{{.dims = {{{outputs, length}}}, .size = outputs}, {.dims = {{{length, 1}}}, .size = length}};
+    const Input<State> partials{destination.partials, IndexMap(shape.kept), IndexMap(shape.reduced)};
+    plan = make_device_plan(shape, {sizeof(State), sizeof(State), 0}, limits_of(exec));
+    destination = {static_cast<State*>(scratch.partials(pass)), plan.splits, job.output};
+    launch_rows(call, exec, DevicePass<Merging<R>, State, Out>{{job.reducer}, partials, destination, outputs, length, 1, plan.lanes});
+  }
+}
+
+} // namespace truefold::detail::portable

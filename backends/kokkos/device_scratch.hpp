@@ -1,0 +1,62 @@
+// The scratch memory of the fallback on a device, one block for each execution-space instance.
+#pragma once
+
+#include <truefold/backends/kokkos/plan.hpp>
+#include <truefold/detail/kokkos_compat.hpp>
+
+#include <algorithm>
+#include <list>
+#include <memory>
+#include <mutex>
+
+namespace truefold::detail::portable {
+
+/// Holds an instance's scratch, which no other host thread can use meanwhile.
+template <class Exec> class DeviceScratch {
+public:
+  explicit DeviceScratch(const Exec& exec) : block_(block_for(exec)), lock_(block_->mutex) {}
+
+  /// A pass reads the partial states of the one before, so passes take turns at two areas.
+  void* partials(int pass) const { return block_->memory.data() + pass % 2 * max_pass_bytes; }
+  void* result() const { return block_->memory.data() + 2 * max_pass_bytes; }
+
+private:
+  static constexpr std::size_t result_bytes = 4096;
+  static constexpr std::size_t instances_kept = 16;
+
+  struct Block {
+    explicit Block(const Exec& instance)
+        : id(instance_id(instance)),
+          memory(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("truefold::scratch")),
+                 2 * max_pass_bytes + result_bytes) {}
+
+    std::uint32_t id;
+    /// Kokkos fences before it frees this, so queued kernels never lose their memory.
+    Kokkos::View<char*, typename Exec::memory_space> memory;
+    std::mutex mutex;
+  };
+
+  static std::shared_ptr<Block> block_for(const Exec& exec) {
+    static std::mutex mutex;
+    static std::list<std::shared_ptr<Block>> recent;
+    const std::lock_guard lock(mutex);
+    const auto found = std::find_if(recent.begin(), recent.end(), [&](const auto& block) { return block->id == instance_id(exec); });
+    if (found != recent.end()) {
+      recent.splice(recent.begin(), recent, found);
+      return recent.front();
+    }
+    if (recent.empty()) {
+      Kokkos::push_finalize_hook([] { recent.clear(); });
+    }
+    recent.push_front(std::make_shared<Block>(exec));
+    if (recent.size() > instances_kept) {
+      recent.pop_back();
+    }
+    return recent.front();
+  }
+
+  std::shared_ptr<Block> block_;
+  std::lock_guard<std::mutex> lock_;
+};
+
+} // namespace truefold::detail::portable

@@ -1,0 +1,19 @@
+# Builds as a part of truefold, or alone against an installed one.
+cmake_minimum_required(VERSION 3.25)
+project(truefold_examples LANGUAGES CXX)
+
+if(NOT TARGET truefold::truefold)
+  find_package(truefold REQUIRED)
+endif()
+
+set(sources sum_of_integers.cpp column_sums.cpp)
+if(TRUEFOLD_BACKEND STREQUAL "CUDA")
+  list(APPEND sources device_pointers.cu)
+endif()
+truefold_device_sources(${sources})
+
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE truefold::truefold)
+endforeach()

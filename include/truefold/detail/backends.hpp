@@ -1,0 +1,177 @@
+// Chooses the backend for an execution space and a strategy. A backend lives for one call, and has:
+//
+//   run(job)             queues the reduction
+//   result_slot(&value)  where a reduction must write, for its result to reach `value`
+//   finish(&value)       waits, and brings that result there
+//   plan(shape, ...)     says what `run` would do
+//   allocate(bytes)      memory for a plain array
+#pragma once
+
+#include <truefold/backends/kokkos/device.hpp>
+#include <truefold/backends/kokkos/host.hpp>
+#include <truefold/detail/spaces.hpp>
+#include <truefold/strategies.hpp>
+
+#if TRUEFOLD_BACKEND_CUDA
+#include <truefold/backends/cuda/workspace.hpp>
+#ifdef __CUDACC__
+#include <truefold/backends/cuda/classic/launch.cuh>
+#endif
+#endif
+
+namespace truefold::detail {
+
+template <class Exec> struct KokkosMemory {
+  static std::shared_ptr<void> allocate(const char* call, const Exec& /*exec*/, std::size_t bytes) {
+    using Bytes = Kokkos::View<char*, typename Exec::memory_space>;
+    const auto view = std::make_shared<Bytes>(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(call)), bytes);
+    return {view, view->data()};
+  }
+};
+
+template <class Exec> class HostBackend : public KokkosMemory<Exec> {
+public:
+  HostBackend(const char* call, const Exec& exec) : call_(call), exec_(exec) {}
+
+  template <class Job> void run(const Job& job) { portable::reduce_on_host(call_, exec_, job); }
+  template <class Result> Result* result_slot(Result* value) { return value; }
+  template <class Result> void finish(Result* /*value*/) {}
+
+  static std::string plan(const char* /*call*/, const Exec& exec, const Shape& shape, const Footprint& footprint) {
+    return to_string(portable::make_host_plan(shape, footprint, exec.concurrency()), shape);
+  }
+
+private:
+  const char* call_;
+  const Exec& exec_;
+};
+
+template <class Exec> class DeviceBackend : public KokkosMemory<Exec> {
+public:
+  DeviceBackend(const char* call, const Exec& exec) : call_(call), exec_(exec), scratch_(exec) {}
+
+  template <class Job> void run(const Job& job) { portable::reduce_on_device(call_, exec_, scratch_, job); }
+  template <class Result> Result* result_slot(Result* /*value*/) { return static_cast<Result*>(scratch_.result()); }
+  template <class Result> void finish(Result* value) {
+    Kokkos::deep_copy(exec_, Kokkos::View<Result, Kokkos::HostSpace>(value),
+                      Kokkos::View<Result, typename Exec::memory_space>(result_slot(value)));
+    exec_.fence();
+  }
+
+  static std::string plan(const char* /*call*/, const Exec& exec, const Shape& shape, const Footprint& footprint) {
+    return to_string(portable::make_device_plan(shape, footprint, portable::limits_of(exec)), shape);
+  }
+
+private:
+  const char* call_;
+  const Exec& exec_;
+  portable::DeviceScratch<Exec> scratch_;
+};
+
+template <class...> inline constexpr bool never = false;
+
+#if TRUEFOLD_BACKEND_CUDA
+
+inline cuda::Queue queue_of(const CudaStream& stream) { return {stream.get(), -1}; }
+#ifdef KOKKOS_ENABLE_CUDA
+inline cuda::Queue queue_of(const Kokkos::Cuda& exec) { return {exec.cuda_stream(), device_of(exec)}; }
+#endif
+
+template <class Exec>
+concept CudaExec = requires(const Exec& exec) { detail::queue_of(exec); };
+
+template <class Exec, class Strategy> class CudaBackend {
+public:
+  CudaBackend(const char* call, const Exec& exec) : workspace_(call, queue_of(exec)) {}
+
+  template <class Job> void run([[maybe_unused]] const Job& job) {
+#ifdef __CUDACC__
+    cuda::reduce(workspace_, job, Strategy{});
+    if (!blocking_) {
+      workspace_.submit();
+    }
+#else
+    static_assert(never<Job>, "truefold: a call that runs on the GPU must be compiled by nvcc");
+#endif
+  }
+
+  /// The kernel writes straight to the host, which saves a copy.
+  template <class Result> Result* result_slot(Result* /*value*/) {
+    static_assert(sizeof(Result) <= cuda::Workspace::max_result_bytes);
+    blocking_ = true;
+    return static_cast<Result*>(workspace_.host_result());
+  }
+  template <class Result> void finish(Result* value) {
+    workspace_.wait();
+    *value = *result_slot(value);
+  }
+
+  static std::string plan(const char* call, const Exec& exec, const Shape& shape, const Footprint& footprint) {
+    const cuda::DeviceScope scope(call, queue_of(exec));
+    return to_string(cuda::make_plan(shape, footprint, scope.limits()), shape);
+  }
+  static std::shared_ptr<void> allocate(const char* call, const Exec& exec, std::size_t bytes) {
+    return cuda::allocate(call, queue_of(exec), bytes);
+  }
+
+private:
+  cuda::Workspace workspace_;
+  bool blocking_ = false;
+};
+
+inline void wait_for(const char* call, const CudaStream& stream) {
+  cuda::check(cudaStreamSynchronize(stream.get()), call, "cudaStreamSynchronize");
+}
+
+#else
+
+template <class Exec>
+concept CudaExec = false;
+template <class Exec, class Strategy> class CudaBackend;
+
+#endif
+
+template <class Exec> void wait_for(const char* /*call*/, const Exec& exec) { exec.fence(); }
+
+/// A DeviceArray's pointer is the caller's word alone, and a wrong one would end the CUDA context.
+template <class Array>
+void check_location([[maybe_unused]] const char* call, [[maybe_unused]] const char* role,
+                    [[maybe_unused]] const Array& array) {
+#if TRUEFOLD_BACKEND_CUDA
+  if constexpr (PlainDeviceArray<Array>) {
+    if (array.size() > 0) {
+      cuda::check_device_pointer(call, role, array.data());
+    }
+  }
+#endif
+}
+
+template <class Strategy>
+concept WholeArrayStrategy =
+    std::is_same_v<Strategy, strategy::AtomicAdd> || std::is_same_v<Strategy, strategy::BlockTrees> ||
+    std::is_same_v<Strategy, strategy::OneBlock> || std::is_same_v<Strategy, strategy::OneWarp> ||
+    std::is_same_v<Strategy, strategy::OneBlockShuffle>;
+template <class Strategy>
+concept ClassicStrategy =
+    WholeArrayStrategy<Strategy> || std::is_same_v<Strategy, strategy::TransposedColumns> ||
+    std::is_same_v<Strategy, strategy::UncoalescedColumns> || std::is_same_v<Strategy, strategy::PlainDivision>;
+template <class Strategy>
+concept AnyStrategy = ClassicStrategy<Strategy> || std::is_same_v<Strategy, strategy::Automatic> ||
+                      std::is_same_v<Strategy, strategy::Fallback>;
+
+template <class Exec, class Strategy> auto choose_backend() {
+  if constexpr (CudaExec<Exec> && !std::is_same_v<Strategy, strategy::Fallback>) {
+    return std::type_identity<CudaBackend<Exec, Strategy>>{};
+  } else {
+    static_assert(!ClassicStrategy<Strategy>,
+                  "truefold: the classic strategies are CUDA kernels: they need BACKEND=CUDA and device memory");
+    static_assert(!std::is_same_v<Exec, CudaStream>,
+                  "truefold: a CudaStream runs only the CUDA kernels: it needs BACKEND=CUDA, and not strategy::Fallback");
+    return std::type_identity<std::conditional_t<HostExec<Exec>, HostBackend<Exec>, DeviceBackend<Exec>>>{};
+  }
+}
+
+template <class Exec, class Strategy>
+using BackendFor = typename decltype(choose_backend<Exec, Strategy>())::type;
+
+} // namespace truefold::detail

@@ -1,0 +1,89 @@
+// What the operators need to know of each element type.
+#pragma once
+
+#include <truefold/macros.hpp>
+
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+// CUDA's types, named here so that callers who use them need no conversion.
+struct __half;        // NOLINT(bugprone-reserved-identifier)
+struct __nv_bfloat16; // NOLINT(bugprone-reserved-identifier)
+
+namespace truefold::detail {
+
+template <class To, class From> TRUEFOLD_FUNCTION To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  std::memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(To));
+  return to;
+}
+
+/// An IEEE 754 binary format. NaN, infinity and signed zero are handled through these bits, which
+/// no compiler flag can reinterpret.
+template <class Unsigned, int FractionBits> struct BinaryFormat {
+  using Bits = Unsigned;
+  static constexpr int fraction_bits = FractionBits;
+  static constexpr Bits magnitude_mask = static_cast<Bits>(~Bits{0}) >> 1;
+  static constexpr Bits fraction_mask = (Bits{1} << FractionBits) - 1;
+  static constexpr Bits infinity = magnitude_mask - fraction_mask;
+  static constexpr Bits quiet_nan = infinity | (Bits{1} << (FractionBits - 1));
+};
+using Binary16 = BinaryFormat<std::uint16_t, 10>;
+using BrainFloat16 = BinaryFormat<std::uint16_t, 7>;
+
+template <class T> struct FloatFormat {};
+template <> struct FloatFormat<float> : BinaryFormat<std::uint32_t, 23> {};
+template <> struct FloatFormat<double> : BinaryFormat<std::uint64_t, 52> {};
+template <> struct FloatFormat<__half> : Binary16 {};
+template <> struct FloatFormat<__nv_bfloat16> : BrainFloat16 {};
+
+template <class T>
+concept Floating = requires { typename FloatFormat<T>::Bits; };
+template <class T>
+concept Integer = std::is_integral_v<T> && sizeof(T) <= sizeof(std::int64_t);
+template <class T>
+concept Real = Floating<T> || Integer<T>;
+
+template <Floating T> TRUEFOLD_FUNCTION T quiet_nan() {
+  const auto bits = FloatFormat<T>::quiet_nan;
+  return bit_cast<T>(bits);
+}
+
+TRUEFOLD_FUNCTION float binary16_to_float(std::uint16_t bits) {
+#ifdef __CUDA_ARCH__
+  float value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+  return value;
+#else
+  // No operand or result below is a subnormal float, so a CPU that flushes those gets this right.
+  constexpr std::uint32_t rebias = (127U - 15U) << 23U;
+  const std::uint32_t magnitude = bits & 0x7fffU;
+  const std::uint32_t normal = (magnitude << 13U) + (magnitude >= 0x7c00U ? 2 * rebias : rebias);
+  const auto subnormal =
+      bit_cast<std::uint32_t>(static_cast<float>(static_cast<int>(magnitude)) * 0x1p-24F);
+  return bit_cast<float>(((bits & 0x8000U) << 16U) | (magnitude < 0x400U ? subnormal : normal));
+#endif
+}
+
+/// The same value, in a type that has arithmetic everywhere: 16-bit floats become float.
+template <Real T> TRUEFOLD_FUNCTION auto to_native(const T& value) {
+  if constexpr (Integer<T> || sizeof(T) > 2) {
+    return value;
+  } else if constexpr (FloatFormat<T>::fraction_bits == Binary16::fraction_bits) {
+    return binary16_to_float(bit_cast<std::uint16_t>(value));
+  } else {
+    return bit_cast<float>(std::uint32_t{bit_cast<std::uint16_t>(value)} << 16U);
+  }
+}
+
+template <Real T> using Native = std::conditional_t<Floating<T> && sizeof(T) == 2, float, T>;
+
+/// The result of a sum or a product of T.
+template <Real T>
+using Total = std::conditional_t<
+    Floating<T>, Native<T>,
+    std::conditional_t<std::is_signed_v<T> || std::is_same_v<T, bool>, std::int64_t, std::uint64_t>>;
+
+} // namespace truefold::detail

@@ -1,0 +1,84 @@
+// Comparisons are made on integer keys, the greatest of which wins. That gives NaN and signed zero
+// a fixed place whatever the order of the data and the compiler's flags.
+#pragma once
+
+#include <truefold/detail/element.hpp>
+
+#include <limits>
+
+namespace truefold::detail {
+
+enum class Extreme : std::uint8_t { least, greatest };
+
+template <class T> struct KeyType {
+  using type = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
+};
+template <Floating T> struct KeyType<T> : std::make_signed<typename FloatFormat<T>::Bits> {};
+
+template <Real T> struct KeyMaximum {
+  using Key = typename KeyType<T>::type;
+  static constexpr Key lowest = std::numeric_limits<Key>::min();
+  static constexpr Key highest = std::is_same_v<T, bool> ? 1 : std::numeric_limits<Key>::max();
+
+  TRUEFOLD_FUNCTION Key neutral() const { return lowest; }
+  TRUEFOLD_FUNCTION Key join(Key a, Key b) const { return a < b ? b : a; }
+};
+
+/// A key from which the value can be had back. Every NaN beats every number, and -0 is below +0.
+template <Real T, Extreme Which> struct ValueRanking : KeyMaximum<T> {
+  using Key = typename KeyMaximum<T>::Key;
+
+  /// Reverses the order of all keys when the least value is sought. It is its own inverse.
+  TRUEFOLD_FUNCTION static Key orient(Key key) {
+    constexpr auto all_bits = static_cast<Key>(KeyMaximum<T>::lowest ^ KeyMaximum<T>::highest);
+    return Which == Extreme::greatest ? key : static_cast<Key>(key ^ all_bits);
+  }
+
+  /// From sign and magnitude to two's complement order, and back.
+  TRUEFOLD_FUNCTION static Key straighten(Key bits) {
+    return static_cast<Key>(bits ^ ((bits >> (8 * sizeof(Key) - 1)) & KeyMaximum<T>::highest));
+  }
+
+  TRUEFOLD_FUNCTION Key term(const T& value) const {
+    if constexpr (Integer<T>) {
+      return orient(static_cast<Key>(value));
+    } else {
+      // NaNs lie at both ends of the order. The subtraction wraps the lower ones round to the top.
+      using Bits = typename FloatFormat<T>::Bits;
+      const auto ordered = static_cast<Bits>(orient(straighten(bit_cast<Key>(value))));
+      return static_cast<Key>(ordered - FloatFormat<T>::fraction_mask);
+    }
+  }
+
+  TRUEFOLD_FUNCTION T value_of(Key key) const {
+    if constexpr (Integer<T>) {
+      return static_cast<T>(orient(key));
+    } else {
+      using Format = FloatFormat<T>;
+      using Bits = typename Format::Bits;
+      const auto ordered = static_cast<Key>(static_cast<Bits>(key) + Format::fraction_mask);
+      const auto bits = static_cast<Bits>(straighten(orient(ordered)));
+      return (bits & Format::magnitude_mask) > Format::infinity ? quiet_nan<T>() : bit_cast<T>(bits);
+    }
+  }
+};
+
+/// A key under which the two zeros tie, and all NaNs tie above every number.
+template <Real T, Extreme Which> struct TieRanking : KeyMaximum<T> {
+  using Key = typename KeyMaximum<T>::Key;
+
+  TRUEFOLD_FUNCTION Key term(const T& value) const {
+    if constexpr (Integer<T>) {
+      return ValueRanking<T, Which>{}.term(value);
+    } else {
+      constexpr Key top = KeyMaximum<T>::highest;
+      const auto bits = bit_cast<Key>(value);
+      const auto magnitude = static_cast<Key>(bits & top);
+      const bool losing_side = (bits < 0) == (Which == Extreme::greatest);
+      const Key key = losing_side ? static_cast<Key>(-magnitude) : magnitude;
+      return magnitude > static_cast<Key>(FloatFormat<T>::infinity) ? top : key;
+    }
+  }
+};
+
+} // namespace truefold::detail

@@ -1,0 +1,74 @@
+// A reduction as the kernels see it: `outputs` results, each over `length` elements. Both are
+// numbered in the input's memory order, and each array maps those numbers to its own offsets.
+#pragma once
+
+#include <truefold/detail/layout.hpp>
+
+#include <iosfwd>
+
+namespace truefold::detail {
+
+struct Dim {
+  std::int64_t extent;
+  std::int64_t stride;
+};
+
+/// Some of an array's axes, fastest first, merged where they can be. There is always at least one.
+struct Dims {
+  int rank = 1;
+  std::array<Dim, max_rank> dims{{{1, 0}}};
+  /// The offset of element number zero, which is not 0 when an axis is walked backwards.
+  std::int64_t start = 0;
+  std::int64_t size = 1;
+
+  const Dim& fastest() const { return dims[0]; }
+};
+
+/// The input's own dimensions, from which a backend makes its plan.
+struct Shape {
+  Dims kept;
+  Dims reduced;
+
+  std::int64_t outputs() const { return kept.size; }
+  std::int64_t length() const { return reduced.size; }
+
+  /// Whether neighbours in memory go to different outputs.
+  bool across_outputs() const;
+  /// The number of evenly spaced outputs that lie between two steps of the reduction.
+  std::int64_t inner() const { return across_outputs() ? kept.fastest().extent : 1; }
+  /// Whether each output's elements are adjacent.
+  bool contiguous_rows() const { return reduced.rank == 1 && reduced.fastest().stride == 1; }
+  /// Whether the input is a row-major (outer, length, inner) array without gaps.
+  bool dense() const;
+};
+
+/// The order in which the axes are walked: by the size of the input's strides, and towards higher
+/// addresses.
+class Traversal {
+public:
+  Traversal(const Layout& input, AxisSet axes);
+
+  Shape shape() const { return {kept(input_.strides), reduced(input_.strides)}; }
+  /// The kept axes of an output, which may lack the reduced ones.
+  Dims output(const Layout& layout) const;
+  /// The reduced axes, with the strides that give row-major positions.
+  Dims positions() const;
+
+private:
+  /// The kept or the reduced axes of an array that has the input's rank and these strides.
+  Dims kept(const AxisValues& strides) const { return project(false, strides); }
+  Dims reduced(const AxisValues& strides) const { return project(true, strides); }
+  Dims project(bool reduced, const AxisValues& strides) const;
+
+  Layout input_;
+  AxisSet axes_;
+  std::array<int, max_rank> order_{};
+};
+
+std::ostream& operator<<(std::ostream& stream, const Shape& shape);
+
+constexpr std::int64_t divide_up(std::int64_t dividend, std::int64_t divisor) {
+  return dividend / divisor + (dividend % divisor != 0 ? 1 : 0);
+}
+
+} // namespace truefold::detail

@@ -1,0 +1,18 @@
+#pragma once
+
+/// Marks a function that runs on the host and on a GPU. Unlike KOKKOS_INLINE_FUNCTION, it keeps
+/// that meaning when Kokkos is host-only.
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define TRUEFOLD_FUNCTION __host__ __device__ inline __attribute__((always_inline))
+#else
+#define TRUEFOLD_FUNCTION inline __attribute__((always_inline))
+#endif
+
+// Arrays stay in a GPU's registers only if every index is a constant.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define TRUEFOLD_DETAIL_UNROLL _Pragma("unroll")
+#define TRUEFOLD_DETAIL_KEEP_LOOP _Pragma("unroll 1")
+#else
+#define TRUEFOLD_DETAIL_UNROLL
+#define TRUEFOLD_DETAIL_KEEP_LOOP
+#endif

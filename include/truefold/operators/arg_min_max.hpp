@@ -1,0 +1,81 @@
+#pragma once
+
+#include <truefold/detail/ranking.hpp>
+#include <truefold/detail/reducer.hpp>
+
+namespace truefold {
+
+/// The row-major position of the first least element, or of the first NaN; -1 if there is none.
+struct ArgMin {};
+/// The row-major position of the first greatest element, or of the first NaN; -1 if there is none.
+struct ArgMax {};
+
+namespace detail {
+
+TRUEFOLD_FUNCTION int lowest_set_bit(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(static_cast<int>(bits)) - 1;
+#else
+  return __builtin_ctz(bits);
+#endif
+}
+
+template <Real T, Extreme Which> struct ArgExtremeReducer {
+  using Ranking = TieRanking<T, Which>;
+  using Key = typename Ranking::Key;
+  /// The position is unsigned so that "none", which is -1 in the result, loses every tie.
+  struct State {
+    Key key;
+    std::uint64_t position;
+  };
+  using Result = std::int64_t;
+  static constexpr bool uses_positions = true;
+
+  TRUEFOLD_FUNCTION State identity() const { return {Ranking{}.neutral(), ~std::uint64_t{0}}; }
+
+  /// Most batches hold nothing better than the state, and then no position is worked out.
+  template <class Batch> TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
+    const Key best = fold_batch(Ranking{}, batch);
+    if (best < state.key) {
+      return;
+    }
+    constexpr int span = Batch::size < 32 ? Batch::size : 32;
+    TRUEFOLD_DETAIL_UNROLL
+    for (int first = 0; first < Batch::size; first += span) {
+      std::uint32_t ties = 0;
+      TRUEFOLD_DETAIL_UNROLL
+      for (int i = 0; i < span; ++i) {
+        const bool tie = batch.present(first + i) && Ranking{}.term(batch[first + i]) == best;
+        ties |= tie ? 1U << i : 0U;
+      }
+      TRUEFOLD_DETAIL_KEEP_LOOP
+      for (; ties != 0; ties &= ties - 1) {
+        const std::int64_t position = batch.index(first + lowest_set_bit(ties));
+        state = combine(state, {best, static_cast<std::uint64_t>(position)});
+        if (batch.rising()) {
+          return;
+        }
+      }
+    }
+  }
+
+  TRUEFOLD_FUNCTION State combine(State a, State b) const {
+    const bool second = b.key > a.key || (b.key == a.key && b.position < a.position);
+    return {second ? b.key : a.key, second ? b.position : a.position};
+  }
+  TRUEFOLD_FUNCTION Result finalize(State state, std::int64_t /*count*/) const {
+    return static_cast<Result>(state.position);
+  }
+};
+
+template <Real T>
+ArgExtremeReducer<T, Extreme::least> make_reducer(ArgMin /*op*/, Element<T> /*type*/) {
+  return {};
+}
+template <Real T>
+ArgExtremeReducer<T, Extreme::greatest> make_reducer(ArgMax /*op*/, Element<T> /*type*/) {
+  return {};
+}
+
+} // namespace detail
+} // namespace truefold

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <truefold/detail/ranking.hpp>
+#include <truefold/detail/reducer.hpp>
+
+namespace truefold {
+
+/// The least element. NaN propagates, and -0 is less than +0.
+struct Min {};
+/// The greatest element. NaN propagates, and +0 is greater than -0.
+struct Max {};
+
+namespace detail {
+
+template <Real T, Extreme Which> struct ExtremeReducer {
+  using Ranking = ValueRanking<T, Which>;
+  using State = typename Ranking::Key;
+  using Result = T;
+
+  TRUEFOLD_FUNCTION State identity() const { return Ranking{}.neutral(); }
+  template <class Batch> TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
+    state = combine(state, fold_batch(Ranking{}, batch));
+  }
+  TRUEFOLD_FUNCTION State combine(State a, State b) const { return Ranking{}.join(a, b); }
+  TRUEFOLD_FUNCTION Result finalize(State state, std::int64_t /*count*/) const {
+    return Ranking{}.value_of(state);
+  }
+};
+
+template <Real T> ExtremeReducer<T, Extreme::least> make_reducer(Min /*op*/, Element<T> /*type*/) {
+  return {};
+}
+template <Real T>
+ExtremeReducer<T, Extreme::greatest> make_reducer(Max /*op*/, Element<T> /*type*/) {
+  return {};
+}
+
+} // namespace detail
+} // namespace truefold

@@ -1,0 +1,13 @@
+// truefold: parallel reductions along any axis. docs/interface.md describes what is here.
+#pragma once
+
+#include <truefold/array.hpp>
+#include <truefold/axes.hpp>
+#include <truefold/config.hpp>
+#include <truefold/half.hpp>
+#include <truefold/operators.hpp>
+#include <truefold/plan.hpp>
+#include <truefold/reduce_1d.hpp>
+#include <truefold/reduce_axis.hpp>
+#include <truefold/strategies.hpp>
+#include <truefold/stream.hpp>

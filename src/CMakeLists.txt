@@ -1,0 +1,48 @@
+# The backends are included as <truefold/backends/...>, which is where they are installed.
+set(generated ${PROJECT_BINARY_DIR}/include)
+string(COMPARE EQUAL ${TRUEFOLD_BACKEND} CUDA TRUEFOLD_BACKEND_CUDA)
+configure_file(../cmake/config.hpp.in ${generated}/truefold/config.hpp)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/backends ${generated}/truefold/backends SYMBOLIC)
+
+set(elements float double std::int32_t std::int64_t)
+truefold_instances(precompiled precompiled_host.cpp TRUEFOLD_ELEMENT ${elements})
+
+# The CUDA plan is plain host code. It is in every build, so that it is tested in every build.
+add_library(truefold
+  checks.cpp index_map.cpp layout.cpp overlap.cpp shape.cpp
+  ../backends/cuda/plan.cpp ../backends/kokkos/plan.cpp ${precompiled})
+add_library(truefold::truefold ALIAS truefold)
+set_target_properties(truefold PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_features(truefold PUBLIC cxx_std_20)
+target_include_directories(truefold PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<BUILD_INTERFACE:${generated}>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(truefold PUBLIC Kokkos::kokkos)
+truefold_own_flags(truefold)
+
+if(Kokkos_COMPILE_LANGUAGE AND NOT Kokkos_COMPILE_LANGUAGE STREQUAL "CXX")
+  truefold_device_sources(checks.cpp ../backends/cuda/scratch_pool.cpp ${precompiled})
+endif()
+
+if(TRUEFOLD_BACKEND_CUDA)
+  truefold_instances(kernels precompiled_cuda.cu TRUEFOLD_ELEMENT ${elements})
+  truefold_device_sources(${kernels})
+  target_sources(truefold PRIVATE
+    ../backends/cuda/scratch_pool.cpp ../backends/cuda/workspace.cpp ${kernels})
+  target_link_libraries(truefold PUBLIC CUDA::cudart)
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Shared PARENT_SCOPE)
+  set_target_properties(truefold PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
+endif()
+
+if(TRUEFOLD_DEVICE_LANGUAGE STREQUAL "CUDA")
+  # A host function called from a kernel is only a warning to nvcc, which then drops the call.
+  target_compile_options(truefold PUBLIC
+    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--diag-error=20011,20014>")
+  if("OPENMP" IN_LIST Kokkos_DEVICES)
+    # A host-only Kokkos gives its OpenMP flag to C++ files alone.
+    find_package(OpenMP REQUIRED COMPONENTS CXX)
+    target_compile_options(truefold PUBLIC
+      "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=${OpenMP_CXX_FLAGS}>")
+  endif()
+endif()

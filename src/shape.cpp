@@ -1,0 +1,118 @@
+#include <truefold/detail/shape.hpp>
+
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+#include <ostream>
+
+namespace truefold::detail {
+namespace {
+
+/// How far apart an axis puts its elements. One that does not move at all is walked last.
+std::int64_t spacing(std::int64_t stride) {
+  return stride == 0 ? std::numeric_limits<std::int64_t>::max() : std::abs(stride);
+}
+
+void append(Dims& dims, Dim dim) {
+  Dim& last = dims.dims[dims.rank - 1];
+  if (last.extent == 1) {
+    last = dim;
+  } else if (dim.stride == last.extent * last.stride) {
+    last.extent *= dim.extent;
+  } else {
+    dims.dims[dims.rank++] = dim;
+  }
+  dims.size *= dim.extent;
+}
+
+void print(std::ostream& stream, const Dims& dims) {
+  for (int level = dims.rank - 1; level >= 0; --level) {
+    stream << dims.dims[level].extent << ':' << dims.dims[level].stride << (level > 0 ? " " : "");
+  }
+}
+
+} // namespace
+
+Traversal::Traversal(const Layout& input, AxisSet axes) : input_(input), axes_(axes) {
+  // An insertion sort, from the last axis, so that equal strides leave the row-major order.
+  for (int count = 0; count < input.rank(); ++count) {
+    const int axis = input.rank() - 1 - count;
+    int place = count;
+    for (; place > 0 && spacing(input.strides[order_[place - 1]]) > spacing(input.strides[axis]);
+         --place) {
+      order_[place] = order_[place - 1];
+    }
+    order_[place] = axis;
+  }
+}
+
+Dims Traversal::project(bool reduced, const AxisValues& strides) const {
+  const bool empty = input_.size() == 0;
+  Dims dims;
+  for (int place = 0; place < input_.rank(); ++place) {
+    const int axis = order_[place];
+    Dim dim{input_.extents[axis], strides[axis]};
+    if (axes_.contains(axis) != reduced || dim.extent == 1) {
+      continue;
+    }
+    if (dim.extent == 0) {
+      return {.dims = {{{0, 0}}}, .size = 0};
+    }
+    if (input_.strides[axis] < 0 && !empty) {
+      dims.start += (dim.extent - 1) * dim.stride;
+      dim.stride = -dim.stride;
+    }
+    append(dims, dim);
+  }
+  return dims;
+}
+
+Dims Traversal::output(const Layout& layout) const {
+  if (layout.rank() == input_.rank()) {
+    return kept(layout.strides);
+  }
+  AxisValues strides;
+  for (int axis = 0, next = 0; axis < input_.rank(); ++axis) {
+    strides.push_back(axes_.contains(axis) ? 0 : layout.strides[next++]);
+  }
+  return kept(strides);
+}
+
+Dims Traversal::positions() const {
+  AxisValues strides = input_.strides;
+  std::int64_t stride = 1;
+  for (int axis = input_.rank() - 1; axis >= 0; --axis) {
+    strides[axis] = stride;
+    stride *= axes_.contains(axis) ? input_.extents[axis] : 1;
+  }
+  return reduced(strides);
+}
+
+bool Shape::across_outputs() const {
+  return outputs() > 1 &&
+         (length() <= 1 || spacing(kept.fastest().stride) < spacing(reduced.fastest().stride));
+}
+
+bool Shape::dense() const {
+  const int outer_level = across_outputs() ? 1 : 0;
+  const bool inner_is_dense = !across_outputs() || kept.fastest().stride == 1;
+  const bool length_is_dense = reduced.rank == 1 && reduced.fastest().stride == inner();
+  const bool outer_is_dense =
+      outputs() == inner() ||
+      (kept.rank == outer_level + 1 && kept.dims[outer_level].stride == length() * inner());
+  return inner_is_dense && length_is_dense && outer_is_dense;
+}
+
+std::ostream& operator<<(std::ostream& stream, const Shape& shape) {
+  if (shape.dense()) {
+    return stream << "(outer " << shape.outputs() / shape.inner() << ", length " << shape.length()
+                  << ", inner " << shape.inner() << ')';
+  }
+  stream << "(extent:stride kept ";
+  print(stream, shape.kept);
+  stream << ", reduced ";
+  print(stream, shape.reduced);
+  return stream << ')';
+}
+
+} // namespace truefold::detail
