@@ -8,11 +8,12 @@ int main(int argc, char** argv) {
   constexpr int size = 32;
 
   const Kokkos::View<int**> matrix("matrix", size, size);
-  Kokkos::parallel_for("fill", size, KOKKOS_LAMBDA(int i) {
-    for (int j = 0; j < size; ++j) {
-      matrix(i, j) = i * size + j;
-    }
-  });
+  Kokkos::parallel_for(
+      "fill", size, KOKKOS_LAMBDA(int i) {
+        for (int j = 0; j < size; ++j) {
+          matrix(i, j) = i * size + j;
+        }
+      });
 
   const auto sums = truefold::reduce_axis(matrix, 0);
 

@@ -19,11 +19,8 @@ target_include_directories(truefold PUBLIC
   $<BUILD_INTERFACE:${generated}>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(truefold PUBLIC Kokkos::kokkos)
-truefold_own_flags(truefold)
-
-if(Kokkos_COMPILE_LANGUAGE AND NOT Kokkos_COMPILE_LANGUAGE STREQUAL "CXX")
-  truefold_device_sources(checks.cpp ../backends/cuda/scratch_pool.cpp ${precompiled})
-endif()
+truefold_own_flags(truefold KOKKOS)
+truefold_kokkos_sources(checks.cpp ../backends/cuda/scratch_pool.cpp ${precompiled})
 
 if(TRUEFOLD_BACKEND_CUDA)
   truefold_instances(kernels precompiled_cuda.cu TRUEFOLD_ELEMENT ${elements})
@@ -36,9 +33,10 @@ if(TRUEFOLD_BACKEND_CUDA)
 endif()
 
 if(TRUEFOLD_DEVICE_LANGUAGE STREQUAL "CUDA")
-  # A host function called from a kernel is only a warning to nvcc, which then drops the call.
+  # CMake 3.25.1 knows no flag for CUDA C++20. And to nvcc, a host function called from a kernel is
+  # only a warning, after which it drops the call.
   target_compile_options(truefold PUBLIC
-    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--diag-error=20011,20014>")
+    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20;--diag-error=20011,20014>")
   if("OPENMP" IN_LIST Kokkos_DEVICES)
     # A host-only Kokkos gives its OpenMP flag to C++ files alone.
     find_package(OpenMP REQUIRED COMPONENTS CXX)

@@ -41,7 +41,8 @@ void check_output_shape(const char* call, const Argument& input, AxisSet axes,
 }
 
 const char* verb_for(Overlap overlap) {
-  return overlap == Overlap::some ? " shares" : " has strides too intricate to rule out that it shares";
+  return overlap == Overlap::some ? " shares"
+                                  : " has strides too intricate to rule out that it shares";
 }
 
 } // namespace

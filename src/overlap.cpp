@@ -103,7 +103,8 @@ Overlap overlap_between(const Argument& first, const Argument& second) {
   add_axes(equation, second, -1);
   const auto distance = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(second.data) -
                                                   reinterpret_cast<std::uintptr_t>(first.data));
-  return equation.solve(distance - (first.element_bytes - 1), distance + (second.element_bytes - 1));
+  return equation.solve(distance - (first.element_bytes - 1),
+                        distance + (second.element_bytes - 1));
 }
 
 Overlap overlap_within(const Layout& layout) {

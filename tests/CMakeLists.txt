@@ -1,0 +1,69 @@
+include(Catch)
+
+# These files include neither Kokkos nor CUDA, so the host compiler always takes them.
+add_library(truefold_harness OBJECT harness.cpp)
+target_link_libraries(truefold_harness PUBLIC truefold_support Catch2::Catch2)
+truefold_own_flags(truefold_harness)
+
+add_library(truefold_plain_tests OBJECT
+  half_test.cpp index_map_test.cpp kernels_test.cpp large_test.cpp npy_test.cpp overlap_test.cpp
+  plan_test.cpp property_test.cpp random_problems.cpp reference_test.cpp rules_test.cpp)
+target_include_directories(truefold_plain_tests PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include)
+target_compile_definitions(truefold_plain_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+target_link_libraries(truefold_plain_tests PUBLIC truefold_bench_io Catch2::Catch2)
+truefold_own_flags(truefold_plain_tests)
+
+set(view_tests bad_calls_test.cpp host_threads_test.cpp interface_test.cpp)
+add_executable(truefold_tests ${view_tests})
+target_link_libraries(truefold_tests PRIVATE truefold_plain_tests)
+if(TRUEFOLD_BACKEND STREQUAL "CUDA")
+  target_sources(truefold_tests PRIVATE streams_test.cu)
+  truefold_device_sources(streams_test.cu)
+endif()
+
+add_executable(truefold_fast_math_tests fast_math_test.cpp)
+target_compile_options(truefold_fast_math_tests PRIVATE
+  "$<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-ffast-math,-ffast-math>"
+  "$<$<STREQUAL:${Kokkos_CXX_COMPILER_ID},NVIDIA>:--use_fast_math>")
+target_link_options(truefold_fast_math_tests PRIVATE -ffast-math)
+truefold_kokkos_sources(${view_tests} fast_math_test.cpp misuse.cpp)
+
+foreach(program truefold_tests truefold_fast_math_tests)
+  target_link_libraries(${program} PRIVATE truefold_harness truefold_engines truefold::truefold Catch2::Catch2WithMain)
+  truefold_own_flags(${program} KOKKOS)
+  catch_discover_tests(${program} TEST_SPEC "~[large]" DISCOVERY_MODE PRE_TEST PROPERTIES SKIP_RETURN_CODE 4)
+endforeach()
+catch_discover_tests(truefold_tests TEST_SPEC "[large]" DISCOVERY_MODE PRE_TEST
+  PROPERTIES SKIP_RETURN_CODE 4 LABELS large RUN_SERIAL TRUE)
+
+function(add_command_test name title)
+  add_test(NAME "${title}" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/commands_test.sh ${name} ${PROJECT_BINARY_DIR}
+    -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})
+  set_tests_properties("${title}" PROPERTIES SKIP_RETURN_CODE 4 LABELS "${ARGN}")
+endfunction()
+
+add_command_test(impossible_backend "An impossible backend stops the configure step with the reason" build)
+add_command_test(installed_package "The examples build against the installed package, given only its prefix" build)
+add_command_test(bench_input "The benchmark reduces and saves a user's array")
+add_command_test(bench_refusals "The benchmark refuses bad arguments with the cause")
+add_command_test(bench_csv "The benchmark's CSV has every listed shape, with right results" large)
+if(TRUEFOLD_BUILD_EXAMPLES)
+  add_command_test(examples "The examples print their sums")
+  if(TRUEFOLD_BACKEND STREQUAL "CUDA")
+    add_command_test(pointer_example "The example on device pointers prints its sums")
+  endif()
+endif()
+
+set(misuse 0)
+foreach(message "cannot reach the input's memory" "cannot reach the output's memory"
+    "cannot hold the operator's result" "cannot depend on a run-time list" "strategies are CUDA kernels")
+  math(EXPR misuse "${misuse} + 1")
+  add_library(misuse_${misuse} OBJECT EXCLUDE_FROM_ALL misuse.cpp)
+  target_compile_definitions(misuse_${misuse} PRIVATE MISUSE=${misuse})
+  target_link_libraries(misuse_${misuse} PRIVATE truefold::truefold)
+  set_target_properties(misuse_${misuse} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_test(NAME "A misuse does not compile: ${message}"
+    COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target misuse_${misuse})
+  set_tests_properties("A misuse does not compile: ${message}" PROPERTIES
+    PASS_REGULAR_EXPRESSION "error[^\n]*truefold: [^\n]*${message}" LABELS build RESOURCE_LOCK build_tree)
+endforeach()

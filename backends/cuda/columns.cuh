@@ -30,8 +30,8 @@ template <class T, int Columns, int Loads, bool Wide> struct ColumnBatches {
   Pack<T, width> loaded[Loads][packs] = {};
 
   template <class Offset>
-  __device__ __forceinline__ void load(const T* const (&tops)[packs], const Offset (&offsets)[Loads],
-                                       int count) {
+  __device__ __forceinline__ void load(const T* const (&tops)[packs],
+                                       const Offset (&offsets)[Loads], int count) {
 #pragma unroll
     for (int step = 0; step < Loads; ++step) {
 #pragma unroll
@@ -68,8 +68,8 @@ template <class T, int Columns, bool Wide> struct ColumnWalk {
 
   /// Takes the whole batches of evenly spaced elements, at one addition for each address.
   template <int Loads, class R>
-  __device__ __forceinline__ void take_linear(const R& reducer, typename R::State (&states)[Columns],
-                                              std::int64_t stride) {
+  __device__ __forceinline__ void
+  take_linear(const R& reducer, typename R::State (&states)[Columns], std::int64_t stride) {
     std::int64_t offset = index * stride;
 #pragma unroll 1
     for (; left >= Loads; left -= Loads, index += Loads * step) {
@@ -87,8 +87,8 @@ template <class T, int Columns, bool Wide> struct ColumnWalk {
 
   /// Takes all that is left, wherever the map puts it.
   template <int Loads, class Offset, class R, class Map>
-  __device__ __forceinline__ void take_mapped(const R& reducer, typename R::State (&states)[Columns],
-                                              const Map& map) {
+  __device__ __forceinline__ void
+  take_mapped(const R& reducer, typename R::State (&states)[Columns], const Map& map) {
 #pragma unroll 1
     for (auto count = static_cast<Offset>(left); count > 0; count -= Loads, index += Loads * step) {
       const auto present = static_cast<int>(min(count, Offset{Loads}));
@@ -110,8 +110,10 @@ __global__ void __launch_bounds__(max_block_threads, work_for<R, T>.min_blocks)
   release_finish_kernel();
   const Place place(shares.lane_bits);
   const int spacing = Wide ? 1 : blockDim.x;
-  const std::int64_t first = place.group * (Columns * blockDim.x) + threadIdx.x * (Wide ? Columns : 1);
-  const auto outputs_left = static_cast<int>(min(shares.outputs - first, std::int64_t{Columns * spacing}));
+  const std::int64_t first =
+      place.group * (Columns * blockDim.x) + threadIdx.x * (Wide ? Columns : 1);
+  const auto outputs_left =
+      static_cast<int>(min(shares.outputs - first, std::int64_t{Columns * spacing}));
 
   typename R::State states[Columns];
 #pragma unroll
@@ -128,7 +130,8 @@ __global__ void __launch_bounds__(max_block_threads, work_for<R, T>.min_blocks)
     input.kept.offsets(first, spacing, starts);
 #pragma unroll
     for (int pack = 0; pack < Walk::packs; ++pack) {
-      walk.tops[pack] = opaque(input.data + (pack * spacing < outputs_left ? starts[pack] : starts[0]));
+      walk.tops[pack] =
+          opaque(input.data + (pack * spacing < outputs_left ? starts[pack] : starts[0]));
     }
     if (input.reduced.is_linear()) {
       walk.template take_linear<Loads>(reducer, states, input.reduced.stride());

@@ -36,8 +36,7 @@ __global__ void __launch_bounds__(max_block_threads, work_for<R, T>.min_blocks)
                 const __grid_constant__ R reducer) {
   using State = typename R::State;
   const int blocks = gridDim.x;
-  State state =
-      fold_run(reducer, data, length, threadIdx.x, blockDim.x, blockIdx.x, blocks);
+  State state = fold_run(reducer, data, length, threadIdx.x, blockDim.x, blockIdx.x, blocks);
 
   if (blockIdx.x + 1 == blocks) {
     collect_mail(reducer, state, mail, blocks - 1);

@@ -36,7 +36,9 @@ inline Grid grid_of(const Plan& plan) {
           dim3(plan.width, plan.lanes * plan.groups), static_cast<std::size_t>(plan.shared_bytes)};
 }
 
-inline int log2_of(int power_of_two) { return std::countr_zero(static_cast<unsigned>(power_of_two)); }
+inline int log2_of(int power_of_two) {
+  return std::countr_zero(static_cast<unsigned>(power_of_two));
+}
 
 inline Shares shares_of(const Plan& plan, const Shape& shape) {
   const int lanes = plan.lanes * plan.splits;
@@ -65,7 +67,8 @@ inline Tiling tiling_of(const Plan& plan, const Shape& shape, int element_bytes)
 template <class R, class Out> bool finish_can_overlap(const Workspace& workspace) {
   static const bool can = [&] {
     cudaFuncAttributes attributes{};
-    workspace.check(cudaFuncGetAttributes(&attributes, finish_kernel<R, Out>), "cudaFuncGetAttributes");
+    workspace.check(cudaFuncGetAttributes(&attributes, finish_kernel<R, Out>),
+                    "cudaFuncGetAttributes");
     return attributes.ptxVersion >= 90;
   }();
   return can;
@@ -104,7 +107,8 @@ void launch_plan(Workspace& workspace, const Plan& plan, const Reduction<R, T, O
   const Shape& shape = job.shape;
   switch (plan.kernel) {
   case Kernel::flat: {
-    const Grid grid{dim3(plan.splits), dim3(plan.lanes), static_cast<std::size_t>(plan.shared_bytes)};
+    const Grid grid{dim3(plan.splits), dim3(plan.lanes),
+                    static_cast<std::size_t>(plan.shared_bytes)};
     return launch(workspace, grid, flat_kernel<R, T, Out>, job.input.data, shape.length(),
                   job.output.data, plan.splits > 1 ? workspace.mail(plan.mail_bytes) : nullptr,
                   job.reducer);
@@ -118,7 +122,8 @@ void launch_plan(Workspace& workspace, const Plan& plan, const Reduction<R, T, O
     return launch(workspace, grid_of(plan), tiles_kernel<R, T, Out>, job.input.data,
                   tiling_of(plan, shape, sizeof(T)), job.reducer, job.output);
   case Kernel::wide_columns:
-    return launch_columns<work.wide_columns, work.wide_column_loads, true>(workspace, plan, job, job.input);
+    return launch_columns<work.wide_columns, work.wide_column_loads, true>(workspace, plan, job,
+                                                                           job.input);
   case Kernel::columns:
     return launch_columns<work.columns, work.column_loads, false>(workspace, plan, job, job.input);
   case Kernel::strided:
@@ -127,7 +132,8 @@ void launch_plan(Workspace& workspace, const Plan& plan, const Reduction<R, T, O
 }
 
 template <class R, class T, class Out>
-void reduce(Workspace& workspace, const Reduction<R, T, Out>& job, strategy::Automatic /*strategy*/) {
+void reduce(Workspace& workspace, const Reduction<R, T, Out>& job,
+            strategy::Automatic /*strategy*/) {
   launch_plan(workspace, make_plan(job.shape, footprint_of(job), workspace.limits()), job);
 }
 

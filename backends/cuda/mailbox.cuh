@@ -25,8 +25,10 @@ public:
   __device__ __forceinline__ void post(std::uint64_t* mail, int box) const {
 #pragma unroll
     for (int i = 0; i < word_count; i += 2) {
-      asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(mail + box * word_count + i),
-                   "l"(words_[i]), "l"(words_[i + 1]) : "memory");
+      asm volatile(
+          "st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(mail + box * word_count + i),
+          "l"(words_[i]), "l"(words_[i + 1])
+          : "memory");
     }
   }
 
@@ -34,7 +36,9 @@ public:
 #pragma unroll
     for (int i = 0; i < word_count; i += 2) {
       asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
-                   : "=l"(words_[i]), "=l"(words_[i + 1]) : "l"(mail + box * word_count + i) : "memory");
+                   : "=l"(words_[i]), "=l"(words_[i + 1])
+                   : "l"(mail + box * word_count + i)
+                   : "memory");
     }
   }
 

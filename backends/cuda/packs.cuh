@@ -7,15 +7,26 @@ namespace truefold::detail::cuda {
 
 /// The built-in type that moves as many bytes as `T` has, in one instruction.
 template <class T, int Bytes = sizeof(T)> struct WordFor;
-template <class T> struct WordFor<T, 1> { using type = unsigned char; };
-template <class T> struct WordFor<T, 2> { using type = unsigned short; };
-template <class T> struct WordFor<T, 4> { using type = unsigned; };
-template <class T> struct WordFor<T, 8> { using type = uint2; };
-template <class T> struct WordFor<T, pack_bytes> { using type = uint4; };
+template <class T> struct WordFor<T, 1> {
+  using type = unsigned char;
+};
+template <class T> struct WordFor<T, 2> {
+  using type = unsigned short;
+};
+template <class T> struct WordFor<T, 4> {
+  using type = unsigned;
+};
+template <class T> struct WordFor<T, 8> {
+  using type = uint2;
+};
+template <class T> struct WordFor<T, pack_bytes> {
+  using type = uint4;
+};
 template <class T, int Width> using Word = typename WordFor<Pack<T, Width>>::type;
 
 /// `address` must be a multiple of the pack's size.
-template <int Width, class T> __device__ __forceinline__ Pack<T, Width> load_pack(const T* address) {
+template <int Width, class T>
+__device__ __forceinline__ Pack<T, Width> load_pack(const T* address) {
   return bit_cast<Pack<T, Width>>(__ldg(reinterpret_cast<const Word<T, Width>*>(address)));
 }
 
@@ -23,7 +34,8 @@ template <int Width, class T> __device__ __forceinline__ Pack<T, Width> load_pac
 /// lanes take the packs of its stretch in turn.
 template <class R, class T>
 __device__ __forceinline__ typename R::State fold_run(const R& reducer, const T* data,
-                                                      std::int64_t length, int lane, int lanes, int split, int splits) {
+                                                      std::int64_t length, int lane, int lanes,
+                                                      int split, int splits) {
   constexpr int width = work_for<R, T>.pack_width;
   constexpr int loads = work_for<R, T>.pack_loads;
 

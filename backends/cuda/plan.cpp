@@ -38,7 +38,9 @@ int batch_size(Kernel kernel, const ThreadWork& work) {
   return work.strided_loads;
 }
 
-int tile_capacity(const ThreadWork& work) { return tile_threads * work.pack_loads * work.pack_width; }
+int tile_capacity(const ThreadWork& work) {
+  return tile_threads * work.pack_loads * work.pack_width;
+}
 
 /// A tile that may start off a pack's boundary must leave room for the elements in front of it.
 int slabs_per_tile(const Shape& shape, const Footprint& footprint, const ThreadWork& work) {
@@ -65,7 +67,8 @@ public:
     if (suits_tiles()) {
       return tiles();
     }
-    const bool is_short = shape_.length() <= work_.strided_loads / (shape_.across_outputs() ? 1 : 2);
+    const bool is_short =
+        shape_.length() <= work_.strided_loads / (shape_.across_outputs() ? 1 : 2);
     if (shape_.contiguous_rows() && !is_short) {
       return spread(Kernel::rows, 1);
     }
@@ -75,7 +78,8 @@ public:
     if (shape_.inner() >= warp_size) {
       return spread(Kernel::columns, width_for(work_.columns));
     }
-    // With so few elements to an output, a thread needs several outputs to keep its loads in flight.
+    // With so few elements to an output, a thread needs several outputs to keep its loads in
+    // flight.
     return is_short ? spread(Kernel::columns, warp_size) : strided();
   }
 
@@ -84,14 +88,17 @@ public:
 private:
   /// The blocks that the card runs at once, given that the kernels may use 64 registers.
   std::int64_t resident_blocks(int threads, int shared_bytes) const {
-    const int by_threads = std::min(device_.threads_per_multiprocessor, work_.min_blocks * max_block_threads) /
-                           static_cast<int>(divide_up(threads, warp_size) * warp_size);
-    const int by_memory = device_.shared_bytes_per_multiprocessor / (shared_bytes + reserved_shared_bytes);
+    const int by_threads =
+        std::min(device_.threads_per_multiprocessor, work_.min_blocks * max_block_threads) /
+        static_cast<int>(divide_up(threads, warp_size) * warp_size);
+    const int by_memory =
+        device_.shared_bytes_per_multiprocessor / (shared_bytes + reserved_shared_bytes);
     return std::int64_t{device_.multiprocessors} * std::max(std::min(by_threads, by_memory), 1);
   }
 
   int block_shared_limit() const {
-    return std::min(max_block_shared_bytes, device_.shared_bytes_per_multiprocessor - reserved_shared_bytes);
+    return std::min(max_block_shared_bytes,
+                    device_.shared_bytes_per_multiprocessor - reserved_shared_bytes);
   }
 
   /// A small array is bound by latency. It gets one batch for each thread, in the smallest blocks
@@ -102,14 +109,17 @@ private:
       return {Kernel::flat, 1, batches <= block_threads ? block_threads : max_block_threads};
     }
     int threads = 2 * warp_size;
-    while (threads < max_block_threads && batches > std::int64_t{letters_at_once} * threads * threads) {
+    while (threads < max_block_threads &&
+           batches > std::int64_t{letters_at_once} * threads * threads) {
       threads *= 2;
     }
-    const std::int64_t resident = resident_blocks(threads, max_block_warps * footprint_.state_bytes);
+    const std::int64_t resident =
+        resident_blocks(threads, max_block_warps * footprint_.state_bytes);
     const std::int64_t accurate = divide_up(batches, std::int64_t{threads} * max_chain);
-    const auto mailboxes = static_cast<std::int64_t>(max_mail_bytes / mailbox_bytes(footprint_.state_bytes));
-    const std::int64_t blocks =
-        std::min({divide_up(batches, threads), resident * divide_up(accurate, resident), mailboxes});
+    const auto mailboxes =
+        static_cast<std::int64_t>(max_mail_bytes / mailbox_bytes(footprint_.state_bytes));
+    const std::int64_t blocks = std::min(
+        {divide_up(batches, threads), resident * divide_up(accurate, resident), mailboxes});
     return {Kernel::flat, 1, threads, 1, static_cast<int>(blocks)};
   }
 
@@ -119,13 +129,17 @@ private:
     }
     // A tile is a block's only loads, so it must be well filled, unless it holds the whole array.
     const std::int64_t used = slabs_per_tile(shape_, footprint_, work_) * shape_.inner();
-    return used >= shape_.outputs() || 4 * used * shape_.length() >= 3 * std::int64_t{tile_capacity(work_)};
+    return used >= shape_.outputs() ||
+           4 * used * shape_.length() >= 3 * std::int64_t{tile_capacity(work_)};
   }
 
   Launch tiles() const {
-    const std::int64_t outputs = std::min(shape_.outputs(), slabs_per_tile(shape_, footprint_, work_) * shape_.inner());
+    const std::int64_t outputs =
+        std::min(shape_.outputs(), slabs_per_tile(shape_, footprint_, work_) * shape_.inner());
     const int lanes = power_of_two_down(
-        std::min({tile_threads / outputs, shape_.length() / (2 * work_.tile_reads), warp_size / shape_.inner()}), warp_size);
+        std::min({tile_threads / outputs, shape_.length() / (2 * work_.tile_reads),
+                  warp_size / shape_.inner()}),
+        warp_size);
     return {Kernel::tiles, 1, lanes, tile_threads / lanes};
   }
 
@@ -140,7 +154,8 @@ private:
     return width > 1 && shape_.length() >= min_wide_length && shape_.inner() % width == 0 &&
            shape_.kept.fastest().stride == 1 && whole_packs(shape_.kept, 1) &&
            whole_packs(shape_.reduced, 0) &&
-           footprint_.address % (static_cast<std::uintptr_t>(width) * footprint_.element_bytes) == 0;
+           footprint_.address % (static_cast<std::uintptr_t>(width) * footprint_.element_bytes) ==
+               0;
   }
 
   /// A block spans a narrow array exactly, so that its lanes read one unbroken stretch.
@@ -154,16 +169,22 @@ private:
   Launch spread(Kernel kernel, int width) const {
     const int columns = outputs_per_thread(kernel, work_);
     const int thread_bytes = columns * footprint_.state_bytes;
-    const int most_threads = power_of_two_down(block_shared_limit() / thread_bytes, max_block_threads);
-    const std::int64_t batches = std::max<std::int64_t>(divide_up(shape_.length(), batch_size(kernel, work_)), 1);
-    const std::int64_t groups = std::max<std::int64_t>(divide_up(shape_.outputs(), std::int64_t{width} * columns), 1);
-    const std::int64_t capacity = resident_blocks(most_threads, most_threads * thread_bytes) * most_threads;
+    const int most_threads =
+        power_of_two_down(block_shared_limit() / thread_bytes, max_block_threads);
+    const std::int64_t batches =
+        std::max<std::int64_t>(divide_up(shape_.length(), batch_size(kernel, work_)), 1);
+    const std::int64_t groups =
+        std::max<std::int64_t>(divide_up(shape_.outputs(), std::int64_t{width} * columns), 1);
+    const std::int64_t capacity =
+        resident_blocks(most_threads, most_threads * thread_bytes) * most_threads;
 
     // Lanes that make a warp's loads adjacent come first, as far as each still has a batch to take,
     // and those that keep the chains short.
     const std::int64_t whole_batches = shape_.length() / batch_size(kernel, work_);
-    const auto accurate = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(divide_up(batches, max_chain))));
-    const std::int64_t least = std::max<std::int64_t>(power_of_two_down(whole_batches * 2 / 3, warp_size / width), accurate);
+    const auto accurate = static_cast<std::int64_t>(
+        std::bit_ceil(static_cast<std::uint64_t>(divide_up(batches, max_chain))));
+    const std::int64_t least = std::max<std::int64_t>(
+        power_of_two_down(whole_batches * 2 / 3, warp_size / width), accurate);
     const auto launch_with = [&](std::int64_t sharing, int threads) {
       Launch launch{kernel, width, power_of_two_down(std::max(sharing, least), threads / width)};
       launch.groups = std::max(std::min(block_threads, threads) / (width * launch.lanes), 1);
@@ -177,7 +198,8 @@ private:
     }
     Launch one_wave = launch_with(fitting, most_threads);
     const std::int64_t blocks = divide_up(groups, one_wave.groups);
-    const std::int64_t resident = resident_blocks(one_wave.threads(), one_wave.threads() * thread_bytes);
+    const std::int64_t resident =
+        resident_blocks(one_wave.threads(), one_wave.threads() * thread_bytes);
     if (one_wave.splits > 1) {
       one_wave.splits = bounded_splits(resident / blocks, divide_up(batches, one_wave.lanes));
     }
@@ -185,7 +207,8 @@ private:
     if (launched <= resident && 4 * launched >= 3 * resident) {
       return one_wave;
     }
-    const std::int64_t sharing = std::min(divide_up(many_waves * capacity, groups * width), batches / min_thread_batches);
+    const std::int64_t sharing =
+        std::min(divide_up(many_waves * capacity, groups * width), batches / min_thread_batches);
     Launch waves = launch_with(sharing, most_threads);
     // A second kernel is not worth its launch once the outputs alone make two waves.
     if (divide_up(groups, waves.groups) >= 2 * resident) {
@@ -196,10 +219,11 @@ private:
 
   /// At least enough for the accuracy rule, and at most what the scratch memory holds.
   int bounded_splits(std::int64_t wanted, std::int64_t batches_per_lane) const {
-    const std::int64_t room = static_cast<std::int64_t>(max_partials_bytes) / footprint_.state_bytes /
-                              std::max<std::int64_t>(shape_.outputs(), 1);
+    const std::int64_t room = static_cast<std::int64_t>(max_partials_bytes) /
+                              footprint_.state_bytes / std::max<std::int64_t>(shape_.outputs(), 1);
     const std::int64_t needed = std::max(wanted, divide_up(batches_per_lane, max_chain));
-    return static_cast<int>(std::max<std::int64_t>(std::min({needed, room, std::int64_t{max_splits}}), 1));
+    return static_cast<int>(
+        std::max<std::int64_t>(std::min({needed, room, std::int64_t{max_splits}}), 1));
   }
 
   const Shape& shape_;
@@ -215,7 +239,8 @@ Plan complete(const Launch& launch, const Shape& shape, const Footprint& footpri
   const int columns = outputs_per_thread(launch.kernel, work);
   const auto state_bytes = static_cast<std::size_t>(footprint.state_bytes);
   Plan plan{launch};
-  plan.chain = divide_up(shape.length(), std::int64_t{batch_size(launch.kernel, work)} * launch.lanes * launch.splits);
+  plan.chain = divide_up(shape.length(), std::int64_t{batch_size(launch.kernel, work)} *
+                                             launch.lanes * launch.splits);
   if (launch.kernel == Kernel::flat) {
     plan.blocks = 1;
     plan.shared_bytes = max_block_warps * footprint.state_bytes;
@@ -254,10 +279,10 @@ Plan make_strided_plan(const Shape& shape, const Footprint& footprint, const Dev
 std::string to_string(const Plan& plan, const Shape& shape) {
   constexpr std::array names{"flat", "rows", "tiles", "wide columns", "columns", "strided"};
   std::ostringstream text;
-  text << "CUDA " << names.at(static_cast<std::size_t>(plan.kernel)) << " kernel on " << shape << ": "
-       << plan.blocks << " blocks x " << plan.splits << " splits, of " << plan.groups << " groups x "
-       << plan.lanes << " lanes x " << plan.width << " wide; " << plan.shared_bytes << " B shared, "
-       << plan.mail_bytes + plan.partials_bytes << " B scratch";
+  text << "CUDA " << names.at(static_cast<std::size_t>(plan.kernel)) << " kernel on " << shape
+       << ": " << plan.blocks << " blocks x " << plan.splits << " splits, of " << plan.groups
+       << " groups x " << plan.lanes << " lanes x " << plan.width << " wide; " << plan.shared_bytes
+       << " B shared, " << plan.mail_bytes + plan.partials_bytes << " B scratch";
   return text.str();
 }
 

@@ -90,7 +90,8 @@ void* allocate_zeros(const char* call, std::size_t bytes) {
   check(cudaMalloc(&raw, bytes), call, "cudaMalloc");
   std::unique_ptr<void, decltype(&cudaFree)> memory(raw, cudaFree);
   cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), call, "cudaStreamCreateWithFlags");
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), call,
+        "cudaStreamCreateWithFlags");
   const std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> owner(stream, cudaStreamDestroy);
   check(cudaMemsetAsync(raw, 0, bytes, stream), call, "cudaMemsetAsync");
   check(cudaStreamSynchronize(stream), call, "cudaStreamSynchronize");
@@ -116,7 +117,8 @@ StreamScratch& add_stream_scratch(const char* call, int device) {
 }
 
 /// Scratch for a stream that has none, locked through `lock`.
-StreamScratch& take_stream_scratch(const char* call, int device, std::unique_lock<std::mutex>& lock) {
+StreamScratch& take_stream_scratch(const char* call, int device,
+                                   std::unique_lock<std::mutex>& lock) {
   const RelaxedCapture relaxed(call);
   std::vector<StreamScratch*> candidates;
   for (StreamScratch& scratch : pool().streams) {
@@ -194,18 +196,20 @@ StreamScratch& stream_scratch(const char* call, int device, cudaStream_t stream,
   }
 }
 
-void* graph_scratch(const char* call, int device, cudaStream_t stream, Content content, std::size_t bytes) {
+void* graph_scratch(const char* call, int device, cudaStream_t stream, Content content,
+                    std::size_t bytes) {
   const RelaxedCapture relaxed(call);
   cudaStreamCaptureStatus status{};
   cudaGraph_t graph = nullptr;
-  check(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph), call, "cudaStreamGetCaptureInfo");
+  check(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph), call,
+        "cudaStreamGetCaptureInfo");
 
   // Few distinct sizes, so that retired blocks get used again.
   std::unique_ptr<GraphScratch, decltype(&retire)> scratch(
       new GraphScratch(take_graph_scratch(call, device, content, std::bit_ceil(bytes))), retire);
   cudaUserObject_t object = nullptr;
-  check(cudaUserObjectCreate(&object, scratch.get(), retire, 1, cudaUserObjectNoDestructorSync), call,
-        "cudaUserObjectCreate");
+  check(cudaUserObjectCreate(&object, scratch.get(), retire, 1, cudaUserObjectNoDestructorSync),
+        call, "cudaUserObjectCreate");
   void* const memory = scratch.release()->memory;
   const cudaError_t retained = cudaGraphRetainUserObject(graph, object, 1, cudaGraphUserObjectMove);
   if (retained != cudaSuccess) {

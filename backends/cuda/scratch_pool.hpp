@@ -26,6 +26,7 @@ StreamScratch& stream_scratch(const char* call, int device, cudaStream_t stream,
                               std::unique_lock<std::mutex>& lock);
 
 /// Scratch that belongs to the graph being captured on the stream, for as long as that graph lives.
-void* graph_scratch(const char* call, int device, cudaStream_t stream, Content content, std::size_t bytes);
+void* graph_scratch(const char* call, int device, cudaStream_t stream, Content content,
+                    std::size_t bytes);
 
 } // namespace truefold::detail::cuda

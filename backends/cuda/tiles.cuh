@@ -66,7 +66,9 @@ template <class T> struct TileWalk {
 
   template <int Size> struct Batch : LoadedBatch<T, Size> {
     int swizzle;
-    TRUEFOLD_FUNCTION std::int64_t index(int i) const { return this->first + (i ^ swizzle) * this->step; }
+    TRUEFOLD_FUNCTION std::int64_t index(int i) const {
+      return this->first + (i ^ swizzle) * this->step;
+    }
     TRUEFOLD_FUNCTION bool rising() const { return swizzle == 0; }
   };
 
@@ -101,11 +103,14 @@ __global__ void __launch_bounds__(tile_threads, work_for<R, T>.min_tile_blocks)
   constexpr ThreadWork work = work_for<R, T>;
   const int outputs = blockIdx.x + 1 < gridDim.x ? tiling.tile_outputs : tiling.last_tile_outputs;
   const T* const tile = copy_to_shared<work.pack_width, work.pack_loads>(
-      data, tiling.elements, std::int64_t{blockIdx.x} * tiling.tile_elements, outputs * tiling.length);
+      data, tiling.elements, std::int64_t{blockIdx.x} * tiling.tile_elements,
+      outputs * tiling.length);
 
   const int inner = tiling.inner;
   const std::int64_t first_output = std::int64_t{blockIdx.x} * tiling.tile_outputs;
-  const auto slab_of = [&](unsigned output) -> int { return inner == 1 ? output : tiling.by_inner.divide(output); };
+  const auto slab_of = [&](unsigned output) -> int {
+    return inner == 1 ? output : tiling.by_inner.divide(output);
+  };
 
   if (tiling.length <= max_tiny_length) {
 #pragma unroll 4

@@ -67,7 +67,8 @@ struct ThreadWork {
 /// A thread keeps about 64 bytes in flight and at most 64 bytes of states, to fit 64 registers.
 constexpr ThreadWork thread_work(int element_bytes, int state_bytes) {
   const auto fitting = [](int budget, int bytes, int most) {
-    return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp(budget / bytes, 1, most))));
+    return static_cast<int>(
+        std::bit_floor(static_cast<unsigned>(std::clamp(budget / bytes, 1, most))));
   };
   const int states = fitting(64, state_bytes, 8);
   const int pack_width = pack_bytes % element_bytes == 0 ? pack_bytes / element_bytes : 1;

@@ -20,10 +20,10 @@ const DeviceLimits& limits_of(const char* call, int device) {
   if (const auto found = known.find(device); found != known.end()) {
     return found->second;
   }
-  return known[device] = DeviceLimits{
-             attribute_of(call, device, cudaDevAttrMultiProcessorCount),
-             attribute_of(call, device, cudaDevAttrMaxThreadsPerMultiProcessor),
-             attribute_of(call, device, cudaDevAttrMaxSharedMemoryPerMultiprocessor)};
+  return known[device] =
+             DeviceLimits{attribute_of(call, device, cudaDevAttrMultiProcessorCount),
+                          attribute_of(call, device, cudaDevAttrMaxThreadsPerMultiProcessor),
+                          attribute_of(call, device, cudaDevAttrMaxSharedMemoryPerMultiprocessor)};
 }
 
 } // namespace
@@ -71,7 +71,8 @@ Workspace::~Workspace() {
 std::uint64_t* Workspace::mail(std::size_t bytes) {
   in_use_ = own_ != nullptr;
   return static_cast<std::uint64_t*>(
-      in_use_ ? own_->memory : graph_scratch(call_, scope_.device(), stream_, Content::zeros, bytes));
+      in_use_ ? own_->memory
+              : graph_scratch(call_, scope_.device(), stream_, Content::zeros, bytes));
 }
 
 void* Workspace::partials(std::size_t bytes) {

@@ -59,7 +59,8 @@ template <class Pass> struct DeviceRows {
 
   template <class Member> TRUEFOLD_FUNCTION void operator()(const Member& team) const {
     const std::int64_t splits = pass.destination.splits;
-    const std::int64_t task = std::int64_t{team.league_rank()} * team.team_size() + team.team_rank();
+    const std::int64_t task =
+        std::int64_t{team.league_rank()} * team.team_size() + team.team_rank();
     if (task >= pass.outputs * splits) {
       return;
     }
@@ -69,7 +70,8 @@ template <class Pass> struct DeviceRows {
     Kokkos::parallel_reduce(
         Kokkos::ThreadVectorRange(team, pass.lanes),
         [&](int lane, typename Pass::State& state) {
-          state = pass.reducer.combine(state, pass.fold(output, split * pass.lanes + lane, splits * pass.lanes));
+          state = pass.reducer.combine(
+              state, pass.fold(output, split * pass.lanes + lane, splits * pass.lanes));
         },
         KokkosReducer(pass.reducer, total));
     Kokkos::single(Kokkos::PerThread(team), [&] { pass.store(output, split, total); });
@@ -99,8 +101,10 @@ void launch_rows(const char* call, const Exec& exec, const Pass& pass) {
   // Passed as a kernel argument, the functor does not wait for a turn in constant memory.
   const auto light = Kokkos::Experimental::WorkItemProperty::HintLightWeight;
   const DeviceRows<Pass> rows{pass};
-  const auto probe = Kokkos::Experimental::require(Kokkos::TeamPolicy<Exec>(exec, 1, 1, pass.lanes), light);
-  const int team_size = std::min(probe.team_size_max(rows, Kokkos::ParallelForTag{}), std::max(256 / pass.lanes, 1));
+  const auto probe =
+      Kokkos::Experimental::require(Kokkos::TeamPolicy<Exec>(exec, 1, 1, pass.lanes), light);
+  const int team_size =
+      std::min(probe.team_size_max(rows, Kokkos::ParallelForTag{}), std::max(256 / pass.lanes, 1));
   const auto teams = static_cast<int>(divide_up(pass.outputs * pass.destination.splits, team_size));
   const Kokkos::TeamPolicy<Exec> policy(exec, teams, team_size, pass.lanes);
   Kokkos::parallel_for(call, Kokkos::Experimental::require(policy, light), rows);
@@ -112,23 +116,33 @@ void reduce_on_device(const char* call, const Exec& exec, const DeviceScratch<Ex
   using State = typename R::State;
   const std::int64_t outputs = job.shape.outputs();
   DevicePlan plan = make_device_plan(job.shape, footprint_of(job), limits_of(exec));
-  Destination<State, Out> destination{static_cast<State*>(scratch.partials(0)), plan.splits, job.output};
+  Destination<State, Out> destination{static_cast<State*>(scratch.partials(0)), plan.splits,
+                                      job.output};
 
-  const DevicePass<R, T, Out> first{job.reducer, job.input, destination, outputs, job.shape.length(), job.shape.inner(), plan.lanes};
+  const DevicePass<R, T, Out> first{job.reducer,        job.input,         destination, outputs,
+                                    job.shape.length(), job.shape.inner(), plan.lanes};
   if (plan.kernel == Kernel::rows) {
     launch_rows(call, exec, first);
   } else {
-    const Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>> policy(exec, 0, outputs * plan.splits);
-    Kokkos::parallel_for(call, Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight), first);
+    const Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>> policy(exec, 0,
+                                                                            outputs * plan.splits);
+    Kokkos::parallel_for(call,
+                         Kokkos::Experimental::require(
+                             policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
+                         first);
   }
 
   for (int pass = 1; plan.splits > 1; ++pass) {
     const std::int64_t length = plan.splits;
-    const Shape shape{{.dims = {{{outputs, length}}}, .size = outputs}, {.dims = {{{length, 1}}}, .size = length}};
-    const Input<State> partials{destination.partials, IndexMap(shape.kept), IndexMap(shape.reduced)};
+    const Shape shape{{.dims = {{{outputs, length}}}, .size = outputs},
+                      {.dims = {{{length, 1}}}, .size = length}};
+    const Input<State> partials{destination.partials, IndexMap(shape.kept),
+                                IndexMap(shape.reduced)};
     plan = make_device_plan(shape, {sizeof(State), sizeof(State), 0}, limits_of(exec));
     destination = {static_cast<State*>(scratch.partials(pass)), plan.splits, job.output};
-    launch_rows(call, exec, DevicePass<Merging<R>, State, Out>{{job.reducer}, partials, destination, outputs, length, 1, plan.lanes});
+    launch_rows(call, exec,
+                DevicePass<Merging<R>, State, Out>{
+                    {job.reducer}, partials, destination, outputs, length, 1, plan.lanes});
   }
 }
 

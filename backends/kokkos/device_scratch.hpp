@@ -40,7 +40,9 @@ private:
     static std::mutex mutex;
     static std::list<std::shared_ptr<Block>> recent;
     const std::lock_guard lock(mutex);
-    const auto found = std::find_if(recent.begin(), recent.end(), [&](const auto& block) { return block->id == instance_id(exec); });
+    const auto found = std::find_if(recent.begin(), recent.end(), [&](const auto& block) {
+      return block->id == instance_id(exec);
+    });
     if (found != recent.end()) {
       recent.splice(recent.begin(), recent, found);
       return recent.front();

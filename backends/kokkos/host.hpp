@@ -20,7 +20,8 @@ public:
   void operator()(std::int64_t task) const {
     const bool tiles_abreast = plan_.kernel == Kernel::columns && job_.shape.kept.rank == 1;
     const std::int64_t piece = tiles_abreast ? task / plan_.tiles : task % plan_.pieces;
-    const std::int64_t first = (tiles_abreast ? task % plan_.tiles : task / plan_.pieces) * plan_.tile_outputs;
+    const std::int64_t first =
+        (tiles_abreast ? task % plan_.tiles : task / plan_.pieces) * plan_.tile_outputs;
     const std::int64_t last = std::min(first + plan_.tile_outputs, job_.shape.outputs());
     if (plan_.kernel == Kernel::columns) {
       return reduce_columns(first, last, piece);
@@ -49,9 +50,12 @@ private:
     using Columns = HostColumns<R, T>;
     const std::int64_t run = job_.shape.kept.fastest().extent;
     typename Columns::States states;
-    for (std::int64_t run_end = (first / run + 1) * run; first < last; run_end += first == run_end ? run : 0) {
-      const auto width = static_cast<int>(std::min({last - first, run_end - first, std::int64_t{Columns::max_width}}));
-      Columns(job_.reducer, job_.input, first, width).fold(start_of(piece), start_of(piece + 1), states);
+    for (std::int64_t run_end = (first / run + 1) * run; first < last;
+         run_end += first == run_end ? run : 0) {
+      const auto width = static_cast<int>(
+          std::min({last - first, run_end - first, std::int64_t{Columns::max_width}}));
+      Columns(job_.reducer, job_.input, first, width)
+          .fold(start_of(piece), start_of(piece + 1), states);
       for (int column = 0; column < width; ++column) {
         store(first + column, piece, states[column]);
       }
@@ -59,7 +63,8 @@ private:
     }
   }
 
-  __attribute__((always_inline)) void store(std::int64_t output, std::int64_t piece, const State& state) const {
+  __attribute__((always_inline)) void store(std::int64_t output, std::int64_t piece,
+                                            const State& state) const {
     const State states[] = {state};
     destination_.store(job_.reducer, output, 1, 1, piece, states);
   }
@@ -82,7 +87,8 @@ void reduce_on_host(const char* call, const Exec& exec, const Reduction<R, T, Ou
   }
   if (job.shape.outputs() == 1) {
     State total = job.reducer.identity();
-    Kokkos::parallel_reduce(call, Policy(exec, 0, plan.pieces), HostTasks(job, plan, static_cast<State*>(nullptr)),
+    Kokkos::parallel_reduce(call, Policy(exec, 0, plan.pieces),
+                            HostTasks(job, plan, static_cast<State*>(nullptr)),
                             KokkosReducer<R>(job.reducer, total));
     exec.fence();
     return job.output.store(job.reducer, 0, total);

@@ -22,8 +22,10 @@ public:
   /// Leaves each column's state in `states`.
   void fold(std::int64_t begin, std::int64_t end, States& states) const {
     // Narrow rows that follow one another are swept several abreast, to fill the vector unit.
-    const bool unbroken = input_.reduced.is_linear() && input_.reduced.stride() == width_ * spacing_;
-    const std::int64_t useful = std::min<std::int64_t>(std::min(max_width, 256) / width_, (end - begin) / (4 * depth));
+    const bool unbroken =
+        input_.reduced.is_linear() && input_.reduced.stride() == width_ * spacing_;
+    const std::int64_t useful =
+        std::min<std::int64_t>(std::min(max_width, 256) / width_, (end - begin) / (4 * depth));
     const int abreast = unbroken && useful > 1 ? static_cast<int>(useful) : 1;
     fold_abreast(begin, end, abreast, states);
     for (int slot = width_; slot < abreast * width_; ++slot) {
@@ -51,7 +53,8 @@ private:
     }
     std::fill_n(states.begin(), slots, reducer_.identity());
     std::int64_t index = begin;
-    for (const std::int64_t rows = std::int64_t{depth} * abreast; index + rows <= end; index += rows) {
+    for (const std::int64_t rows = std::int64_t{depth} * abreast; index + rows <= end;
+         index += rows) {
       sweep<depth>(index, abreast, slots, states.data());
     }
     for (; index < end; index += abreast) {
@@ -75,7 +78,8 @@ private:
     const T* const top = input_.data + start_;
     for (int slot = 0; slot < slots; ++slot) {
       const std::int64_t across = Adjacent ? slot : slot * spacing_;
-      LoadedBatch<T, Depth> batch{.first = step == 1 ? index : index + slot / width_, .step = step, .count = Depth};
+      LoadedBatch<T, Depth> batch{
+          .first = step == 1 ? index : index + slot / width_, .step = step, .count = Depth};
       for (int row = 0; row < Depth; ++row) {
         batch.packs[row].values[0] = top[offsets[row] + across];
       }

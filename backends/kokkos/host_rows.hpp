@@ -31,7 +31,8 @@ public:
   State fold(std::int64_t begin, std::int64_t end) const {
     const std::int64_t batch = run_.stride == 1 ? max_batch_size : strided_batch;
     // A run may end in several small batches.
-    const std::int64_t leaf = run_.extent >= 16 * batch ? 64 * batch : 16 * std::min(run_.extent, batch);
+    const std::int64_t leaf =
+        run_.extent >= 16 * batch ? 64 * batch : 16 * std::min(run_.extent, batch);
     if (end - begin <= leaf) {
       return fold_leaf(begin, end);
     }
@@ -45,7 +46,8 @@ private:
 
   State fold_leaf(std::int64_t index, std::int64_t end) const {
     State state = reducer_.identity();
-    std::int64_t run_end = input_.reduced.is_linear() ? end : (index / run_.extent + 1) * run_.extent;
+    std::int64_t run_end =
+        input_.reduced.is_linear() ? end : (index / run_.extent + 1) * run_.extent;
     for (; index < end; run_end += run_.extent) {
       const T* next = input_.data + (start_ + input_.reduced(index));
       const std::int64_t stop = std::min(run_end, end);
@@ -60,7 +62,8 @@ private:
   }
 
   template <int Size, bool Adjacent>
-  __attribute__((always_inline)) void take(State& state, const T*& next, std::int64_t& index, std::int64_t stop) const {
+  __attribute__((always_inline)) void take(State& state, const T*& next, std::int64_t& index,
+                                           std::int64_t stop) const {
     for (; index + Size <= stop; index += Size, next += Size * run_.stride) {
       reducer_.accumulate(state, RunBatch<T, Size, Adjacent>{next, run_.stride, index});
     }

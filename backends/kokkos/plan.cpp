@@ -31,9 +31,12 @@ HostPlan make_host_plan(const Shape& shape, const Footprint& footprint, int thre
 
   // A tile holds whole sweeps: narrower ones would read only a part of each cache line or page.
   const std::int64_t sweep =
-      kernel == Kernel::rows ? 1 : std::clamp<std::int64_t>(shape.kept.fastest().extent, 1, max_sweep_states(footprint.state_bytes));
+      kernel == Kernel::rows ? 1
+                             : std::clamp<std::int64_t>(shape.kept.fastest().extent, 1,
+                                                        max_sweep_states(footprint.state_bytes));
   const std::int64_t sweeps = divide_up(outputs, sweep);
-  const std::int64_t tile_outputs = sweep * std::max<std::int64_t>(sweeps / (threads == 1 ? 1 : wanted), 1);
+  const std::int64_t tile_outputs =
+      sweep * std::max<std::int64_t>(sweeps / (threads == 1 ? 1 : wanted), 1);
   const std::int64_t tiles = divide_up(outputs, tile_outputs);
 
   // A piece's state goes through memory, so a piece must be long enough to outweigh that.
@@ -42,18 +45,24 @@ HostPlan make_host_plan(const Shape& shape, const Footprint& footprint, int thre
   return {kernel, tile_outputs, tiles, divide_up(length, pieces), pieces};
 }
 
-DevicePlan make_device_plan(const Shape& shape, const Footprint& footprint, const DeviceLimits& device) {
+DevicePlan make_device_plan(const Shape& shape, const Footprint& footprint,
+                            const DeviceLimits& device) {
   const std::int64_t outputs = std::max<std::int64_t>(shape.outputs(), 1);
   const std::int64_t batches = divide_up(shape.length(), device_loads);
   const bool rows = !shape.across_outputs() && batches > 1;
-  const auto lanes = static_cast<int>(
-      rows ? std::bit_floor(static_cast<std::uint64_t>(std::min<std::int64_t>(batches, device.vector_length))) : 1);
+  const auto lanes =
+      static_cast<int>(rows ? std::bit_floor(static_cast<std::uint64_t>(
+                                  std::min<std::int64_t>(batches, device.vector_length)))
+                            : 1);
 
   const std::int64_t lane_batches = divide_up(batches, lanes);
-  const std::int64_t filling = std::min(2 * std::int64_t{device.concurrency} / (outputs * lanes), lane_batches / 8);
+  const std::int64_t filling =
+      std::min(2 * std::int64_t{device.concurrency} / (outputs * lanes), lane_batches / 8);
   const std::int64_t accurate = divide_up(lane_batches, max_chain);
-  const std::int64_t room = static_cast<std::int64_t>(max_pass_bytes) / footprint.state_bytes / outputs;
-  const std::int64_t splits = std::max<std::int64_t>(std::min(std::max(filling, accurate), room), 1);
+  const std::int64_t room =
+      static_cast<std::int64_t>(max_pass_bytes) / footprint.state_bytes / outputs;
+  const std::int64_t splits =
+      std::max<std::int64_t>(std::min(std::max(filling, accurate), room), 1);
   return {rows ? Kernel::rows : Kernel::columns, lanes, splits};
 }
 

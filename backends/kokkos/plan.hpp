@@ -45,7 +45,8 @@ inline constexpr int device_loads = 8;
 /// The partial states of one pass.
 inline constexpr std::size_t max_pass_bytes = std::size_t{4} << 20;
 
-DevicePlan make_device_plan(const Shape& shape, const Footprint& footprint, const DeviceLimits& device);
+DevicePlan make_device_plan(const Shape& shape, const Footprint& footprint,
+                            const DeviceLimits& device);
 
 std::string to_string(const HostPlan& plan, const Shape& shape);
 std::string to_string(const DevicePlan& plan, const Shape& shape);

@@ -23,7 +23,8 @@ template <class Format> TRUEFOLD_FUNCTION std::uint16_t round_to_16_bits(double 
   const std::uint64_t nudge = (1ULL << (dropped - 1)) - 1 + ((significand >> dropped) & 1U);
   // The significand's leading one, or a carry out of it, completes the exponent field.
   const auto below = static_cast<std::uint64_t>(exponent < 1 ? 0 : exponent - 1);
-  const std::uint64_t rounded = (below << Format::fraction_bits) + ((significand + nudge) >> dropped);
+  const std::uint64_t rounded =
+      (below << Format::fraction_bits) + ((significand + nudge) >> dropped);
   return sign | static_cast<std::uint16_t>(rounded < Format::infinity ? rounded : Format::infinity);
 }
 

@@ -14,7 +14,8 @@ std::string plan_1d(const Exec& exec, const Array& input, const Op& op = {}) {
 }
 
 template <detail::Executor Exec, detail::AnyArray Array, detail::MaybeOperator Op = Sum>
-std::string plan_axis(const Exec& exec, const Array& input, const detail::AxisValues& axes, const Op& op = {}) {
+std::string plan_axis(const Exec& exec, const Array& input, const detail::AxisValues& axes,
+                      const Op& op = {}) {
   using namespace detail;
   constexpr const char* call = "truefold::plan_axis";
   const Argument argument = checked_input<Exec>(call, input);

@@ -1,4 +1,5 @@
-// Two classic ways to reduce in[h, l] along h, with a block of 32 x 32 threads for every 32 columns.
+// Two classic ways to reduce in[h, l] along h, with a block of 32 x 32 threads for every 32
+// columns.
 #pragma once
 
 #include <truefold/backends/cuda/classic/whole_array.cuh>
@@ -16,26 +17,31 @@ __device__ void store_column(const R& reducer, const State& own, std::int64_t co
 }
 
 template <class R, class T, class Out>
-__global__ void __launch_bounds__(warp_size * warp_size)
-    transposed_columns_kernel(const __grid_constant__ R reducer, const __grid_constant__ Input<T> input,
-                              std::int64_t columns, const __grid_constant__ Output<Out> output) {
+__global__ void __launch_bounds__(warp_size* warp_size)
+    transposed_columns_kernel(const __grid_constant__ R reducer,
+                              const __grid_constant__ Input<T> input, std::int64_t columns,
+                              const __grid_constant__ Output<Out> output) {
   // The extra column puts the entries of each column in different banks.
   __shared__ typename R::State tile[warp_size][warp_size + 1];
   const std::int64_t first_column = std::int64_t{blockIdx.x} * warp_size;
 
   // Past the edge a thread reads nothing, but it still fills its entry and reaches the barrier.
   const std::int64_t l = first_column + threadIdx.x;
-  tile[threadIdx.y][threadIdx.x] = stride_over(reducer, input, l, l < columns ? output.length : 0, threadIdx.y, warp_size);
+  tile[threadIdx.y][threadIdx.x] =
+      stride_over(reducer, input, l, l < columns ? output.length : 0, threadIdx.y, warp_size);
   __syncthreads();
-  store_column(reducer, tile[threadIdx.x][threadIdx.y], first_column + threadIdx.y, columns, output);
+  store_column(reducer, tile[threadIdx.x][threadIdx.y], first_column + threadIdx.y, columns,
+               output);
 }
 
 template <class R, class T, class Out>
-__global__ void __launch_bounds__(warp_size * warp_size)
-    uncoalesced_columns_kernel(const __grid_constant__ R reducer, const __grid_constant__ Input<T> input,
-                               std::int64_t columns, const __grid_constant__ Output<Out> output) {
+__global__ void __launch_bounds__(warp_size* warp_size)
+    uncoalesced_columns_kernel(const __grid_constant__ R reducer,
+                               const __grid_constant__ Input<T> input, std::int64_t columns,
+                               const __grid_constant__ Output<Out> output) {
   const std::int64_t l = std::int64_t{blockIdx.x} * warp_size + threadIdx.y;
-  const auto own = stride_over(reducer, input, l, l < columns ? output.length : 0, threadIdx.x, warp_size);
+  const auto own =
+      stride_over(reducer, input, l, l < columns ? output.length : 0, threadIdx.x, warp_size);
   store_column(reducer, own, l, columns, output);
 }
 

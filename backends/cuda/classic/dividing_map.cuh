@@ -20,7 +20,8 @@ public:
   TRUEFOLD_FUNCTION std::int64_t stride() const { return dims_[0].stride; }
 
   template <class Offset, int Count>
-  TRUEFOLD_FUNCTION void offsets(std::int64_t first, std::int64_t step, Offset (&result)[Count]) const {
+  TRUEFOLD_FUNCTION void offsets(std::int64_t first, std::int64_t step,
+                                 Offset (&result)[Count]) const {
     TRUEFOLD_DETAIL_UNROLL
     for (int i = 0; i < Count; ++i) {
       std::int64_t number = first + i * step;

@@ -14,38 +14,45 @@ namespace classic {
 
 /// A thread for each element, up to `most_blocks`. Beyond that, each thread takes several.
 inline Grid grid_over(std::int64_t length, std::int64_t most_blocks) {
-  const std::int64_t blocks = std::clamp<std::int64_t>(divide_up(length, tree_threads), 1, most_blocks);
+  const std::int64_t blocks =
+      std::clamp<std::int64_t>(divide_up(length, tree_threads), 1, most_blocks);
   return {dim3(static_cast<unsigned>(blocks)), dim3(tree_threads)};
 }
 
 template <class R, class T, class Out, class Kernel>
 void launch_columns(Workspace& workspace, const Reduction<R, T, Out>& job, Kernel kernel) {
-  const Grid grid{dim3(checked_blocks(divide_up(job.shape.outputs(), warp_size))), dim3(warp_size, warp_size)};
+  const Grid grid{dim3(checked_blocks(divide_up(job.shape.outputs(), warp_size))),
+                  dim3(warp_size, warp_size)};
   launch(workspace, grid, kernel, job.reducer, job.input, job.shape.outputs(), job.output);
 }
 
 } // namespace classic
 
 template <class R, class T, class Out>
-void reduce(Workspace& workspace, const Reduction<R, T, Out>& job, strategy::AtomicAdd /*strategy*/) {
-  static_assert(std::is_base_of_v<SumReducer<T>, R> || std::is_base_of_v<SumReducer<double>, R>,
-                "truefold: strategy::AtomicAdd can only add: use it with Sum, or with Mean of floats");
-  auto* const total = static_cast<typename R::State*>(workspace.partials(sizeof(typename R::State)));
+void reduce(Workspace& workspace, const Reduction<R, T, Out>& job,
+            strategy::AtomicAdd /*strategy*/) {
+  static_assert(
+      std::is_base_of_v<SumReducer<T>, R> || std::is_base_of_v<SumReducer<double>, R>,
+      "truefold: strategy::AtomicAdd can only add: use it with Sum, or with Mean of floats");
+  auto* const total =
+      static_cast<typename R::State*>(workspace.partials(sizeof(typename R::State)));
   workspace.check(cudaMemsetAsync(total, 0, sizeof(*total), workspace.stream()), "cudaMemsetAsync");
-  launch(workspace, classic::grid_over(job.shape.length(), std::int64_t{1} << 30), classic::atomic_add_kernel<R, T>,
-         job.reducer, job.input, job.shape.length(), total);
+  launch(workspace, classic::grid_over(job.shape.length(), std::int64_t{1} << 30),
+         classic::atomic_add_kernel<R, T>, job.reducer, job.input, job.shape.length(), total);
   launch(workspace, Grid{}, classic::store_kernel<R, Out>, job.reducer, total, job.output);
 }
 
 template <class R, class T, class Out>
-void reduce(Workspace& workspace, const Reduction<R, T, Out>& job, strategy::BlockTrees /*strategy*/) {
+void reduce(Workspace& workspace, const Reduction<R, T, Out>& job,
+            strategy::BlockTrees /*strategy*/) {
   using State = typename R::State;
   workspace.check_may_block();
   const Grid grid = classic::grid_over(job.shape.length(), max_partials_bytes / sizeof(State));
   std::vector<State> partials(grid.blocks.x);
   const std::size_t bytes = partials.size() * sizeof(State);
   auto* const on_device = static_cast<State*>(workspace.partials(bytes));
-  launch(workspace, grid, classic::block_trees_kernel<R, T>, job.reducer, job.input, job.shape.length(), on_device);
+  launch(workspace, grid, classic::block_trees_kernel<R, T>, job.reducer, job.input,
+         job.shape.length(), on_device);
   workspace.copy(partials.data(), on_device, bytes);
 
   State total = job.reducer.identity();
@@ -57,35 +64,44 @@ void reduce(Workspace& workspace, const Reduction<R, T, Out>& job, strategy::Blo
 }
 
 template <class R, class T, class Out>
-void reduce(Workspace& workspace, const Reduction<R, T, Out>& job, strategy::OneBlock /*strategy*/) {
-  launch(workspace, {dim3(1), dim3(classic::tree_threads)}, classic::one_block_kernel<R, T, Out>, job.reducer, job.input, job.output);
+void reduce(Workspace& workspace, const Reduction<R, T, Out>& job,
+            strategy::OneBlock /*strategy*/) {
+  launch(workspace, {dim3(1), dim3(classic::tree_threads)}, classic::one_block_kernel<R, T, Out>,
+         job.reducer, job.input, job.output);
 }
 
 template <class R, class T, class Out>
 void reduce(Workspace& workspace, const Reduction<R, T, Out>& job, strategy::OneWarp /*strategy*/) {
-  launch(workspace, {dim3(1), dim3(warp_size)}, classic::one_warp_kernel<R, T, Out>, job.reducer, job.input, job.output);
+  launch(workspace, {dim3(1), dim3(warp_size)}, classic::one_warp_kernel<R, T, Out>, job.reducer,
+         job.input, job.output);
 }
 
 template <class R, class T, class Out>
-void reduce(Workspace& workspace, const Reduction<R, T, Out>& job, strategy::OneBlockShuffle /*strategy*/) {
-  launch(workspace, {dim3(1), dim3(classic::tree_threads)}, classic::one_block_shuffle_kernel<R, T, Out>, job.reducer, job.input, job.output);
+void reduce(Workspace& workspace, const Reduction<R, T, Out>& job,
+            strategy::OneBlockShuffle /*strategy*/) {
+  launch(workspace, {dim3(1), dim3(classic::tree_threads)},
+         classic::one_block_shuffle_kernel<R, T, Out>, job.reducer, job.input, job.output);
 }
 
 template <class R, class T, class Out>
-void reduce(Workspace& workspace, const Reduction<R, T, Out>& job, strategy::TransposedColumns /*strategy*/) {
+void reduce(Workspace& workspace, const Reduction<R, T, Out>& job,
+            strategy::TransposedColumns /*strategy*/) {
   classic::launch_columns(workspace, job, classic::transposed_columns_kernel<R, T, Out>);
 }
 
 template <class R, class T, class Out>
-void reduce(Workspace& workspace, const Reduction<R, T, Out>& job, strategy::UncoalescedColumns /*strategy*/) {
+void reduce(Workspace& workspace, const Reduction<R, T, Out>& job,
+            strategy::UncoalescedColumns /*strategy*/) {
   classic::launch_columns(workspace, job, classic::uncoalesced_columns_kernel<R, T, Out>);
 }
 
 template <class R, class T, class Out>
-void reduce(Workspace& workspace, const Reduction<R, T, Out>& job, strategy::PlainDivision /*strategy*/) {
+void reduce(Workspace& workspace, const Reduction<R, T, Out>& job,
+            strategy::PlainDivision /*strategy*/) {
   using classic::DividingMap;
   const Plan plan = make_strided_plan(job.shape, footprint_of(job), workspace.limits());
-  const Input<T, DividingMap> input{job.input.data, DividingMap(job.shape.kept), DividingMap(job.shape.reduced)};
+  const Input<T, DividingMap> input{job.input.data, DividingMap(job.shape.kept),
+                                    DividingMap(job.shape.reduced)};
   launch_columns<1, work_for<R, T>.strided_loads, false>(workspace, plan, job, input);
 }
 

@@ -9,8 +9,9 @@ inline constexpr int tree_threads = 256;
 
 /// Every `step`-th element from `first` on. A thread that has none returns the identity.
 template <class R, class T>
-__device__ typename R::State stride_over(const R& reducer, const Input<T>& input, std::int64_t output,
-                                         std::int64_t length, std::int64_t first, std::int64_t step) {
+__device__ typename R::State stride_over(const R& reducer, const Input<T>& input,
+                                         std::int64_t output, std::int64_t length,
+                                         std::int64_t first, std::int64_t step) {
   auto state = reducer.identity();
   for (std::int64_t index = first; index < length; index += step) {
     reducer.accumulate(state, batch_of_one(input(output, index), index));
@@ -32,12 +33,14 @@ __device__ void halve(const R& reducer, State* tree, State own, unsigned survivo
 }
 
 template <class R, class T>
-__global__ void atomic_add_kernel(const __grid_constant__ R reducer, const __grid_constant__ Input<T> input,
-                                  std::int64_t length, typename R::State* total) {
+__global__ void atomic_add_kernel(const __grid_constant__ R reducer,
+                                  const __grid_constant__ Input<T> input, std::int64_t length,
+                                  typename R::State* total) {
   using Atomic = std::conditional_t<Floating<typename R::State>, double, unsigned long long>;
   for (std::int64_t index = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x; index < length;
        index += std::int64_t{gridDim.x} * blockDim.x) {
-    atomicAdd(reinterpret_cast<Atomic*>(total), static_cast<Atomic>(state_of(reducer, input(0, index), index)));
+    atomicAdd(reinterpret_cast<Atomic*>(total),
+              static_cast<Atomic>(state_of(reducer, input(0, index), index)));
   }
 }
 
@@ -48,8 +51,9 @@ __global__ void store_kernel(const __grid_constant__ R reducer, const typename R
 }
 
 template <class R, class T>
-__global__ void block_trees_kernel(const __grid_constant__ R reducer, const __grid_constant__ Input<T> input,
-                                   std::int64_t length, typename R::State* partials) {
+__global__ void block_trees_kernel(const __grid_constant__ R reducer,
+                                   const __grid_constant__ Input<T> input, std::int64_t length,
+                                   typename R::State* partials) {
   __shared__ typename R::State tree[tree_threads];
   const std::int64_t first = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
   const std::int64_t step = std::int64_t{gridDim.x} * blockDim.x;
@@ -60,7 +64,8 @@ __global__ void block_trees_kernel(const __grid_constant__ R reducer, const __gr
 }
 
 template <class R, class T, class Out>
-__global__ void one_block_kernel(const __grid_constant__ R reducer, const __grid_constant__ Input<T> input,
+__global__ void one_block_kernel(const __grid_constant__ R reducer,
+                                 const __grid_constant__ Input<T> input,
                                  const __grid_constant__ Output<Out> output) {
   __shared__ typename R::State tree[tree_threads];
   halve(reducer, tree, stride_over(reducer, input, 0, output.length, threadIdx.x, blockDim.x), 1);
@@ -70,7 +75,8 @@ __global__ void one_block_kernel(const __grid_constant__ R reducer, const __grid
 }
 
 template <class R, class T, class Out>
-__global__ void one_warp_kernel(const __grid_constant__ R reducer, const __grid_constant__ Input<T> input,
+__global__ void one_warp_kernel(const __grid_constant__ R reducer,
+                                const __grid_constant__ Input<T> input,
                                 const __grid_constant__ Output<Out> output) {
   const auto own = stride_over(reducer, input, 0, output.length, threadIdx.x, warp_size);
   const auto total = combine_in_warp(reducer, own, warp_size);
@@ -80,10 +86,12 @@ __global__ void one_warp_kernel(const __grid_constant__ R reducer, const __grid_
 }
 
 template <class R, class T, class Out>
-__global__ void one_block_shuffle_kernel(const __grid_constant__ R reducer, const __grid_constant__ Input<T> input,
+__global__ void one_block_shuffle_kernel(const __grid_constant__ R reducer,
+                                         const __grid_constant__ Input<T> input,
                                          const __grid_constant__ Output<Out> output) {
   __shared__ typename R::State tree[tree_threads];
-  halve(reducer, tree, stride_over(reducer, input, 0, output.length, threadIdx.x, blockDim.x), warp_size);
+  halve(reducer, tree, stride_over(reducer, input, 0, output.length, threadIdx.x, blockDim.x),
+        warp_size);
   if (threadIdx.x < warp_size) {
     const auto total = combine_in_warp(reducer, tree[threadIdx.x], warp_size);
     if (threadIdx.x == 0) {

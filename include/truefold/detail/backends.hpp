@@ -24,7 +24,8 @@ namespace truefold::detail {
 template <class Exec> struct KokkosMemory {
   static std::shared_ptr<void> allocate(const char* call, const Exec& /*exec*/, std::size_t bytes) {
     using Bytes = Kokkos::View<char*, typename Exec::memory_space>;
-    const auto view = std::make_shared<Bytes>(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(call)), bytes);
+    const auto view = std::make_shared<Bytes>(
+        Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(call)), bytes);
     return {view, view->data()};
   }
 };
@@ -37,7 +38,8 @@ public:
   template <class Result> Result* result_slot(Result* value) { return value; }
   template <class Result> void finish(Result* /*value*/) {}
 
-  static std::string plan(const char* /*call*/, const Exec& exec, const Shape& shape, const Footprint& footprint) {
+  static std::string plan(const char* /*call*/, const Exec& exec, const Shape& shape,
+                          const Footprint& footprint) {
     return to_string(portable::make_host_plan(shape, footprint, exec.concurrency()), shape);
   }
 
@@ -50,16 +52,22 @@ template <class Exec> class DeviceBackend : public KokkosMemory<Exec> {
 public:
   DeviceBackend(const char* call, const Exec& exec) : call_(call), exec_(exec), scratch_(exec) {}
 
-  template <class Job> void run(const Job& job) { portable::reduce_on_device(call_, exec_, scratch_, job); }
-  template <class Result> Result* result_slot(Result* /*value*/) { return static_cast<Result*>(scratch_.result()); }
+  template <class Job> void run(const Job& job) {
+    portable::reduce_on_device(call_, exec_, scratch_, job);
+  }
+  template <class Result> Result* result_slot(Result* /*value*/) {
+    return static_cast<Result*>(scratch_.result());
+  }
   template <class Result> void finish(Result* value) {
     Kokkos::deep_copy(exec_, Kokkos::View<Result, Kokkos::HostSpace>(value),
                       Kokkos::View<Result, typename Exec::memory_space>(result_slot(value)));
     exec_.fence();
   }
 
-  static std::string plan(const char* /*call*/, const Exec& exec, const Shape& shape, const Footprint& footprint) {
-    return to_string(portable::make_device_plan(shape, footprint, portable::limits_of(exec)), shape);
+  static std::string plan(const char* /*call*/, const Exec& exec, const Shape& shape,
+                          const Footprint& footprint) {
+    return to_string(portable::make_device_plan(shape, footprint, portable::limits_of(exec)),
+                     shape);
   }
 
 private:
@@ -74,7 +82,9 @@ template <class...> inline constexpr bool never = false;
 
 inline cuda::Queue queue_of(const CudaStream& stream) { return {stream.get(), -1}; }
 #ifdef KOKKOS_ENABLE_CUDA
-inline cuda::Queue queue_of(const Kokkos::Cuda& exec) { return {exec.cuda_stream(), device_of(exec)}; }
+inline cuda::Queue queue_of(const Kokkos::Cuda& exec) {
+  return {exec.cuda_stream(), device_of(exec)};
+}
 #endif
 
 template <class Exec>
@@ -106,7 +116,8 @@ public:
     *value = *result_slot(value);
   }
 
-  static std::string plan(const char* call, const Exec& exec, const Shape& shape, const Footprint& footprint) {
+  static std::string plan(const char* call, const Exec& exec, const Shape& shape,
+                          const Footprint& footprint) {
     const cuda::DeviceScope scope(call, queue_of(exec));
     return to_string(cuda::make_plan(shape, footprint, scope.limits()), shape);
   }
@@ -133,6 +144,15 @@ template <class Exec, class Strategy> class CudaBackend;
 
 template <class Exec> void wait_for(const char* /*call*/, const Exec& exec) { exec.fence(); }
 
+template <class Exec>
+void check_may_block([[maybe_unused]] const char* call, [[maybe_unused]] const Exec& exec) {
+#if TRUEFOLD_BACKEND_CUDA
+  if constexpr (CudaExec<Exec>) {
+    cuda::Workspace(call, queue_of(exec)).check_may_block();
+  }
+#endif
+}
+
 /// A DeviceArray's pointer is the caller's word alone, and a wrong one would end the CUDA context.
 template <class Array>
 void check_location([[maybe_unused]] const char* call, [[maybe_unused]] const char* role,
@@ -148,13 +168,15 @@ void check_location([[maybe_unused]] const char* call, [[maybe_unused]] const ch
 
 template <class Strategy>
 concept WholeArrayStrategy =
-    std::is_same_v<Strategy, strategy::AtomicAdd> || std::is_same_v<Strategy, strategy::BlockTrees> ||
+    std::is_same_v<Strategy, strategy::AtomicAdd> ||
+    std::is_same_v<Strategy, strategy::BlockTrees> ||
     std::is_same_v<Strategy, strategy::OneBlock> || std::is_same_v<Strategy, strategy::OneWarp> ||
     std::is_same_v<Strategy, strategy::OneBlockShuffle>;
 template <class Strategy>
 concept ClassicStrategy =
     WholeArrayStrategy<Strategy> || std::is_same_v<Strategy, strategy::TransposedColumns> ||
-    std::is_same_v<Strategy, strategy::UncoalescedColumns> || std::is_same_v<Strategy, strategy::PlainDivision>;
+    std::is_same_v<Strategy, strategy::UncoalescedColumns> ||
+    std::is_same_v<Strategy, strategy::PlainDivision>;
 template <class Strategy>
 concept AnyStrategy = ClassicStrategy<Strategy> || std::is_same_v<Strategy, strategy::Automatic> ||
                       std::is_same_v<Strategy, strategy::Fallback>;
@@ -163,11 +185,13 @@ template <class Exec, class Strategy> auto choose_backend() {
   if constexpr (CudaExec<Exec> && !std::is_same_v<Strategy, strategy::Fallback>) {
     return std::type_identity<CudaBackend<Exec, Strategy>>{};
   } else {
-    static_assert(!ClassicStrategy<Strategy>,
-                  "truefold: the classic strategies are CUDA kernels: they need BACKEND=CUDA and device memory");
+    static_assert(!ClassicStrategy<Strategy>, "truefold: the classic strategies are CUDA kernels: "
+                                              "they need BACKEND=CUDA and device memory");
     static_assert(!std::is_same_v<Exec, CudaStream>,
-                  "truefold: a CudaStream runs only the CUDA kernels: it needs BACKEND=CUDA, and not strategy::Fallback");
-    return std::type_identity<std::conditional_t<HostExec<Exec>, HostBackend<Exec>, DeviceBackend<Exec>>>{};
+                  "truefold: a CudaStream runs only the CUDA kernels: it needs BACKEND=CUDA, and "
+                  "not strategy::Fallback");
+    return std::type_identity<
+        std::conditional_t<HostExec<Exec>, HostBackend<Exec>, DeviceBackend<Exec>>>{};
   }
 }
 

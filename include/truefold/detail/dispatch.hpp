@@ -15,7 +15,8 @@ TRUEFOLD_DETAIL_FOR_PRECOMPILED(TRUEFOLD_DETAIL_EXTERN_CUDA)
 
 /// Tells an operator from the other arguments that may stand in its place.
 template <class Op>
-concept MaybeOperator = std::is_class_v<Op> && !AnyArray<Op> && !AnyStrategy<Op> && !IntegerRange<Op>;
+concept MaybeOperator =
+    std::is_class_v<Op> && !AnyArray<Op> && !AnyStrategy<Op> && !IntegerRange<Op>;
 
 template <class T, class Op> auto bind(const Op& op) {
   static_assert(OperatorOn<Op, T>, "truefold: this is not an operator on the input's element type");
@@ -31,7 +32,8 @@ template <class To, class From> constexpr bool holds_all() {
     return std::numeric_limits<To>::digits >= std::numeric_limits<From>::digits &&
            (std::is_signed_v<To> || !std::is_signed_v<From>);
   } else {
-    return std::is_same_v<To, From> || (Floating<To> && Floating<From> && sizeof(To) > sizeof(From));
+    return std::is_same_v<To, From> ||
+           (Floating<To> && Floating<From> && sizeof(To) > sizeof(From));
   }
 }
 
@@ -39,7 +41,8 @@ template <class To, class From> constexpr bool holds_all() {
 template <class T, class Out, class Op> auto bind_for_output(const Op& op) {
   using Result = typename decltype(bind<T>(op))::Result;
   static_assert(holds_all<Out, Result>(),
-                "truefold: the output's element type cannot hold the operator's result. Sums of integers and positions have 64 bits");
+                "truefold: the output's element type cannot hold the operator's result. Sums of "
+                "integers and positions have 64 bits");
   if constexpr (Floating<Out> && sizeof(Out) > sizeof(Result)) {
     return bind<T>(widened<Out>(op));
   } else {
@@ -58,14 +61,16 @@ template <class Exec, class Array> Argument checked_input(const char* call, cons
 }
 
 template <class T, class Out, class R>
-Reduction<PositionedIfNeeded<R>, T, Out> make_reduction(const R& reducer, const Argument& input, AxisSet axes,
-                                                        Out* output, const Layout& output_layout) {
+Reduction<PositionedIfNeeded<R>, T, Out> make_reduction(const R& reducer, const Argument& input,
+                                                        AxisSet axes, Out* output,
+                                                        const Layout& output_layout) {
   const Traversal traversal(input.layout, axes);
   const Shape shape = traversal.shape();
   const Dims results = traversal.output(output_layout);
   return {shape,
           with_positions(reducer, traversal),
-          {static_cast<const T*>(input.data) + (shape.kept.start + shape.reduced.start), IndexMap(shape.kept), IndexMap(shape.reduced)},
+          {static_cast<const T*>(input.data) + (shape.kept.start + shape.reduced.start),
+           IndexMap(shape.kept), IndexMap(shape.reduced)},
           {output + results.start, shape.length(), IndexMap(results)}};
 }
 
@@ -74,13 +79,15 @@ void reduce_into(const char* call, const Exec& exec, const Argument& input, Axis
                  const OutArray& out, const Op& op) {
   static_assert(Traits<OutArray>::template reachable_from<Exec>,
                 "truefold: the execution space cannot reach the output's memory");
-  static_assert(!std::is_const_v<typename Traits<OutArray>::Value>, "truefold: the output's elements are const");
+  static_assert(!std::is_const_v<typename Traits<OutArray>::Value>,
+                "truefold: the output's elements are const");
   const Argument output = lower(out);
   check_output(call, input, axes, output);
   if (output.layout.size() > 0) {
     check_location(call, "output", out);
     const auto reducer = bind_for_output<T, ValueOf<OutArray>>(op);
-    BackendFor<Exec, Strategy>(call, exec).run(make_reduction<T>(reducer, input, axes, out.data(), output.layout));
+    BackendFor<Exec, Strategy>(call, exec)
+        .run(make_reduction<T>(reducer, input, axes, out.data(), output.layout));
   }
 }
 
@@ -89,16 +96,20 @@ auto reduce_to_host(const char* call, const Exec& exec, const Argument& input, c
   const auto reducer = bind<T>(op);
   typename decltype(reducer)::Result result{};
   BackendFor<Exec, Strategy> backend(call, exec);
-  backend.run(make_reduction<T>(reducer, input, AxisSet::all(input.layout.rank()), backend.result_slot(&result), {}));
+  backend.run(make_reduction<T>(reducer, input, AxisSet::all(input.layout.rank()),
+                                backend.result_slot(&result), {}));
   backend.finish(&result);
   return result;
 }
 
 template <class T, class Exec, class Op>
-std::string plan_of(const char* call, const Exec& exec, const Argument& input, AxisSet axes, const Op& op) {
+std::string plan_of(const char* call, const Exec& exec, const Argument& input, AxisSet axes,
+                    const Op& op) {
   const Shape shape = Traversal(input.layout, axes).shape();
-  const T* const first = static_cast<const T*>(input.data) + (shape.kept.start + shape.reduced.start);
-  const Footprint footprint{sizeof(T), sizeof(typename decltype(bind<T>(op))::State), reinterpret_cast<std::uintptr_t>(first)};
+  const T* const first =
+      static_cast<const T*>(input.data) + (shape.kept.start + shape.reduced.start);
+  const Footprint footprint{sizeof(T), sizeof(typename decltype(bind<T>(op))::State),
+                            reinterpret_cast<std::uintptr_t>(first)};
   return BackendFor<Exec, strategy::Automatic>::plan(call, exec, shape, footprint);
 }
 

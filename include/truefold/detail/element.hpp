@@ -82,8 +82,8 @@ template <Real T> using Native = std::conditional_t<Floating<T> && sizeof(T) == 
 
 /// The result of a sum or a product of T.
 template <Real T>
-using Total = std::conditional_t<
-    Floating<T>, Native<T>,
-    std::conditional_t<std::is_signed_v<T> || std::is_same_v<T, bool>, std::int64_t, std::uint64_t>>;
+using Total = std::conditional_t<Floating<T>, Native<T>,
+                                 std::conditional_t<std::is_signed_v<T> || std::is_same_v<T, bool>,
+                                                    std::int64_t, std::uint64_t>>;
 
 } // namespace truefold::detail

@@ -18,7 +18,8 @@ public:
 #ifdef __CUDA_ARCH__
     return __umulhi(dividend, narrow_multiplier_) >> shift_;
 #else
-    return static_cast<std::uint32_t>((std::uint64_t{dividend} * narrow_multiplier_) >> 32U) >> shift_;
+    return static_cast<std::uint32_t>((std::uint64_t{dividend} * narrow_multiplier_) >> 32U) >>
+           shift_;
 #endif
   }
 
@@ -57,7 +58,8 @@ public:
   /// The offsets of `first`, `first + step`, and so on. Those past the end are meaningless.
   /// `Offset` is std::int64_t, or std::int32_t if the map is narrow.
   template <class Offset, int Count>
-  TRUEFOLD_FUNCTION void offsets(std::int64_t first, std::int64_t step, Offset (&result)[Count]) const {
+  TRUEFOLD_FUNCTION void offsets(std::int64_t first, std::int64_t step,
+                                 Offset (&result)[Count]) const {
     // Unsigned, since the sum may wrap on its way to the right value.
     using Word = std::make_unsigned_t<Offset>;
     const auto start = static_cast<Word>(first);
@@ -73,7 +75,8 @@ public:
       TRUEFOLD_DETAIL_UNROLL
       for (int i = 0; i < Count; ++i) {
         const Word wraps = wrap.period.divide(static_cast<Word>(start + i * pace));
-        result[i] = static_cast<Offset>(static_cast<Word>(result[i]) + wraps * static_cast<Word>(wrap.jump));
+        result[i] = static_cast<Offset>(static_cast<Word>(result[i]) +
+                                        wraps * static_cast<Word>(wrap.jump));
       }
     }
   }

@@ -31,7 +31,8 @@ public:
   using value_type = typename R::State;
   using result_view_type = Kokkos::View<value_type, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
 
-  TRUEFOLD_FUNCTION KokkosReducer(const R& ours, value_type& result) : ours_(&ours), result_(&result) {}
+  TRUEFOLD_FUNCTION KokkosReducer(const R& ours, value_type& result)
+      : ours_(&ours), result_(&result) {}
 
   TRUEFOLD_FUNCTION void init(value_type& state) const { state = ours_->identity(); }
   TRUEFOLD_FUNCTION void join(value_type& into, const value_type& other) const {

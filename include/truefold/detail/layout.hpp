@@ -11,7 +11,8 @@ namespace truefold::detail {
 inline constexpr int max_rank = 8;
 
 template <class Range>
-concept IntegerRange = std::integral<std::remove_cvref_t<decltype(*std::begin(std::declval<Range&>()))>>;
+concept IntegerRange =
+    std::integral<std::remove_cvref_t<decltype(*std::begin(std::declval<Range&>()))>>;
 
 /// One integer for each of some axes, given as one number, a braced list or a container.
 class AxisValues {

@@ -58,7 +58,8 @@ template <Real T, Extreme Which> struct ValueRanking : KeyMaximum<T> {
       using Bits = typename Format::Bits;
       const auto ordered = static_cast<Key>(static_cast<Bits>(key) + Format::fraction_mask);
       const auto bits = static_cast<Bits>(straighten(orient(ordered)));
-      return (bits & Format::magnitude_mask) > Format::infinity ? quiet_nan<T>() : bit_cast<T>(bits);
+      return (bits & Format::magnitude_mask) > Format::infinity ? quiet_nan<T>()
+                                                                : bit_cast<T>(bits);
     }
   }
 };

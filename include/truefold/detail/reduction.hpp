@@ -83,10 +83,12 @@ template <class R> struct Positioned : R {
   }
 };
 
-template <class R> using PositionedIfNeeded = std::conditional_t<UsesPositions<R>, Positioned<R>, R>;
+template <class R>
+using PositionedIfNeeded = std::conditional_t<UsesPositions<R>, Positioned<R>, R>;
 
 template <class R>
-PositionedIfNeeded<R> with_positions(const R& reducer, [[maybe_unused]] const Traversal& traversal) {
+PositionedIfNeeded<R> with_positions(const R& reducer,
+                                     [[maybe_unused]] const Traversal& traversal) {
   if constexpr (UsesPositions<R>) {
     const Dims dims = traversal.positions();
     const bool rising = dims.rank == 1 && dims.fastest().stride >= 0;

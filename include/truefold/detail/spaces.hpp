@@ -65,11 +65,13 @@ concept AnyArray = requires(const Array& array) { detail::traits_of(array); };
 template <AnyArray Array> using Traits = decltype(detail::traits_of(std::declval<const Array&>()));
 template <AnyArray Array> using ValueOf = std::remove_cv_t<typename Traits<Array>::Value>;
 template <class Array>
-concept PlainDeviceArray = std::is_same_v<Traits<Array>, DeviceArrayTraits<typename Traits<Array>::Value>>;
+concept PlainDeviceArray =
+    std::is_same_v<Traits<Array>, DeviceArrayTraits<typename Traits<Array>::Value>>;
 
 template <AnyArray Array> auto default_exec() {
   using Exec = typename Traits<Array>::DefaultExec;
-  static_assert(Executor<Exec>, "truefold: a DeviceArray needs BACKEND=CUDA, or a Kokkos with a device backend");
+  static_assert(Executor<Exec>,
+                "truefold: a DeviceArray needs BACKEND=CUDA, or a Kokkos with a device backend");
   return Exec();
 }
 

@@ -1,0 +1,147 @@
+#include "comparison.hpp"
+
+#include "timing.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace bench {
+namespace {
+
+using namespace support;
+
+/// The classic kernels that leave most of a card idle take too long beyond this.
+constexpr std::int64_t max_slow_elements = std::int64_t{1} << 24;
+
+struct Entrant {
+  std::string name;
+  const Engine* engine;
+
+  bool is_peer() const { return engine->name == "cub" || engine->name == "kokkos"; }
+  bool is_strategy() const { return !is_peer() && name != "truefold"; }
+  bool is_slow() const { return is_strategy() && name != "fallback" && name != "plain_division"; }
+};
+
+std::vector<Entrant> entrants(Memory memory) {
+  std::vector<Entrant> all;
+  for (const Engine* engine : engines(memory)) {
+    all.push_back({engine->name, engine});
+    // A host-only Kokkos can still show what the CPU would do.
+    if (engine->name == "cub" && find_engine(memory, "kokkos") == nullptr) {
+      all.push_back({"kokkos_on_host", find_engine(Memory::host, "kokkos")});
+    }
+  }
+  return all;
+}
+
+/// The input where an engine reads it: on a GPU, in several copies.
+class Staged {
+public:
+  Staged(Memory memory, const Buffer& input, std::int64_t bytes)
+      : memory_(memory), bytes_(bytes), pitch_((bytes / 256 + 1) * 256), buffer_(input) {
+#if BENCH_HAS_GPU
+    if (memory == Memory::gpu) {
+      copies_ = copies_for_gpu(pitch_);
+      buffer_ = Buffer(memory, copies_ * pitch_);
+      buffer_.copy_from(input, 0, bytes);
+      for (int copy = 1; copy < copies_; ++copy) {
+        buffer_.copy_from(buffer_, copy * pitch_, bytes);
+      }
+    }
+#endif
+  }
+
+  const std::byte* data(int copy) const { return buffer_.data() + copy * pitch_; }
+
+  double time(const Timed& call, [[maybe_unused]] bool blocks) const {
+#if BENCH_HAS_GPU
+    if (memory_ == Memory::gpu && !blocks) {
+      return time_on_gpu(call, copies_);
+    }
+#endif
+    return time_on_host(call, copies_);
+  }
+
+  double read_time(std::int64_t bytes) const {
+#if BENCH_HAS_GPU
+    if (memory_ == Memory::gpu) {
+      return read_time_on_gpu(data(0), std::min(bytes, bytes_), pitch_, copies_);
+    }
+#endif
+    return read_time_on_host(data(0), std::min(bytes, bytes_));
+  }
+
+private:
+  [[maybe_unused]] Memory memory_;
+  std::int64_t bytes_;
+  std::int64_t pitch_;
+  int copies_ = 1;
+  Buffer buffer_;
+};
+
+} // namespace
+
+void check_implementation(Memory memory, const std::string& name) {
+  std::string known;
+  for (const Entrant& entrant : entrants(memory)) {
+    if (entrant.name == name) {
+      return;
+    }
+    known += (known.empty() ? "" : ", ") + entrant.name;
+  }
+  throw std::invalid_argument("this build has no implementation '" + name + "': choose from " +
+                              known);
+}
+
+Comparison compare(const Problem& problem, const Buffer& input, const Contest& contest) {
+  const std::int64_t span = (problem.input.last_offset() + 1) * size_of(problem.type);
+  const std::int64_t input_bytes = problem.input.size() * size_of(problem.type);
+  const std::int64_t output_bytes = problem.output.size() * size_of(problem.result());
+  const std::vector<Expected> expected = reference(problem, input.data());
+  const Staged main_input(contest.memory, input, span);
+  const Staged host_input(Memory::host, input, span);
+
+  Comparison comparison;
+  comparison.bytes = input_bytes + output_bytes;
+  comparison.plan = plan_of(contest.memory, problem, main_input.data(0));
+  const double floor = input_bytes == 0 ? 0
+                                        : main_input.read_time(input_bytes) *
+                                              static_cast<double>(comparison.bytes) /
+                                              static_cast<double>(input_bytes);
+
+  for (const Entrant& entrant : entrants(contest.memory)) {
+    const Engine& engine = *entrant.engine;
+    const bool chosen = contest.implementations.empty()
+                            ? contest.with_strategies || !entrant.is_strategy()
+                            : std::ranges::count(contest.implementations, entrant.name) > 0;
+    Measurement measurement{.implementation = entrant.name,
+                            .obstacle = engine.obstacle(problem),
+                            .ours = !entrant.is_peer()};
+    const bool too_slow = entrant.is_slow() && problem.input.size() > max_slow_elements;
+    if (!chosen || too_slow || (entrant.is_strategy() && !measurement.obstacle.empty())) {
+      continue;
+    }
+    if (measurement.obstacle.empty()) {
+      const Staged& staged = engine.memory == contest.memory ? main_input : host_input;
+      const Buffer output(problem.to_host ? Memory::host : engine.memory, output_bytes);
+      const Call call = engine.prepare(problem);
+      // So that an output which is never written shows.
+      output.fill(std::byte{0xa5});
+      call(staged.data(0), output.data());
+      wait(engine.memory);
+      const Buffer result = output.in(Memory::host);
+      measurement.mismatch = first_mismatch(problem, expected, result.data(), engine.accuracy);
+      if (entrant.name == "truefold") {
+        comparison.result = result;
+      }
+      measurement.microseconds =
+          staged.time([&](int copy) { call(staged.data(copy), output.data()); },
+                      problem.to_host || entrant.name == "block_trees");
+      measurement.floor_fraction = floor > 0 ? floor / measurement.microseconds : 0;
+    }
+    comparison.measurements.push_back(measurement);
+  }
+  return comparison;
+}
+
+} // namespace bench

@@ -1,0 +1,192 @@
+#include "npy.hpp"
+#include "options.hpp"
+#include "output_file.hpp"
+#include "report.hpp"
+
+#include <support/generators.hpp>
+
+#include <algorithm>
+#include <iostream>
+#include <numeric>
+
+namespace bench {
+namespace {
+
+using namespace support;
+
+template <class Item>
+std::vector<Item> or_else(const std::vector<Item>& given, const std::vector<Item>& defaults) {
+  return given.empty() ? defaults : given;
+}
+
+void print_machine(Memory memory) {
+  if (memory == Memory::gpu) {
+    std::cout << "CUDA backend on " << gpu_name() << "\n\n";
+  } else {
+    std::cout << "Kokkos fallback on " << Runtime::host_threads()
+              << " CPU threads (CUB needs a GPU)\n\n";
+  }
+}
+
+void run_cases(const Options& options, Memory memory, Report& report) {
+  const bool listed = !options.csv.empty();
+  const std::vector<Case> cases = listed ? listed_cases() : typical_cases();
+  const std::vector<Type> types =
+      or_else(options.types, listed ? std::vector{Type::f32, Type::f64} : std::vector{Type::f32});
+  const std::vector<Operation> operations = or_else(
+      options.operations, listed ? std::vector<Operation>{{Op::sum}, {Op::sum, true}, {Op::argmax}}
+                                 : std::vector<Operation>{{Op::sum}});
+  std::int64_t elements = 0;
+  for (const Case& shape : cases) {
+    elements = std::max(elements, shape.layout.last_offset() + 1);
+  }
+
+  std::size_t done = 0;
+  for (const Type type : types) {
+    const Buffer input(Memory::host, elements * size_of(type));
+    std::optional<Data> held;
+    for (const Operation& operation : operations) {
+      if (const Data data = operation.op == Op::prod ? Data::signs : Data::uniform; held != data) {
+        generate(data, type, 1, input.data(), elements);
+        held = data;
+      }
+      for (const Case& shape : cases) {
+        Problem problem = make_problem(type, operation.op, shape.layout, shape.axes);
+        problem.to_host = operation.to_host;
+        ++done;
+        if (problem.to_host && problem.output.size() > 1) {
+          continue;
+        }
+        if (problem.output.size() == 1) {
+          // reduce_1d's form.
+          problem.axes = {0, 1, 2};
+          problem.output = {};
+        }
+        std::cerr << '[' << done << '/' << types.size() * operations.size() * cases.size() << "] "
+                  << operation.name() << ' ' << name_of(type) << ' ' << shape.family << ' '
+                  << to_text(shape.layout.extents) << '\n';
+        const bool with_strategies =
+            shape.with_strategies && operation.op == Op::sum && !operation.to_host;
+        report.add(shape, problem,
+                   compare(problem, input, {memory, options.implementations, with_strategies}));
+      }
+    }
+  }
+}
+
+Integers checked_axes(const Integers& given, const Integers& extents) {
+  const std::int64_t rank = std::ssize(extents);
+  Integers axes;
+  for (const std::int64_t axis : given) {
+    if (axis < -rank || axis >= rank) {
+      throw std::invalid_argument("axis " + std::to_string(axis) +
+                                  " is out of range for the shape " + to_text(extents));
+    }
+    if (std::ranges::count(axes, (axis + rank) % rank) > 0) {
+      throw std::invalid_argument("axis " + std::to_string(axis) + " is repeated");
+    }
+    axes.push_back((axis + rank) % rank);
+  }
+  if (given.empty()) {
+    axes.resize(rank);
+    std::iota(axes.begin(), axes.end(), 0);
+  }
+  return axes;
+}
+
+/// Returns the last result, with its problem.
+std::pair<Problem, Buffer> run_input(const Options& options, Memory memory, Report& report) {
+  const std::int64_t room = std::min(free_bytes(Memory::host), free_bytes(memory));
+  const NpyArray array = read_npy(options.input, room);
+  const Case shape{std::filesystem::path(options.input).filename().string(), array.layout,
+                   checked_axes(options.axes, array.layout.extents)};
+  std::vector<std::string> implementations = options.implementations;
+  if (!implementations.empty()) {
+    implementations.emplace_back("truefold");
+  }
+
+  std::vector<std::pair<Problem, Buffer>> results;
+  for (const Operation& operation : or_else(options.operations, {{Op::sum}})) {
+    Problem problem = make_problem(array.type, operation.op, shape.layout, shape.axes);
+    if (array.fortran_order) {
+      problem.output = column_major(problem.output.extents);
+    }
+    problem.to_host = operation.to_host;
+    if (problem.to_host && !problem.output.extents.empty()) {
+      throw std::invalid_argument("sum_to_host reduces the whole array, so it takes no --axis");
+    }
+    // Each result is held as the reference has it, and by two engines.
+    if (problem.output.size() >
+        (room - array.elements.bytes()) / std::int64_t{sizeof(Expected) + 16}) {
+      throw std::runtime_error("checking a result of shape " + to_text(problem.output.extents) +
+                               " needs more memory than the " + std::to_string(room >> 20) +
+                               " MiB available");
+    }
+    const Comparison comparison =
+        compare(problem, array.elements, {memory, implementations, false});
+    report.add(shape, problem, comparison);
+    results.emplace_back(problem, comparison.result.value());
+    std::cout << describe_result(problem, results.back().second) << "\nplan: " << comparison.plan
+              << "\n\n";
+  }
+  return results.back();
+}
+
+int run(const Options& options) {
+  const Memory memory = BENCH_HAS_GPU ? Memory::gpu : Memory::host;
+  if (const std::string obstacle = memory == Memory::gpu ? gpu_obstacle() : Runtime::obstacle();
+      !obstacle.empty()) {
+    throw std::runtime_error(obstacle + ". BACKEND=OpenMP with a host-only Kokkos runs on the CPU");
+  }
+  for (const std::string& name : options.implementations) {
+    check_implementation(memory, name);
+  }
+  if (std::error_code absent; std::filesystem::equivalent(options.input, options.output, absent)) {
+    throw std::invalid_argument("--output would overwrite the input " + options.input);
+  }
+  const std::string path = options.csv + options.output;
+  const std::optional<OutputFile> file =
+      path.empty() ? std::nullopt : std::optional(OutputFile(path));
+
+  const Runtime runtime;
+  Report report;
+  std::function<void(std::ostream&)> content = [&](std::ostream& stream) {
+    report.write_csv(stream);
+  };
+  if (options.input.empty()) {
+    run_cases(options, memory, report);
+  } else {
+    content = [result = run_input(options, memory, report)](std::ostream& stream) {
+      write_npy(stream, result.first.result(), result.first.output, result.second.data());
+    };
+  }
+  print_machine(memory);
+  report.print_table(std::cout);
+  if (options.input.empty()) {
+    report.print_summary(std::cout);
+  }
+  std::cout.flush();
+  if (file) {
+    file->write(content);
+  }
+  return report.print_faults(std::cerr) ? 1 : 0;
+}
+
+} // namespace
+} // namespace bench
+
+int main(int argc, char** argv) {
+  try {
+    const bench::Options options = bench::parse_options({argv + 1, argv + argc});
+    if (options.help) {
+      std::cout << bench::usage;
+      return 0;
+    }
+    return bench::run(options);
+  } catch (const std::bad_alloc&) {
+    std::cerr << "bench: out of host memory\n";
+  } catch (const std::exception& error) {
+    std::cerr << "bench: " << error.what() << '\n';
+  }
+  return 2;
+}

@@ -1,0 +1,107 @@
+#include "options.hpp"
+
+#include <charconv>
+#include <functional>
+#include <sstream>
+#include <stdexcept>
+
+namespace bench {
+
+const char* const usage = R"(Times truefold beside CUB and plain Kokkos, and checks every result.
+
+usage: bench/run [--op LIST] [--type LIST] [--impl LIST]
+           a table of a few typical shapes
+       bench/run --csv FILE [--op LIST] [--type LIST] [--impl LIST]
+           every shape of bench/shapes.csv, written to FILE too
+       bench/run --input FILE.npy [--axis LIST] [--op LIST] [--output FILE.npy] [--impl LIST]
+           your own array: whole, or along the axes; negative ones count from the end
+
+A LIST is one value, or several with commas between them.
+  --op    sum, prod, min, max, argmin, argmax, mean, sum_to_host
+  --type  bool, i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32, f64
+  --impl  truefold, cub, kokkos, or another name from the table
+
+The exit status is 1 if a result of truefold's is wrong, and 2 for any other error.
+)";
+
+namespace {
+
+template <class Item, class Convert>
+void append_list(std::vector<Item>& items, const std::string& text, const Convert& convert) {
+  std::istringstream stream(text + ",");
+  for (std::string item; std::getline(stream, item, ',');) {
+    items.push_back(convert(item));
+  }
+}
+
+std::int64_t axis_from(const std::string& text) {
+  int axis = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), axis);
+  if (error != std::errc() || end != text.data() + text.size()) {
+    throw std::invalid_argument("--axis takes whole numbers, not '" + text + "'");
+  }
+  return axis;
+}
+
+Operation operation_from(const std::string& text) {
+  return text == "sum_to_host" ? Operation{support::Op::sum, true}
+                               : Operation{support::op_named(text)};
+}
+
+void check_combination(const Options& options) {
+  if (options.input.empty() && (!options.axes.empty() || !options.output.empty())) {
+    throw std::invalid_argument("--axis and --output need --input");
+  }
+  if (!options.input.empty() && (!options.csv.empty() || !options.types.empty())) {
+    throw std::invalid_argument(
+        "--csv and --type do not go with --input, whose file gives the shape and the type");
+  }
+  if (!options.output.empty() && options.operations.size() > 1) {
+    throw std::invalid_argument("--output saves one result, so it takes one --op");
+  }
+}
+
+} // namespace
+
+Options parse_options(const std::vector<std::string>& arguments) {
+  Options options;
+  for (auto argument = arguments.begin(); argument != arguments.end(); ++argument) {
+    const std::size_t equals = argument->find('=');
+    const std::string name = argument->substr(0, equals);
+    const auto value = [&] {
+      std::string text;
+      if (equals != std::string::npos) {
+        text = argument->substr(equals + 1);
+      } else if (argument + 1 != arguments.end() && !argument[1].starts_with("--")) {
+        text = *++argument;
+      }
+      if (text.empty()) {
+        throw std::invalid_argument(name + " needs a value");
+      }
+      return text;
+    };
+    if (name == "--help" || name == "-h") {
+      options.help = true;
+    } else if (name == "--csv") {
+      options.csv = value();
+    } else if (name == "--input") {
+      options.input = value();
+    } else if (name == "--output") {
+      options.output = value();
+    } else if (name == "--axis") {
+      append_list(options.axes, value(), axis_from);
+    } else if (name == "--op") {
+      append_list(options.operations, value(), operation_from);
+    } else if (name == "--type") {
+      append_list(options.types, value(), support::type_named);
+    } else if (name == "--impl") {
+      append_list(options.implementations, value(), std::identity());
+    } else {
+      throw std::invalid_argument("unknown argument '" + *argument + "': see --help");
+    }
+  }
+  check_combination(options);
+  return options;
+}
+
+} // namespace bench

@@ -1,0 +1,118 @@
+#include "report.hpp"
+
+#include "options.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+#include <ostream>
+
+namespace bench {
+
+std::string Report::Entry::title() const {
+  return operation + " " + type + " " + shape.family + " " +
+         support::to_text(shape.layout.extents) + " over " + support::to_text(shape.axes);
+}
+
+void Report::add(const Case& shape, const support::Problem& problem, const Comparison& comparison) {
+  entries_.push_back({shape, support::name_of(problem.type),
+                      Operation{problem.op, problem.to_host}.name(), comparison.bytes,
+                      comparison.measurements});
+}
+
+void Report::print_table(std::ostream& stream) const {
+  stream << std::fixed << std::setw(36) << "time (us)" << std::setw(9) << "GB/s" << std::setw(10)
+         << "of floor" << "  agrees\n";
+  for (const Entry& entry : entries_) {
+    stream << entry.title() << '\n';
+    for (const Measurement& row : entry.measurements) {
+      stream << "  " << std::left << std::setw(22) << row.implementation << std::right;
+      if (!row.obstacle.empty()) {
+        stream << std::setw(12) << "-" << "  (" << row.obstacle << ")\n";
+        continue;
+      }
+      stream << std::setprecision(2) << std::setw(12) << row.microseconds << std::setprecision(1)
+             << std::setw(9)
+             << static_cast<double>(entry.bytes) / std::max(row.microseconds, 1e-3) / 1000
+             << std::setprecision(3) << std::setw(10) << row.floor_fraction << "  "
+             << (row.mismatch.empty() ? "yes" : "no: " + row.mismatch) << '\n';
+    }
+  }
+}
+
+void Report::print_summary(std::ostream& stream) const {
+  std::map<std::string, std::vector<double>> fractions;
+  for (const Entry& entry : entries_) {
+    for (const Measurement& row : entry.measurements) {
+      if (entry.shape.is_large() && row.obstacle.empty()) {
+        fractions[entry.operation + " " + entry.type + " " + row.implementation].push_back(
+            row.floor_fraction);
+      }
+    }
+  }
+  if (!fractions.empty()) {
+    stream << "\nlarge shapes, fraction of the floor     shapes  geometric mean   worst\n";
+  }
+  for (const auto& [name, values] : fractions) {
+    double logarithms = 0;
+    for (const double value : values) {
+      logarithms += std::log(value);
+    }
+    stream << "  " << std::left << std::setw(38) << name << std::right << std::setw(6)
+           << values.size() << std::fixed << std::setprecision(3) << std::setw(16)
+           << std::exp(logarithms / static_cast<double>(values.size())) << std::setw(8)
+           << std::ranges::min(values) << '\n';
+  }
+}
+
+void Report::write_csv(std::ostream& stream) const {
+  stream << "family,outer,length,inner,type,op,impl,microseconds,floor_fraction,correct\n"
+         << std::fixed;
+  for (const Entry& entry : entries_) {
+    for (const Measurement& row : entry.measurements) {
+      if (row.obstacle.empty()) {
+        const support::Integers& extents = entry.shape.layout.extents;
+        stream << entry.shape.family << ',' << extents[0] << ',' << extents[1] << ',' << extents[2]
+               << ',' << entry.type << ',' << entry.operation << ',' << row.implementation << ','
+               << std::setprecision(3) << row.microseconds << ',' << std::setprecision(4)
+               << row.floor_fraction << ',' << (row.mismatch.empty() ? 1 : 0) << '\n';
+      }
+    }
+  }
+}
+
+bool Report::print_faults(std::ostream& stream) const {
+  bool any = false;
+  for (const Entry& entry : entries_) {
+    for (const Measurement& row : entry.measurements) {
+      if (row.ours && !row.mismatch.empty()) {
+        stream << "wrong result from " << row.implementation << " on " << entry.title() << ": "
+               << row.mismatch << '\n';
+        any = true;
+      }
+    }
+  }
+  return any;
+}
+
+std::string describe_result(const support::Problem& problem, const support::Buffer& result) {
+  constexpr std::int64_t shown_at_each_end = 6;
+  const support::Type type = problem.result();
+  const std::int64_t count = problem.output.size();
+  std::string text = support::name_of(problem.op) + ", " + support::name_of(type);
+  if (!problem.output.extents.empty()) {
+    text += " " + support::to_text(problem.output.extents);
+  }
+  text += ":";
+  for (std::int64_t position = 0; position < count; ++position) {
+    if (position == shown_at_each_end && count > 4 * shown_at_each_end) {
+      text += " ...";
+      position = count - shown_at_each_end;
+    }
+    text += " " + support::to_text(
+                      type, support::read(type, result.data(), problem.output.offset(position)));
+  }
+  return text;
+}
+
+} // namespace bench

@@ -1,0 +1,40 @@
+// The table, the summary under it, and the CSV.
+#pragma once
+
+#include "cases.hpp"
+#include "comparison.hpp"
+
+#include <iosfwd>
+
+namespace bench {
+
+class Report {
+public:
+  void add(const Case& shape, const support::Problem& problem, const Comparison& comparison);
+
+  void print_table(std::ostream& stream) const;
+  /// The geometric mean and the worst floor fraction over the large shapes.
+  void print_summary(std::ostream& stream) const;
+  /// Only for listed_cases(), whose layouts are (outer, length, inner).
+  void write_csv(std::ostream& stream) const;
+  /// Says which results of truefold's are wrong, and returns whether any is.
+  bool print_faults(std::ostream& stream) const;
+
+private:
+  struct Entry {
+    Case shape;
+    std::string type;
+    std::string operation;
+    std::int64_t bytes;
+    std::vector<Measurement> measurements;
+
+    std::string title() const;
+  };
+
+  std::vector<Entry> entries_;
+};
+
+/// Such as "sum, f32 (2, 3): 1 2 3 4 5 6", with the middle of a long result left out.
+std::string describe_result(const support::Problem& problem, const support::Buffer& result);
+
+} // namespace bench

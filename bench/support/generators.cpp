@@ -1,0 +1,70 @@
+#include "generators.hpp"
+
+#include "threads.hpp"
+
+#include <limits>
+
+namespace support {
+namespace {
+
+/// The output function of the SplitMix64 generator.
+std::uint64_t scramble(std::uint64_t word) {
+  word = (word ^ (word >> 30U)) * 0xbf58476d1ce4e5b9U;
+  word = (word ^ (word >> 27U)) * 0x94d049bb133111ebU;
+  return word ^ (word >> 31U);
+}
+
+class Generator {
+public:
+  Generator(Data data, Type type)
+      : data_(data), floating_(is_floating(type)), signed_(is_signed(type)),
+        bits_(type == Type::boolean ? 1 : 8 * static_cast<unsigned>(size_of(type))),
+        lowest_(lowest(type)), highest_(highest(type)) {}
+
+  Number operator()(std::uint64_t random) const {
+    const double unit = static_cast<double>(random >> 11U) * 0x1p-53;
+    const Number sign = signed_ && (random & 1U) != 0 ? -1 : 1;
+    const auto whole = static_cast<Number>(random >> (64 - bits_));
+    if (data_ == Data::uniform) {
+      return floating_ ? unit : lowest_ + whole;
+    }
+    if (data_ == Data::signs) {
+      return sign;
+    }
+    if (data_ == Data::factors) {
+      constexpr std::array<Number, 4> near_one{0.875, 0.9375, 1.09375, 1.125};
+      if (floating_) {
+        return sign * (unit < 0.01 ? near_one.at((random >> 1U) % 4) : 1);
+      }
+      return bits_ == 1 ? static_cast<Number>(unit > 0.001)
+                        : sign * static_cast<Number>((random >> 58U) | 1U);
+    }
+    if (data_ == Data::special && unit < 0.004) {
+      const Number limit = (random & 2U) != 0 ? lowest_ : highest_;
+      return floating_ && (random & 12U) == 0 ? sign * std::numeric_limits<Number>::quiet_NaN()
+                                              : limit;
+    }
+    return bits_ == 1 ? whole : sign * static_cast<Number>((random >> 1U) % 4);
+  }
+
+private:
+  Data data_;
+  bool floating_;
+  bool signed_;
+  unsigned bits_;
+  Number lowest_;
+  Number highest_;
+};
+
+} // namespace
+
+void generate(Data data, Type type, std::uint64_t seed, void* elements, std::int64_t count) {
+  const Generator generator(data, type);
+  const std::uint64_t start = scramble(seed + 1);
+  for_each_index(count, count, [&](std::int64_t index) {
+    write(type, elements, index,
+          generator(scramble(start + static_cast<std::uint64_t>(index) * 0x9e3779b97f4a7c15U)));
+  });
+}
+
+} // namespace support

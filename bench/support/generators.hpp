@@ -1,0 +1,23 @@
+// Seeded inputs. An element depends on the seed and its index alone.
+#pragma once
+
+#include "types.hpp"
+
+namespace support {
+
+enum class Data : std::uint8_t {
+  /// Floats in [0, 1), so that a lost part shows in the sum; integers from their whole range.
+  uniform,
+  /// A few small values of both signs, so that extremes tie.
+  few_values,
+  /// Factors whose product neither overflows nor becomes zero.
+  factors,
+  /// 1 and -1, for products of any length.
+  signs,
+  /// Few values, and now and then a NaN, an infinity or an integer's limit.
+  special,
+};
+
+void generate(Data data, Type type, std::uint64_t seed, void* elements, std::int64_t count);
+
+} // namespace support

@@ -1,0 +1,44 @@
+// Memory on the host or the GPU, and the one stream that tests and benchmarks use.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+struct CUstream_st;
+
+namespace support {
+
+enum class Memory : std::uint8_t { host, gpu };
+
+/// Why there is no GPU to use; empty if there is one.
+std::string gpu_obstacle();
+std::string gpu_name();
+CUstream_st* gpu_stream();
+std::int64_t free_bytes(Memory memory);
+/// Waits for the work that is queued on that memory.
+void wait(Memory memory);
+
+/// Uninitialised bytes, aligned to at least a cache line.
+class Buffer {
+public:
+  Buffer(Memory memory, std::int64_t bytes);
+
+  Memory memory() const { return memory_; }
+  std::int64_t bytes() const { return bytes_; }
+  std::byte* data() const { return data_.get(); }
+
+  void fill(std::byte value) const;
+  /// Copies the first `bytes` of `source` to `offset`, and waits for that.
+  void copy_from(const Buffer& source, std::int64_t offset, std::int64_t bytes) const;
+  /// The same bytes in that memory: a copy, unless they are there already.
+  Buffer in(Memory memory) const;
+
+private:
+  Memory memory_;
+  std::int64_t bytes_;
+  std::shared_ptr<std::byte> data_;
+};
+
+} // namespace support

@@ -1,0 +1,152 @@
+#include "reference.hpp"
+
+#include "threads.hpp"
+
+#include <atomic>
+#include <cmath>
+
+namespace support {
+namespace {
+
+/// Calls `visit(position, value)` for one output's elements, in row-major order.
+template <class Visit>
+void walk(Type type, const void* input, std::int64_t start, const Layout& reduced,
+          const Visit& visit) {
+  const std::int64_t length = reduced.size();
+  const std::int64_t run = reduced.extents.empty() ? 1 : reduced.extents.back();
+  const std::int64_t stride = reduced.extents.empty() ? 0 : reduced.strides.back();
+  for (std::int64_t first = 0; first < length; first += run) {
+    const std::int64_t offset = start + reduced.offset(first);
+    for (std::int64_t i = 0; i < run; ++i) {
+      visit(first + i, read(type, input, offset + i * stride));
+    }
+  }
+}
+
+template <class Walk> Expected wrapped(const Problem& problem, const Walk& each) {
+  const bool sum = problem.op == Op::sum;
+  std::uint64_t total = sum ? 0 : 1;
+  each([&](std::int64_t, Number value) {
+    const std::uint64_t word = value < 0
+                                   ? static_cast<std::uint64_t>(static_cast<std::int64_t>(value))
+                                   : static_cast<std::uint64_t>(value);
+    total = sum ? total + word : total * word;
+  });
+  return {problem.result() == Type::i64 ? static_cast<Number>(static_cast<std::int64_t>(total))
+                                        : static_cast<Number>(total),
+          0};
+}
+
+template <class Walk> Expected summed(Number divisor, const Walk& each) {
+  // In two levels, so that even 2^28 equal values lose nothing that a double could show.
+  Number total = 0;
+  Number recent = 0;
+  Number magnitudes = 0;
+  each([&](std::int64_t position, Number value) {
+    recent += value;
+    magnitudes += std::abs(value);
+    if (position % 8192 == 0) {
+      total += recent;
+      recent = 0;
+    }
+  });
+  return {(total + recent) / divisor, magnitudes / divisor};
+}
+
+template <class Walk> Expected multiplied(const Walk& each) {
+  Number product = 1;
+  each([&](std::int64_t, Number value) { product *= value; });
+  return {product, 100 * std::abs(product)};
+}
+
+template <class Walk> Expected extreme(const Problem& problem, const Walk& each) {
+  const bool least = problem.op == Op::min || problem.op == Op::argmin;
+  const bool wants_position = problem.op == Op::argmin || problem.op == Op::argmax;
+  Number best = least ? highest(problem.type) : lowest(problem.type);
+  std::int64_t where = -1;
+  each([&](std::int64_t position, Number value) {
+    const bool better = std::isnan(value) || (least ? value < best : value > best);
+    const bool better_zero =
+        !wants_position && value == 0 && best == 0 && std::signbit(value) == least;
+    if (where < 0 || (!std::isnan(best) && (better || better_zero))) {
+      best = value;
+      where = position;
+    }
+  });
+  return {wants_position ? static_cast<Number>(where) : best, 0};
+}
+
+bool agrees(const Problem& problem, const Expected& expected, Number found, Accuracy accuracy) {
+  if (std::isnan(expected.value) || std::isnan(found)) {
+    return std::isnan(expected.value) && std::isnan(found);
+  }
+  const bool strict = accuracy == Accuracy::documented;
+  if (found == expected.value) {
+    const bool picks = problem.op == Op::min || problem.op == Op::max;
+    return !strict || !picks || std::signbit(found) == std::signbit(expected.value);
+  }
+  const Number single = strict ? 1e-6L : 1e-4L;
+  const Number twice = strict ? 1e-13L : 1e-10L;
+  if (std::isinf(found) || found == 0) {
+    // Beyond the result type's range, the right answer is what the true one rounds to.
+    const Number rounded = problem.result() == Type::f32 ? static_cast<float>(expected.value)
+                                                         : static_cast<double>(expected.value);
+    if (found == rounded) {
+      return true;
+    }
+  }
+  return std::isfinite(expected.scale) &&
+         std::abs(found - expected.value) <=
+             (problem.result() == Type::f32 ? single : twice) * expected.scale;
+}
+
+} // namespace
+
+std::vector<Expected> reference(const Problem& problem, const void* input) {
+  const Layout kept = problem.kept();
+  const Layout reduced = problem.reduced();
+  std::vector<Expected> results(kept.size());
+  for_each_index(kept.size(), problem.input.size(), [&](std::int64_t output) {
+    const auto each = [&](const auto& visit) {
+      walk(problem.type, input, kept.offset(output), reduced, visit);
+    };
+    if (problem.op == Op::mean) {
+      results[output] = summed(static_cast<Number>(reduced.size()), each);
+    } else if (problem.op != Op::sum && problem.op != Op::prod) {
+      results[output] = extreme(problem, each);
+    } else if (!is_floating(problem.type)) {
+      results[output] = wrapped(problem, each);
+    } else {
+      results[output] = problem.op == Op::sum ? summed(1, each) : multiplied(each);
+    }
+  });
+  return results;
+}
+
+std::string first_mismatch(const Problem& problem, const std::vector<Expected>& expected,
+                           const void* output, Accuracy accuracy) {
+  const Type type = problem.result();
+  const auto found = [&](std::int64_t position) {
+    return read(type, output, problem.output.offset(position));
+  };
+  const auto is_right = [&](std::int64_t position) {
+    return agrees(problem, expected[position], found(position), accuracy);
+  };
+  std::atomic<bool> all_right = true;
+  for_each_index(std::ssize(expected), std::ssize(expected), [&](std::int64_t position) {
+    if (all_right && !is_right(position)) {
+      all_right = false;
+    }
+  });
+  if (all_right) {
+    return "";
+  }
+  std::int64_t position = 0;
+  while (is_right(position)) {
+    ++position;
+  }
+  return "output " + std::to_string(position) + " is " + to_text(type, found(position)) +
+         ", expected " + to_text(type, expected[position].value);
+}
+
+} // namespace support

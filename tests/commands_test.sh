@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# Tests of whole programs and of the build. Usage: commands_test.sh TEST BUILD_DIR [CMAKE_OPTION...]
+# The exit status 4 means skipped.
+set -euo pipefail
+
+test_name=$1 build=$2
+shift 2
+source_dir=$(cd "$(dirname "$0")/.." && pwd)
+data=$source_dir/tests/data
+bench=$build/bench/truefold_bench
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# expect STATUS TEXT COMMAND...: the command must end with that status and print that text.
+expect() {
+  local wanted=$1 text=$2 status=0
+  shift 2
+  "$@" >"$work/printed" 2>&1 || status=$?
+  if grep -q -E 'no usable GPU|cudaError(NoDevice|InsufficientDriver)|libcuda\.so.*cannot open' "$work/printed"; then
+    echo "skipped: no usable GPU"
+    exit 4
+  fi
+  # CMake folds its messages.
+  if ((status != wanted)) || ! tr -s ' \n' ' ' <"$work/printed" | grep -q -F -- "$text"; then
+    cat "$work/printed"
+    echo "expected the status $wanted and '$text' from: $*"
+    exit 1
+  fi
+}
+
+check_examples() {
+  expect 0 4999950000 "$1/sum_of_integers"
+  expect 0 "$(seq -s ' ' 15872 32 16864)" "$1/column_sums"
+}
+
+case $test_name in
+examples)
+  check_examples "$build/examples"
+  ;;
+pointer_example)
+  expect 0 '4999950000 4999950000' "$build/examples/device_pointers"
+  ;;
+installed_package)
+  expect 0 truefoldConfig.cmake cmake --install "$build" --prefix "$work/prefix"
+  expect 0 'Generating done' cmake -S "$source_dir/examples" -B "$work/examples" -DCMAKE_PREFIX_PATH="$work/prefix" "$@"
+  expect 0 column_sums cmake --build "$work/examples" --parallel 2
+  check_examples "$work/examples"
+  ;;
+impossible_backend)
+  expect 1 "BACKEND is 'Metal', but it must be CUDA or OpenMP" cmake -S "$source_dir" -B "$work/a" -DBACKEND=Metal
+  mkdir "$work/kokkos"
+  echo 'set(Kokkos_VERSION 4.0.0)
+set(Kokkos_DEVICES SERIAL)' >"$work/kokkos/KokkosConfig.cmake"
+  echo 'set(PACKAGE_VERSION 4.0.0)' >"$work/kokkos/KokkosConfigVersion.cmake"
+  expect 1 'BACKEND=OpenMP needs a Kokkos with OpenMP' cmake -S "$source_dir" -B "$work/b" -DBACKEND=OpenMP -DKokkos_DIR="$work/kokkos"
+  expect 1 'BACKEND=CUDA is impossible: no working CUDA compiler' \
+    cmake -S "$source_dir" -B "$work/c" -DBACKEND=CUDA -DKokkos_DIR="$work/kokkos" -DCMAKE_CUDA_COMPILER=NOTFOUND
+  expect 1 'needs Kokkos 3.4 or later' cmake -S "$source_dir" -B "$work/d" -DCMAKE_DISABLE_FIND_PACKAGE_Kokkos=ON
+  ;;
+bench_input)
+  expect 0 'sum, f32: 23 ' "$bench" --input "$data/f4.npy"
+  expect 0 'argmax, i64 (3): 0 1 1 ' "$bench" --input "$data/f8_big_fortran.npy" --axis 0 --op argmax
+  expect 0 'sum, f64 (2): 8 15 ' "$bench" --input "$data/f8_big_fortran.npy" --axis -1 --output "$work/sums.npy"
+  cmp "$work/sums.npy" "$data/f8_row_sums.npy"
+  ;;
+bench_refusals)
+  expect 2 "unknown operator 'median'" "$bench" --op median
+  expect 2 '--axis and --output need --input' "$bench" --axis 1
+  expect 2 '--csv needs a value' "$bench" --csv
+  expect 2 'axis 2 is out of range for the shape (2, 3)' "$bench" --input "$data/f4.npy" --axis 2 --output "$work/none.npy"
+  test ! -e "$work/none.npy"
+  expect 2 'No such file' "$bench" --input "$work/absent.npy"
+  cp "$data/f4.npy" "$work/own.npy"
+  expect 2 'would overwrite the input' "$bench" --input "$work/own.npy" --output "$work/./own.npy"
+  ;;
+bench_csv)
+  expect 0 'geometric mean' "$bench" --csv "$work/all.csv" --op sum --type i8 --impl truefold
+  expect 0 family,outer,length,inner,type,op,impl,microseconds,floor_fraction,correct head -n 1 "$work/all.csv"
+  diff <(tail -n +2 "$source_dir/bench/shapes.csv" | sed 's/$/,i8,sum,truefold,1/') <(tail -n +2 "$work/all.csv" | cut -d, -f1-7,10)
+  ;;
+*)
+  echo "unknown test '$test_name'"
+  exit 1
+  ;;
+esac

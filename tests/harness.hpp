@@ -1,0 +1,59 @@
+// Runs a Problem on an engine. A test that is a template over ENGINES runs on each backend.
+#pragma once
+
+#include <support/engine.hpp>
+#include <support/generators.hpp>
+
+#include <catch2/catch_template_test_macros.hpp>
+#include <catch2/catch_test_macros.hpp>
+
+namespace tests {
+
+using namespace support;
+
+/// Starts Kokkos, or skips the test if it cannot start.
+void require_kokkos();
+/// Skips the test unless there is a GPU.
+void require_gpu();
+/// Skips the test unless this build and this machine can run the engine.
+const Engine& require_engine(Memory memory, std::string_view name);
+
+struct Host {
+  static const Engine& engine() { return require_engine(Memory::host, "truefold"); }
+};
+struct Cuda {
+  static const Engine& engine() { return require_engine(Memory::gpu, "truefold"); }
+};
+struct FallbackOnCuda {
+  static const Engine& engine() { return require_engine(Memory::gpu, "fallback"); }
+};
+#define ENGINES Host, Cuda, FallbackOnCuda
+
+/// An array that ends where its allocation ends, so that a sanitizer sees a read past it.
+struct Elements {
+  /// The array starts `misalignment` elements after an aligned address.
+  Elements(Memory memory, Type type, const Layout& layout, std::int64_t misalignment = 0);
+
+  Buffer buffer;
+  std::int64_t origin_bytes;
+
+  /// The element at index zero.
+  std::byte* origin() const { return buffer.data() + origin_bytes; }
+  Elements in(Memory memory) const;
+};
+
+Elements random_input(const Problem& problem, Data data, std::uint64_t seed,
+                      std::int64_t misalignment = 0);
+/// Every output gets these values, in row-major order over the reduced axes.
+Elements repeated_input(const Problem& problem, const std::vector<Number>& values);
+
+/// Returns the output, on the host. Fails the test if anything beside the output was written.
+Elements run(const Engine& engine, const Problem& problem, const Elements& input);
+/// In row-major order.
+std::vector<Number> values_of(const Problem& problem, const Elements& output);
+void check_against_reference(const Engine& engine, const Problem& problem, const Elements& input);
+
+/// Layouts that send a reduction of `rows * columns` elements to each kind of kernel.
+std::vector<Problem> along_every_axis(Type type, Op op, std::int64_t rows, std::int64_t columns);
+
+} // namespace tests

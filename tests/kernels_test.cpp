@@ -1,0 +1,121 @@
+// Each CUDA kernel family and each classic strategy, against the reference and against CUB.
+#include "harness.hpp"
+#include "random_problems.hpp"
+
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+using namespace tests;
+
+namespace {
+
+/// CUB reduces only rows, so it gets a copy in which each output's elements are one.
+void check_against_cub(const Engine& engine, const Problem& problem, const Elements& input) {
+  const Engine& cub = require_engine(Memory::gpu, "cub");
+  const Layout kept = problem.kept();
+  const Layout reduced = problem.reduced();
+  // An i8 is an i32 to CUB, for which fewer types are built.
+  const Type type = problem.type == Type::i8 ? Type::i32 : problem.type;
+  const Problem rows =
+      make_problem(type, problem.op, row_major({kept.size(), reduced.size()}), {1});
+  const Elements copy(Memory::host, type, rows.input);
+  for (std::int64_t index = 0, length = reduced.size(), count = rows.input.size(); index < count;
+       ++index) {
+    write(type, copy.origin(), index,
+          read(problem.type, input.origin(),
+               kept.offset(index / length) + reduced.offset(index % length)));
+  }
+
+  std::vector<Expected> expected = reference(rows, copy.origin());
+  const std::vector<Number> from_cub = values_of(rows, run(cub, rows, copy));
+  for (std::size_t output = 0; output < expected.size(); ++output) {
+    expected[output].value = from_cub[output];
+  }
+  INFO(engine.name << " against CUB: " << to_text(problem));
+  CHECK(first_mismatch(problem, expected, run(engine, problem, input).origin(), Accuracy::loose) ==
+        "");
+}
+
+void check_against_both(const Engine& engine, const Problem& problem) {
+  const Elements input =
+      random_input(problem, problem.op == Op::prod ? Data::signs : Data::uniform, 5);
+  check_against_reference(engine, problem, input);
+  if (problem.input.size() > 0) {
+    check_against_cub(engine, problem, input);
+  }
+}
+
+struct Family {
+  const char* kernel;
+  Layout layout;
+  Integers axes;
+};
+
+} // namespace
+
+TEST_CASE("Each kernel family agrees with CUB and with the reference", "[kernels]") {
+  const Engine& engine = Cuda::engine();
+  const std::vector<Family> families{{"flat", row_major({1001}), {0}},
+                                     {"flat", row_major({500009}), {0}},
+                                     {"tiles", row_major({30011, 3}), {1}},
+                                     {"tiles", row_major({1009, 100}), {1}},
+                                     {"tiles", row_major({301, 16, 6}), {1}},
+                                     {"rows", {{1009, 100}, {103, 1}}, {1}},
+                                     {"rows", row_major({3, 100003}), {1}},
+                                     {"wide columns", row_major({20011, 16}), {0}},
+                                     {"wide columns", row_major({5, 100, 512}), {1}},
+                                     {"columns", row_major({2003, 181}), {0}},
+                                     {"columns", row_major({3, 50021}), {0}},
+                                     {"strided", row_major({100003, 3}), {0}},
+                                     {"strided", row_major({61, 7, 301}), {0, 2}}};
+  for (const Family& family : families) {
+    for (const Type type : {Type::i32, Type::f32, Type::f64}) {
+      for (const Op op : all_ops) {
+        const Problem problem = make_problem(type, op, family.layout, family.axes);
+        const Buffer aligned(Memory::gpu, 1);
+        CHECK_THAT(plan_of(Memory::gpu, problem, aligned.data()),
+                   Catch::Matchers::StartsWith("CUDA " + std::string(family.kernel) + " kernel"));
+        check_against_both(engine, problem);
+      }
+    }
+  }
+}
+
+TEST_CASE("Each whole-array strategy agrees with CUB and with the reference at every size",
+          "[kernels]") {
+  const Engine& engine =
+      require_engine(Memory::gpu, GENERATE("atomic_add", "block_trees", "one_block", "one_warp",
+                                           "one_block_shuffle"));
+  for (const auto& [kind, maker] : engine.makers) {
+    for (const std::int64_t length : {0, 1, 2, 31, 32, 33, 255, 256, 257, 1000, 100003}) {
+      Problem problem = make_problem(kind.first, kind.second, row_major({length}), {0});
+      problem.to_host = length % 2 == 0;
+      check_against_both(engine, problem);
+    }
+    check_against_both(engine,
+                       make_problem(kind.first, kind.second, {{45, 37}, {2, -101}}, {0, 1}));
+  }
+}
+
+TEST_CASE("Each axis strategy agrees with CUB and with the reference at every size", "[kernels]") {
+  const Engine& engine = require_engine(
+      Memory::gpu, GENERATE("transposed_columns", "uncoalesced_columns", "plain_division"));
+  RandomProblems random(4);
+  for (const auto& [kind, maker] : engine.makers) {
+    for (const std::int64_t h : {0, 1, 31, 32, 33, 1000}) {
+      for (const std::int64_t l : {1, 31, 32, 33, 181}) {
+        check_against_both(engine, make_problem(kind.first, kind.second, row_major({h, l}), {0}));
+      }
+    }
+    for (int round = 0; round < 10; ++round) {
+      check_against_both(engine, random.next(kind.first, kind.second, 1 << 14));
+    }
+  }
+}
+
+TEST_CASE("The strategy that finishes on the host takes more elements than it has threads",
+          "[kernels][large]") {
+  const Engine& engine = require_engine(Memory::gpu, "block_trees");
+  const Problem problem = make_problem(Type::i32, Op::sum, row_major({(1 << 26) + 1}), {0});
+  check_against_reference(engine, problem, random_input(problem, Data::uniform, 6));
+}

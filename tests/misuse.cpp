@@ -1,0 +1,22 @@
+// Each MISUSE must fail to compile, with the message that CMakeLists.txt expects.
+#include <truefold/truefold.hpp>
+
+namespace tf = truefold;
+
+void misuse(const Kokkos::View<int**, Kokkos::HostSpace>& a, [[maybe_unused]] int* ints,
+            [[maybe_unused]] std::int64_t* longs) {
+  const Kokkos::DefaultHostExecutionSpace host;
+#if MISUSE == 1
+  tf::reduce_1d(host, tf::DeviceArray(ints, 3));
+#elif MISUSE == 2
+  tf::reduce_1d(host, a, tf::DeviceArray(longs));
+#elif MISUSE == 3
+  tf::reduce_1d(host, a, tf::HostArray(ints));
+#elif MISUSE == 4
+  tf::reduce_axis(a, std::vector{0});
+#elif MISUSE == 5
+  tf::reduce_1d(a, tf::Sum{}, tf::strategy::OneWarp{});
+#else
+  tf::reduce_1d(host, a, tf::HostArray(longs));
+#endif
+}

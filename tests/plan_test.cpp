@@ -1,0 +1,130 @@
+// The CUDA launch plan, for cards that need not be here.
+#include "random_problems.hpp"
+
+#include <truefold/backends/cuda/plan.hpp>
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+
+using namespace truefold::detail;
+using cuda::Kernel;
+using support::Integers;
+
+namespace {
+
+constexpr int kib = 1024;
+/// Multiprocessors, their threads, and their shared memory, from the oldest to the newest.
+constexpr cuda::DeviceLimits card_48{15, 2048, 48 * kib};
+constexpr cuda::DeviceLimits card_99{84, 1536, 99 * kib};
+constexpr cuda::DeviceLimits card_164{108, 2048, 164 * kib};
+constexpr cuda::DeviceLimits card_227{132, 2048, 227 * kib};
+constexpr Footprint float_sum{4, 8, 0};
+
+Shape shape_of(const support::Layout& layout, const Integers& axes) {
+  AxisSet set{0};
+  for (const std::int64_t axis : axes) {
+    set.bits |= 1U << axis;
+  }
+  return Traversal(strided_layout(layout.extents, layout.strides), set).shape();
+}
+
+Shape dense(std::int64_t outer, std::int64_t length, std::int64_t inner) {
+  return shape_of(support::row_major({outer, length, inner}), {1});
+}
+
+void check_tiles(const cuda::Plan& plan, const Shape& shape, const Footprint& footprint) {
+  const std::int64_t tile_bytes =
+      plan.slabs_per_tile * shape.length() * shape.inner() * footprint.element_bytes;
+  const bool starts_aligned = footprint.address % 16 == 0 && tile_bytes % 16 == 0;
+  CHECK(shape.dense());
+  CHECK(plan.lanes <= 32);
+  CHECK(plan.blocks * plan.slabs_per_tile * shape.inner() >= shape.outputs());
+  CHECK(tile_bytes + (starts_aligned ? 0 : 16 - footprint.element_bytes) <= plan.shared_bytes);
+}
+
+} // namespace
+
+TEST_CASE("Every plan fits its card, covers the outputs and keeps the chains short", "[plan]") {
+  const cuda::DeviceLimits card = GENERATE(card_48, card_99, card_164, card_227);
+  constexpr std::array element_sizes{1, 2, 4, 8};
+  constexpr std::array state_sizes{1, 4, 8, 16, 40, 256};
+  tests::RandomProblems random(7);
+  for (int round = 0; round < 20000; ++round) {
+    const support::Problem problem =
+        random.next(support::Type::f32, support::Op::sum, std::int64_t{1} << random.between(4, 34));
+    const int element_bytes = element_sizes.at(random.between(0, 3));
+    const Footprint footprint{
+        element_bytes, state_sizes.at(random.between(0, 5)),
+        static_cast<std::uintptr_t>(random.one_in(2) ? 0 : random.between(1, 15) * element_bytes)};
+    const Shape shape = shape_of(problem.input, problem.axes);
+    const cuda::Plan plan = cuda::make_plan(shape, footprint, card);
+    const cuda::ThreadWork work = cuda::thread_work(footprint.element_bytes, footprint.state_bytes);
+    INFO(to_text(problem) << ", state " << footprint.state_bytes << ": " << to_string(plan, shape));
+
+    CHECK(plan.threads() <= 512);
+    CHECK(std::has_single_bit(static_cast<unsigned>(plan.lanes)));
+    // Shuffles need whole warps.
+    CHECK((!std::has_single_bit(static_cast<unsigned>(plan.width)) || plan.threads() % 32 == 0));
+    CHECK(plan.shared_bytes <= std::min(48 * kib, card.shared_bytes_per_multiprocessor));
+    CHECK((plan.splits >= 1 && plan.splits <= 65535));
+    CHECK(plan.mail_bytes <= cuda::max_mail_bytes);
+    CHECK(plan.partials_bytes <= cuda::max_partials_bytes);
+    if (footprint.state_bytes <= 8 && problem.input.size() <= 1 << 28 && shape.outputs() > 0) {
+      CHECK(plan.chain <= max_chain);
+    }
+    if (plan.kernel == Kernel::tiles) {
+      check_tiles(plan, shape, footprint);
+    } else {
+      const int wide = plan.kernel == Kernel::wide_columns ? work.wide_columns : 1;
+      const int columns = plan.kernel == Kernel::columns ? work.columns : wide;
+      CHECK(plan.blocks * plan.groups * plan.width * columns >= shape.outputs());
+      if (wide > 1) {
+        // The first element of the last pack, at the last step.
+        const std::int64_t offset = IndexMap(shape.kept)(shape.outputs() - wide) +
+                                    IndexMap(shape.reduced)(shape.length() - 1);
+        CHECK((footprint.address + offset * element_bytes) %
+                  (std::uintptr_t{1} * wide * element_bytes) ==
+              0);
+      }
+    }
+  }
+  STATIC_CHECK(cuda::max_mail_bytes + cuda::max_partials_bytes < std::size_t{16} << 20);
+}
+
+TEST_CASE("Each kind of shape gets its kernel", "[plan]") {
+  const cuda::DeviceLimits card = GENERATE(card_48, card_99, card_164, card_227);
+  const auto kernel = [&](const Shape& shape, const Footprint& footprint = float_sum) {
+    return cuda::make_plan(shape, footprint, card).kernel;
+  };
+  CHECK(kernel(dense(1, 1 << 24, 1)) == Kernel::flat);
+  CHECK(kernel(shape_of(support::column_major({300, 500}), {0, 1})) == Kernel::flat);
+  CHECK(kernel(dense(1000000, 2, 1)) == Kernel::tiles);
+  CHECK(kernel(dense(100000, 16, 3)) == Kernel::tiles);
+  CHECK(kernel(dense(16, 1 << 22, 1)) == Kernel::rows);
+  CHECK(kernel(dense(1, 1000000, 16)) == Kernel::wide_columns);
+  CHECK(kernel(dense(1, 8192, 8192), {4, 8, 4}) == Kernel::columns);
+  CHECK(kernel(dense(1, 100000, 181)) == Kernel::columns);
+  CHECK(kernel(shape_of(support::row_major({400, 400, 400}), {0, 2})) == Kernel::strided);
+}
+
+TEST_CASE("A large array uses the whole card, whatever its shape and strides", "[plan]") {
+  const cuda::DeviceLimits card = GENERATE(card_48, card_99, card_164, card_227);
+  tests::RandomProblems random(8);
+  int checked = 0;
+  while (checked < 2000) {
+    const support::Problem problem = random.next(support::Type::f32, support::Op::sum, 1 << 28);
+    if (problem.input.size() >= 1 << 24) {
+      const Shape shape = shape_of(problem.input, problem.axes);
+      const cuda::Plan plan = cuda::make_plan(shape, float_sum, card);
+      INFO(to_string(plan, shape));
+      CHECK(plan.blocks * plan.splits * plan.threads() >= 512 * std::int64_t{card.multiprocessors});
+      ++checked;
+    }
+  }
+}
+
+TEST_CASE("A plan prints its kernel and the merged shape", "[plan]") {
+  const Shape shape = shape_of(support::row_major({2, 3, 5000, 7, 11}), {2});
+  CHECK(to_string(cuda::make_plan(shape, float_sum, card_227), shape)
+            .starts_with("CUDA columns kernel on (outer 6, length 5000, inner 77): "));
+}

@@ -1,0 +1,72 @@
+// Seeded random problems against the naive loop.
+#include "harness.hpp"
+#include "random_problems.hpp"
+
+using namespace tests;
+
+namespace {
+
+void check_random(const Engine& engine, RandomProblems& random, Type type, Op op,
+                  std::int64_t max_elements) {
+  constexpr std::array kinds{Data::uniform, Data::few_values, Data::special};
+  const Problem problem = random.next(type, op, max_elements);
+  const Data data = op == Op::prod ? Data::factors : kinds.at(random.between(0, 2));
+  const std::int64_t misalignment = random.one_in(2) ? 0 : random.between(1, 15);
+  check_against_reference(engine, problem,
+                          random_input(problem, data, random.between(0, 1 << 30), misalignment));
+}
+
+} // namespace
+
+TEMPLATE_TEST_CASE("Every operator and type matches a naive loop on random layouts and axes",
+                   "[property]", ENGINES) {
+  const Engine& engine = TestType::engine();
+  RandomProblems random(1);
+  for (const Type type : all_types) {
+    for (const Op op : all_ops) {
+      for (int round = 0; round < 24; ++round) {
+        check_random(engine, random, type, op, round % 2 == 0 ? 1 << 10 : 1 << 16);
+      }
+    }
+  }
+}
+
+TEMPLATE_TEST_CASE("Arrays that fill the machine match a naive loop on random layouts and axes",
+                   "[property]", ENGINES) {
+  const Engine& engine = TestType::engine();
+  RandomProblems random(2);
+  for (int round = 0; round < 150; ++round) {
+    const Type type = all_types.at(random.between(0, all_types.size() - 1));
+    check_random(engine, random, type, all_ops.at(random.between(0, all_ops.size() - 1)), 1 << 22);
+  }
+}
+
+TEMPLATE_TEST_CASE("Every short length, width and misalignment is summed whole", "[property]",
+                   ENGINES) {
+  const Engine& engine = TestType::engine();
+  for (const Type type : {Type::i8, Type::i32}) {
+    for (std::int64_t length = 1; length <= 70; ++length) {
+      for (const Integers& extents :
+           {Integers{1, length, 1}, {611, length, 1}, {41, length, 3}, {2, 67, length}}) {
+        const Problem problem = make_problem(type, Op::sum, row_major(extents), {1});
+        check_against_reference(
+            engine, problem,
+            random_input(problem, Data::uniform, length, length % 3 * (length % 16)));
+      }
+    }
+  }
+}
+
+TEMPLATE_TEST_CASE("The same call gives the same bits every time", "[property]", ENGINES) {
+  const Engine& engine = TestType::engine();
+  for (const Type type : {Type::f32, Type::f64}) {
+    for (const Problem& problem : along_every_axis(type, Op::sum, 300, 401)) {
+      INFO(to_text(problem));
+      const Elements input = random_input(problem, Data::uniform, 3).in(engine.memory);
+      const std::vector<Number> first = values_of(problem, run(engine, problem, input));
+      for (int round = 0; round < 5; ++round) {
+        CHECK(values_of(problem, run(engine, problem, input)) == first);
+      }
+    }
+  }
+}

@@ -1,0 +1,27 @@
+// The reference judges every other test, so it is itself checked on values worked out by hand.
+#include "harness.hpp"
+
+using namespace tests;
+
+TEST_CASE("The reference accepts the right results and no others", "[reference]") {
+  const std::vector<Number> values{3, -1, 4, -1, 4, 2};
+  const std::map<Op, Number> right{{Op::sum, 11},        {Op::prod, 96},  {Op::min, -1},
+                                   {Op::max, 4},         {Op::argmin, 1}, {Op::argmax, 2},
+                                   {Op::mean, 11.0L / 6}};
+  for (const Type type : {Type::i8, Type::f16, Type::f64}) {
+    for (const auto& [op, value] : right) {
+      const Problem problem = make_problem(type, op, column_major({2, 3}), {0, 1});
+      INFO(to_text(problem));
+      const std::vector<Expected> expected =
+          reference(problem, repeated_input(problem, values).origin());
+      const auto verdict_on = [&](Number result) {
+        const Buffer output(Memory::host, 8);
+        write(problem.result(), output.data(), 0, result);
+        return first_mismatch(problem, expected, output.data(), Accuracy::documented);
+      };
+      CHECK(verdict_on(value) == "");
+      CHECK(verdict_on(value + (type == Type::f64 && problem.result() == Type::f64 ? 1e-8L : 1)) !=
+            "");
+    }
+  }
+}
