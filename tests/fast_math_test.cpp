@@ -2,8 +2,9 @@
 // precompiled operators, and others that are compiled here with those flags.
 #include "views.hpp"
 
+#include <bit>
+
 using namespace tests;
-using tf::detail::bit_cast;
 
 namespace {
 
@@ -23,7 +24,7 @@ template <class Space> auto floats(std::uint32_t background, std::uint32_t middl
 }
 
 template <class View, class Op> std::uint32_t bits(const View& view, const Op& op) {
-  return bit_cast<std::uint32_t>(tf::reduce_1d(view, op));
+  return std::bit_cast<std::uint32_t>(tf::reduce_1d(view, op));
 }
 
 template <class Space, class Wrap> void check_rules(const Wrap& wrap) {

@@ -63,7 +63,7 @@ TEMPLATE_TEST_CASE("reduce_axis allocates a View of the remaining axes", "[inter
   CHECK(contents(sums) == Doubles{60, 92, 124});
   CHECK(contents(tf::reduce_axis(exec, a, {2, 0}, tf::ArgMax{})) ==
         std::vector<std::int64_t>{7, 7, 7});
-  CHECK(contents(tf::reduce_axis(a, std::array{0, 1, 2})) == Doubles{276});
+  CHECK(contents(tf::reduce_axis(a, std::array<int, 3>{0, 1, 2})) == Doubles{276});
 
   const auto kept = tf::reduce_axis(a, tf::keepdims(std::vector{0, 2}));
   CHECK(std::vector{kept.extent(0), kept.extent(1), kept.extent(2)} ==

@@ -32,7 +32,7 @@ TEMPLATE_TEST_CASE("Every operator and type matches a naive loop on random layou
 }
 
 TEMPLATE_TEST_CASE("Arrays that fill the machine match a naive loop on random layouts and axes",
-                   "[property]", ENGINES) {
+                   "[property][fills-card]", ENGINES) {
   const Engine& engine = TestType::engine();
   RandomProblems random(2);
   for (int round = 0; round < 150; ++round) {

@@ -136,10 +136,10 @@ private:
   Launch tiles() const {
     const std::int64_t outputs =
         std::min(shape_.outputs(), slabs_per_tile(shape_, footprint_, work_) * shape_.inner());
-    const int lanes = power_of_two_down(
-        std::min({tile_threads / outputs, shape_.length() / (2 * work_.tile_reads),
-                  warp_size / shape_.inner()}),
-        warp_size);
+    const int lanes =
+        power_of_two_down(std::min({tile_threads / outputs, shape_.length() / work_.tile_reads / 2,
+                                    warp_size / shape_.inner()}),
+                          warp_size);
     return {Kernel::tiles, 1, lanes, tile_threads / lanes};
   }
 
@@ -161,7 +161,7 @@ private:
   /// A block spans a narrow array exactly, so that its lanes read one unbroken stretch.
   int width_for(int columns) const {
     const std::int64_t threads = divide_up(shape_.inner(), columns);
-    return threads <= 2 * warp_size ? static_cast<int>(threads) : warp_size;
+    return threads <= std::int64_t{2} * warp_size ? static_cast<int>(threads) : warp_size;
   }
 
   /// Decides how many threads share an output. Best is one wave of blocks that fills the card.

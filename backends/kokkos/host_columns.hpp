@@ -25,7 +25,7 @@ public:
     const bool unbroken =
         input_.reduced.is_linear() && input_.reduced.stride() == width_ * spacing_;
     const std::int64_t useful =
-        std::min<std::int64_t>(std::min(max_width, 256) / width_, (end - begin) / (4 * depth));
+        std::min<std::int64_t>(std::min(max_width, 256) / width_, (end - begin) / depth / 4);
     const int abreast = unbroken && useful > 1 ? static_cast<int>(useful) : 1;
     fold_abreast(begin, end, abreast, states);
     for (int slot = width_; slot < abreast * width_; ++slot) {
