@@ -2,10 +2,24 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <thread>
 #include <vector>
 
+#ifdef __linux__
+#include <sched.h>
+#endif
+
 namespace support {
+
+/// OpenMP may have bound the main thread to one core, and a new thread inherits that.
+inline void allow_every_core() {
+#ifdef __linux__
+  cpu_set_t cores;
+  std::memset(&cores, 0xff, sizeof(cores));
+  sched_setaffinity(0, sizeof(cores), &cores);
+#endif
+}
 
 /// Calls `work(i)` for each i below `count`, on all cores if `total_cost` elements are worth that.
 template <class Work>
@@ -20,7 +34,10 @@ void for_each_index(std::int64_t count, std::int64_t total_cost, const Work& wor
   };
   std::vector<std::jthread> others;
   for (std::int64_t share = 1; share < shares; ++share) {
-    others.emplace_back(take_share, share);
+    others.emplace_back([&, share] {
+      allow_every_core();
+      take_share(share);
+    });
   }
   take_share(0);
 }
