@@ -3,8 +3,6 @@
 
 #include <support/engine.hpp>
 
-#include <optional>
-
 namespace bench {
 
 struct Measurement {
@@ -25,7 +23,7 @@ struct Comparison {
   std::int64_t bytes = 0;
   /// truefold's plan, and its result on the host.
   std::string plan;
-  std::optional<support::Buffer> result;
+  support::Buffer result{support::Memory::host, 0};
 };
 
 struct Contest {

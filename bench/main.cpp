@@ -125,7 +125,7 @@ std::pair<Problem, Buffer> run_input(const Options& options, Memory memory, Repo
     const Comparison comparison =
         compare(problem, array.elements, {memory, implementations, false});
     report.add(shape, problem, comparison);
-    results.emplace_back(problem, comparison.result.value());
+    results.emplace_back(problem, comparison.result);
     std::cout << describe_result(problem, results.back().second) << "\nplan: " << comparison.plan
               << "\n\n";
   }

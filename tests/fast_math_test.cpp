@@ -14,7 +14,7 @@ constexpr std::uint32_t one = 0x3f800000;
 
 /// 1000 floats with these bits, and other bits at index 500.
 template <class Space> auto floats(std::uint32_t background, std::uint32_t middle) {
-  const Right<float*, Space> view("floats", 1000);
+  Right<float*, Space> view("floats", 1000);
   const auto mirror = Kokkos::create_mirror_view(view);
   for (int i = 0; i < 1000; ++i) {
     std::memcpy(&mirror(i), i == 500 ? &middle : &background, sizeof(float));

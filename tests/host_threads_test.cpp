@@ -13,6 +13,7 @@ TEST_CASE("Host threads may call at once where Kokkos allows that", "[concurrenc
   std::array<int, 4> wrong{};
   {
     std::vector<std::jthread> threads;
+    threads.reserve(wrong.size());
     for (int thread = 0; thread < std::ssize(wrong); ++thread) {
       threads.emplace_back([&wrong, thread] {
         const std::vector<double> values(std::size_t{2} * rows, thread);

@@ -29,6 +29,7 @@ void expect(const Engine& engine, Type type, Op op, Size size, const std::vector
     const std::vector<Number> found =
         values_of(problem, run(engine, problem, repeated_input(problem, values)));
     std::vector<std::string> distinct;
+    distinct.reserve(found.size());
     for (const Number value : found) {
       distinct.push_back(to_text(problem.result(), value));
     }
@@ -172,12 +173,13 @@ TEMPLATE_TEST_CASE("Each of 181 columns of doubles gets its own sum", "[rules]",
   constexpr std::int64_t columns = 181;
   const Problem problem = make_problem(Type::f64, Op::sum, row_major({rows, columns}), {0});
   const Elements input(Memory::host, problem.type, problem.input);
-  std::vector<Number> expected;
+  std::vector<Number> expected(columns);
   for (std::int64_t index = 0; index < rows * columns; ++index) {
     write(problem.type, input.origin(), index, index);
   }
   for (std::int64_t column = 0; column < columns; ++column) {
-    expected.push_back(columns * (rows * (rows - 1) / 2) + rows * column);
+    const std::int64_t sum = columns * (rows * (rows - 1) / 2) + rows * column;
+    expected[column] = sum;
   }
   CHECK(values_of(problem, run(engine, problem, input)) == expected);
 }

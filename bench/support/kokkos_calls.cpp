@@ -107,13 +107,13 @@ template <class Where, Memory memory> struct KokkosCalls {
   template <Type type, Op op> static Call make(const Problem& problem) {
     using Functor =
         Loops<std::remove_cvref_t<decltype(Where::exec())>, op, Element<type>, Result<type, op>>;
-    return
-        [form = dense_form(problem).value(), to_host = problem.to_host, exec = Where::exec(),
-         total = Buffer(memory, sizeof(typename Functor::Value))](const void* input, void* output) {
-          Functor{static_cast<const Element<type>*>(input), static_cast<Result<type, op>*>(output),
-                  reinterpret_cast<typename Functor::Value*>(total.data()), form}
-              .run(exec, to_host);
-        };
+    return [form = dense_form(problem).value_or(DenseForm{}), to_host = problem.to_host,
+            exec = Where::exec(), total = Buffer(memory, sizeof(typename Functor::Value))](
+               const void* input, void* output) {
+      Functor{static_cast<const Element<type>*>(input), static_cast<Result<type, op>*>(output),
+              reinterpret_cast<typename Functor::Value*>(total.data()), form}
+          .run(exec, to_host);
+    };
   }
 
   static bool add() {
