@@ -42,4 +42,20 @@ std::vector<Case> typical_cases() {
           {"two axes", support::row_major({400, 400, 400}), {0, 2}}};
 }
 
+std::vector<Cutting> cuttings(support::Kind kind, bool all) {
+  using support::Lengths;
+  if (!support::is_ragged(kind)) {
+    return {{"flat", Lengths::even, composite_length}};
+  }
+  std::vector<Cutting> list{{"even", Lengths::even, 64},
+                            {"power_law", Lengths::power_law, 64},
+                            {"one_giant", Lengths::one_giant, 64}};
+  if (all) {
+    for (const std::int64_t length : {4, 1000, 20000}) {
+      list.push_back({"even", Lengths::even, length});
+    }
+  }
+  return list;
+}
+
 } // namespace bench

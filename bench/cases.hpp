@@ -1,7 +1,7 @@
 // The shapes that are timed.
 #pragma once
 
-#include <support/problem.hpp>
+#include <support/composite.hpp>
 
 namespace bench {
 
@@ -20,5 +20,15 @@ struct Case {
 std::vector<Case> listed_cases();
 /// A few of each kind, strided ones among them, for the default table.
 std::vector<Case> typical_cases();
+
+/// How a vector of `composite_length` floats is cut.
+struct Cutting {
+  std::string family;
+  support::Lengths lengths;
+  std::int64_t typical;
+};
+inline constexpr std::int64_t composite_length = std::int64_t{1} << 26;
+/// One that leaves it whole, unless the kind is ragged. `all` adds more lengths.
+std::vector<Cutting> cuttings(support::Kind kind, bool all);
 
 } // namespace bench

@@ -79,6 +79,67 @@ private:
   Buffer buffer_;
 };
 
+/// What a comparison needs to know of a reduction of either kind.
+struct Trial {
+  std::int64_t elements;
+  /// From the input's first byte to its last, and the bytes of it that are read.
+  std::int64_t span;
+  std::int64_t input_bytes;
+  std::int64_t output_bytes;
+  bool to_host;
+  std::function<std::string(const Engine&)> obstacle;
+  std::function<Call(const Engine&)> prepare;
+  std::function<std::string(void* output, Accuracy)> mismatch;
+  std::function<std::string(const void* input)> plan;
+};
+
+Comparison run_trial(const Trial& trial, const Buffer& input, const Contest& contest) {
+  const Staged main_input(contest.memory, input, trial.span);
+  const Staged host_input(Memory::host, input, trial.span);
+
+  Comparison comparison;
+  comparison.bytes = trial.input_bytes + trial.output_bytes;
+  comparison.plan = trial.plan(main_input.data(0));
+  const double floor = trial.input_bytes == 0 ? 0
+                                              : main_input.read_time(trial.input_bytes) *
+                                                    static_cast<double>(comparison.bytes) /
+                                                    static_cast<double>(trial.input_bytes);
+
+  for (const Entrant& entrant : entrants(contest.memory)) {
+    const Engine& engine = *entrant.engine;
+    const bool chosen = contest.implementations.empty()
+                            ? contest.with_strategies || !entrant.is_strategy()
+                            : std::ranges::count(contest.implementations, entrant.name) > 0;
+    Measurement measurement{.implementation = entrant.name,
+                            .obstacle = trial.obstacle(engine),
+                            .ours = !entrant.is_peer()};
+    const bool too_slow = entrant.is_slow() && trial.elements > max_slow_elements;
+    if (!chosen || too_slow || (entrant.is_strategy() && !measurement.obstacle.empty())) {
+      continue;
+    }
+    if (measurement.obstacle.empty()) {
+      const Staged& staged = engine.memory == contest.memory ? main_input : host_input;
+      const Buffer output(trial.to_host ? Memory::host : engine.memory, trial.output_bytes);
+      const Call call = trial.prepare(engine);
+      // So that an output which is never written shows.
+      output.fill(std::byte{0xa5});
+      call(staged.data(0), output.data());
+      wait(engine.memory);
+      const Buffer result = output.in(Memory::host);
+      measurement.mismatch = trial.mismatch(result.data(), engine.accuracy);
+      if (entrant.name == "truefold") {
+        comparison.result = result;
+      }
+      measurement.microseconds =
+          staged.time([&](int copy) { call(staged.data(copy), output.data()); },
+                      trial.to_host || entrant.name == "block_trees");
+      measurement.floor_fraction = floor > 0 ? floor / measurement.microseconds : 0;
+    }
+    comparison.measurements.push_back(measurement);
+  }
+  return comparison;
+}
+
 } // namespace
 
 void check_implementation(Memory memory, const std::string& name) {
@@ -94,54 +155,44 @@ void check_implementation(Memory memory, const std::string& name) {
 }
 
 Comparison compare(const Problem& problem, const Buffer& input, const Contest& contest) {
-  const std::int64_t span = (problem.input.last_offset() + 1) * size_of(problem.type);
-  const std::int64_t input_bytes = problem.input.size() * size_of(problem.type);
-  const std::int64_t output_bytes = problem.output.size() * size_of(problem.result());
-  const std::vector<Expected> expected = reference(problem, input.data());
-  const Staged main_input(contest.memory, input, span);
-  const Staged host_input(Memory::host, input, span);
-
-  Comparison comparison;
-  comparison.bytes = input_bytes + output_bytes;
-  comparison.plan = plan_of(contest.memory, problem, main_input.data(0));
-  const double floor = input_bytes == 0 ? 0
-                                        : main_input.read_time(input_bytes) *
-                                              static_cast<double>(comparison.bytes) /
-                                              static_cast<double>(input_bytes);
-
-  for (const Entrant& entrant : entrants(contest.memory)) {
-    const Engine& engine = *entrant.engine;
-    const bool chosen = contest.implementations.empty()
-                            ? contest.with_strategies || !entrant.is_strategy()
-                            : std::ranges::count(contest.implementations, entrant.name) > 0;
-    Measurement measurement{.implementation = entrant.name,
-                            .obstacle = engine.obstacle(problem),
-                            .ours = !entrant.is_peer()};
-    const bool too_slow = entrant.is_slow() && problem.input.size() > max_slow_elements;
-    if (!chosen || too_slow || (entrant.is_strategy() && !measurement.obstacle.empty())) {
-      continue;
-    }
-    if (measurement.obstacle.empty()) {
-      const Staged& staged = engine.memory == contest.memory ? main_input : host_input;
-      const Buffer output(problem.to_host ? Memory::host : engine.memory, output_bytes);
-      const Call call = engine.prepare(problem);
-      // So that an output which is never written shows.
-      output.fill(std::byte{0xa5});
-      call(staged.data(0), output.data());
-      wait(engine.memory);
-      const Buffer result = output.in(Memory::host);
-      measurement.mismatch = first_mismatch(problem, expected, result.data(), engine.accuracy);
-      if (entrant.name == "truefold") {
-        comparison.result = result;
-      }
-      measurement.microseconds =
-          staged.time([&](int copy) { call(staged.data(copy), output.data()); },
-                      problem.to_host || entrant.name == "block_trees");
-      measurement.floor_fraction = floor > 0 ? floor / measurement.microseconds : 0;
-    }
-    comparison.measurements.push_back(measurement);
+  if (!is_built(problem.type, problem.op)) {
+    throw std::invalid_argument("the benchmark is not built for " + name_of(problem.op) + " of " +
+                                name_of(problem.type));
   }
-  return comparison;
+  const std::vector<Expected> expected = reference(problem, input.data());
+  return run_trial(
+      {.elements = problem.input.size(),
+       .span = (problem.input.last_offset() + 1) * size_of(problem.type),
+       .input_bytes = problem.input.size() * size_of(problem.type),
+       .output_bytes = problem.output.size() * size_of(problem.result()),
+       .to_host = problem.to_host,
+       .obstacle = [&](const Engine& engine) { return engine.obstacle(problem); },
+       .prepare = [&](const Engine& engine) { return engine.prepare(problem); },
+       .mismatch =
+           [&](void* output, Accuracy accuracy) {
+             return first_mismatch(problem, expected, output, accuracy);
+           },
+       .plan = [&](const void* data) { return plan_of(contest.memory, problem, data); }},
+      input, contest);
+}
+
+Comparison compare(const CompositeCase& composite, const Contest& contest) {
+  const Composite& form = composite.form();
+  const auto prepare = [&](const Engine& engine) {
+    return engine.composite != nullptr ? engine.composite(form) : Call();
+  };
+  return run_trial(
+      {.elements = form.length,
+       .span = composite.input().bytes(),
+       .input_bytes = composite.input().bytes(),
+       .output_bytes = form.output_bytes(),
+       .to_host = false,
+       .obstacle = [&](const Engine& engine) { return prepare(engine) ? "" : "has no such call"; },
+       .prepare = prepare,
+       .mismatch = [&](void* output,
+                       Accuracy accuracy) { return composite.first_mismatch(output, accuracy); },
+       .plan = [](const void* /*data*/) { return ""; }},
+      composite.input(), contest);
 }
 
 } // namespace bench

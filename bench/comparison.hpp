@@ -39,5 +39,6 @@ void check_implementation(support::Memory memory, const std::string& name);
 /// `input` is on the host, and may be longer than the problem needs.
 Comparison compare(const support::Problem& problem, const support::Buffer& input,
                    const Contest& contest);
+Comparison compare(const support::CompositeCase& composite, const Contest& contest);
 
 } // namespace bench

@@ -74,6 +74,21 @@ void run_cases(const Options& options, Memory memory, Report& report) {
   }
 }
 
+void run_composites(const Options& options, Memory memory, Report& report) {
+  for (const Kind kind : all_kinds) {
+    if (options.names_operations() ? std::ranges::count(options.composites, kind) == 0
+                                   : !options.takes(Type::f32)) {
+      continue;
+    }
+    for (const Cutting& cutting : cuttings(kind, !options.csv.empty())) {
+      std::cerr << name_of(kind) << " f32 " << cutting.family << '\n';
+      const CompositeCase composite(kind, composite_length, cutting.lengths, cutting.typical);
+      report.add(cutting, composite.form(),
+                 compare(composite, {memory, options.implementations, false}));
+    }
+  }
+}
+
 Integers checked_axes(const Integers& given, const Integers& extents) {
   const std::int64_t rank = std::ssize(extents);
   Integers axes;
@@ -83,7 +98,8 @@ Integers checked_axes(const Integers& given, const Integers& extents) {
                                   " is out of range for the shape " + to_text(extents));
     }
     if (std::ranges::count(axes, (axis + rank) % rank) > 0) {
-      throw std::invalid_argument("axis " + std::to_string(axis) + " is repeated");
+      throw std::invalid_argument("axis " + std::to_string((axis + rank) % rank) +
+                                  " is repeated in " + to_text(given));
     }
     axes.push_back((axis + rank) % rank);
   }
@@ -154,7 +170,10 @@ int run(const Options& options) {
     report.write_csv(stream);
   };
   if (options.input.empty()) {
-    run_cases(options, memory, report);
+    if (!options.operations.empty() || !options.names_operations()) {
+      run_cases(options, memory, report);
+    }
+    run_composites(options, memory, report);
   } else {
     content = [result = run_input(options, memory, report)](std::ostream& stream) {
       write_npy(stream, result.first.result(), result.first.output, result.second.data());

@@ -112,8 +112,8 @@ void read_dtype(Parser& parser, NpyHeader& header) {
     }
   }
   throw std::runtime_error(
-      "its dtype '" + descr +
-      "' is unsupported: use bool, an integer of 8 to 64 bits, float16, float32 or float64");
+      "its dtype '" + descr + (descr.ends_with("f16") ? "', a long double," : "'") +
+      " is unsupported: use bool, an integer of 8 to 64 bits, float16, float32 or float64");
 }
 
 } // namespace

@@ -17,9 +17,14 @@ usage: bench/run [--op LIST] [--type LIST] [--impl LIST]
            your own array: whole, or along the axes; negative ones count from the end
 
 A LIST is one value, or several with commas between them.
-  --op    sum, prod, min, max, argmin, argmax, mean, sum_to_host
+  --op    sum, prod, min, max, argmin, argmax, mean: for every type
+          sum_to_host: a whole sum that the host waits for
+          variance, stddev, norm1, norm2, norminf, logsumexp: for f32 and f64
+          count_nonzero, any, all: for f32
+          bit_and, bit_or, bit_xor: for i32
+          fused, dot, masked_sum, segments, by_key: on 2^26 f32, not with --input
   --type  bool, i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32, f64
-  --impl  truefold, cub, kokkos, or another name from the table
+  --impl  truefold, cub, kokkos, or another name from the table. --input always runs truefold
 
 The exit status is 1 if a result of truefold's is wrong, and 2 for any other error.
 )";
@@ -43,9 +48,20 @@ std::int64_t axis_from(const std::string& text) {
   return axis;
 }
 
-Operation operation_from(const std::string& text) {
-  return text == "sum_to_host" ? Operation{support::Op::sum, true}
-                               : Operation{support::op_named(text)};
+void add_operation(Options& options, const std::string& name) {
+  std::string others = ", sum_to_host";
+  for (const support::Kind kind : support::all_kinds) {
+    if (support::name_of(kind) == name) {
+      return options.composites.push_back(kind);
+    }
+    others += ", " + support::name_of(kind);
+  }
+  try {
+    options.operations.push_back(name == "sum_to_host" ? Operation{support::Op::sum, true}
+                                                       : Operation{support::op_named(name)});
+  } catch (const std::invalid_argument& unknown) {
+    throw std::invalid_argument(unknown.what() + others);
+  }
 }
 
 void check_combination(const Options& options) {
@@ -55,6 +71,11 @@ void check_combination(const Options& options) {
   if (!options.input.empty() && (!options.csv.empty() || !options.types.empty())) {
     throw std::invalid_argument(
         "--csv and --type do not go with --input, whose file gives the shape and the type");
+  }
+  if (!options.composites.empty() &&
+      (!options.input.empty() || !options.takes(support::Type::f32))) {
+    throw std::invalid_argument("--op " + name_of(options.composites.front()) +
+                                " runs only on the benchmark's own f32 data");
   }
   if (!options.output.empty() && options.operations.size() > 1) {
     throw std::invalid_argument("--output saves one result, so it takes one --op");
@@ -91,7 +112,11 @@ Options parse_options(const std::vector<std::string>& arguments) {
     } else if (name == "--axis") {
       append_list(options.axes, value(), axis_from);
     } else if (name == "--op") {
-      append_list(options.operations, value(), operation_from);
+      std::vector<std::string> names;
+      append_list(names, value(), std::identity());
+      for (const std::string& operation : names) {
+        add_operation(options, operation);
+      }
     } else if (name == "--type") {
       append_list(options.types, value(), support::type_named);
     } else if (name == "--impl") {

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <support/problem.hpp>
+#include <support/composite.hpp>
+
+#include <algorithm>
 
 namespace bench {
 
@@ -20,8 +22,14 @@ struct Options {
   std::string output;
   support::Integers axes;
   std::vector<Operation> operations;
+  std::vector<support::Kind> composites;
   std::vector<support::Type> types;
   std::vector<std::string> implementations;
+
+  bool takes(support::Type type) const {
+    return types.empty() || std::ranges::count(types, type) > 0;
+  }
+  bool names_operations() const { return !operations.empty() || !composites.empty(); }
 };
 
 /// Throws std::invalid_argument with the cause.

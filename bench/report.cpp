@@ -20,6 +20,15 @@ void Report::add(const Case& shape, const support::Problem& problem, const Compa
                       comparison.measurements});
 }
 
+void Report::add(const Cutting& cutting, const support::Composite& form,
+                 const Comparison& comparison) {
+  const std::int64_t segments = support::is_ragged(form.kind) ? form.results : 1;
+  const Case shape{cutting.family,
+                   support::row_major({segments, (form.length + segments / 2) / segments, 1}),
+                   {1}};
+  entries_.push_back({shape, "f32", name_of(form.kind), comparison.bytes, comparison.measurements});
+}
+
 void Report::print_table(std::ostream& stream) const {
   stream << std::fixed << std::setw(36) << "time (us)" << std::setw(9) << "GB/s" << std::setw(10)
          << "of floor" << "  agrees\n";
@@ -51,7 +60,7 @@ void Report::print_summary(std::ostream& stream) const {
     }
   }
   if (!fractions.empty()) {
-    stream << "\nlarge shapes, fraction of the floor     shapes  geometric mean   worst\n";
+    stream << "\nthe large shapes that each could run    shapes  geometric mean   worst\n";
   }
   for (const auto& [name, values] : fractions) {
     double logarithms = 0;

@@ -11,6 +11,8 @@ namespace bench {
 class Report {
 public:
   void add(const Case& shape, const support::Problem& problem, const Comparison& comparison);
+  /// Its shape is given as (segments, their mean length, 1).
+  void add(const Cutting& cutting, const support::Composite& form, const Comparison& comparison);
 
   void print_table(std::ostream& stream) const;
   /// The geometric mean and the worst floor fraction over the large shapes.

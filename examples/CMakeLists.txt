@@ -17,3 +17,10 @@ foreach(source IN LISTS sources)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE truefold::truefold)
 endforeach()
+
+# This one reads .npy files with the benchmark's reader, so it builds only inside truefold.
+if(TARGET truefold_bench_io)
+  truefold_device_sources(ocean_levels.cpp)
+  add_executable(ocean_levels ocean_levels.cpp)
+  target_link_libraries(ocean_levels PRIVATE truefold::truefold truefold_bench_io)
+endif()

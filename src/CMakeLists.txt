@@ -36,7 +36,7 @@ if(TRUEFOLD_DEVICE_LANGUAGE STREQUAL "CUDA")
   # CMake 3.25.1 knows no flag for CUDA C++20. And to nvcc, a host function called from a kernel is
   # only a warning, after which it drops the call.
   target_compile_options(truefold PUBLIC
-    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20;--diag-error=20011,20014>")
+    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20;--extended-lambda;--diag-error=20011,20014>")
   if("OPENMP" IN_LIST Kokkos_DEVICES)
     # A host-only Kokkos gives its OpenMP flag to C++ files alone.
     find_package(OpenMP REQUIRED COMPONENTS CXX)

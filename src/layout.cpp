@@ -35,6 +35,13 @@ void AxisValues::throw_too_many() {
                               std::to_string(max_rank) + " entries, which is the highest rank");
 }
 
+int Layout::checked_axis(int axis) const {
+  if (axis < -rank() || axis >= rank()) {
+    reject(extents, "has no axis " + std::to_string(axis));
+  }
+  return axis < 0 ? axis + rank() : axis;
+}
+
 Layout row_major_layout(const AxisValues& extents) {
   check_extents(extents);
   Layout layout{extents, extents};

@@ -31,6 +31,7 @@ public:
 
   /// Whether the left side can equal any target from `least` to `most`.
   Overlap solve(std::int64_t least, std::int64_t most) {
+    merge_multiples();
     for (int level = term_count_ - 1; level >= 0; --level) {
       reach_[level] = reach_[level + 1] + terms_[level].step * terms_[level].most;
     }
@@ -48,6 +49,23 @@ private:
     std::int64_t step;
     std::int64_t most;
   };
+
+  /// A term fills the gaps of a larger one whose step is a multiple within its reach. The two then
+  /// are one term, which spares the search a loop over the larger one's counts.
+  void merge_multiples() {
+    for (int small = term_count_ - 1; small > 0; --small) {
+      for (int large = small - 1; large >= 0; --large) {
+        const std::int64_t ratio = terms_[large].step / terms_[small].step;
+        if (terms_[large].step % terms_[small].step == 0 && ratio <= terms_[small].most + 1) {
+          terms_[small].most += ratio * terms_[large].most;
+          std::copy(terms_.begin() + large + 1, terms_.begin() + term_count_,
+                    terms_.begin() + large);
+          --term_count_;
+          --small;
+        }
+      }
+    }
+  }
 
   Overlap search(int level, std::int64_t least, std::int64_t most) {
     least = std::max<std::int64_t>(least, 0);

@@ -33,7 +33,8 @@ void print(std::ostream& stream, const Dims& dims) {
 
 } // namespace
 
-Traversal::Traversal(const Layout& input, AxisSet axes) : input_(input), axes_(axes) {
+Traversal::Traversal(const Layout& input, AxisSet axes, bool ordered)
+    : input_(input), axes_(axes), ordered_(ordered) {
   // An insertion sort, from the last axis, so that equal strides leave the row-major order.
   for (int count = 0; count < input.rank(); ++count) {
     const int axis = input.rank() - 1 - count;
@@ -48,9 +49,10 @@ Traversal::Traversal(const Layout& input, AxisSet axes) : input_(input), axes_(a
 
 Dims Traversal::project(bool reduced, const AxisValues& strides) const {
   const bool empty = input_.size() == 0;
+  const bool by_index = reduced && ordered_;
   Dims dims;
   for (int place = 0; place < input_.rank(); ++place) {
-    const int axis = order_[place];
+    const int axis = by_index ? input_.rank() - 1 - place : order_[place];
     Dim dim{input_.extents[axis], strides[axis]};
     if (axes_.contains(axis) != reduced || dim.extent == 1) {
       continue;
@@ -58,7 +60,7 @@ Dims Traversal::project(bool reduced, const AxisValues& strides) const {
     if (dim.extent == 0) {
       return {.dims = {{{0, 0}}}, .size = 0};
     }
-    if (input_.strides[axis] < 0 && !empty) {
+    if (input_.strides[axis] < 0 && !empty && !by_index) {
       dims.start += (dim.extent - 1) * dim.stride;
       dim.stride = -dim.stride;
     }

@@ -1,24 +1,27 @@
 include(Catch)
 
 # These files include neither Kokkos nor CUDA, so the host compiler always takes them.
-add_library(truefold_harness OBJECT harness.cpp)
+add_library(truefold_harness OBJECT harness.cpp random_problems.cpp)
 target_link_libraries(truefold_harness PUBLIC truefold_support Catch2::Catch2)
 truefold_own_flags(truefold_harness)
 
 add_library(truefold_plain_tests OBJECT
   half_test.cpp index_map_test.cpp kernels_test.cpp large_test.cpp npy_test.cpp overlap_test.cpp
-  plan_test.cpp property_test.cpp random_problems.cpp reference_test.cpp rules_test.cpp)
+  plan_test.cpp property_test.cpp reference_test.cpp rules_test.cpp
+  statistics_test.cpp)
 target_include_directories(truefold_plain_tests PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include)
 target_compile_definitions(truefold_plain_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(truefold_plain_tests PUBLIC truefold_bench_io Catch2::Catch2)
 truefold_own_flags(truefold_plain_tests)
 
-set(view_tests bad_calls_test.cpp host_threads_test.cpp interface_test.cpp)
-add_executable(truefold_tests ${view_tests})
+set(view_tests bad_calls_test.cpp composition_test.cpp host_threads_test.cpp interface_test.cpp)
+set(place_tests complex_test.cpp custom_test.cpp inputs_test.cpp ragged_test.cpp)
+add_executable(truefold_tests ${view_tests} ${place_tests})
 target_link_libraries(truefold_tests PRIVATE truefold_plain_tests)
+truefold_kokkos_sources(${place_tests})
 if(TRUEFOLD_BACKEND STREQUAL "CUDA")
   target_sources(truefold_tests PRIVATE streams_test.cu)
-  truefold_device_sources(streams_test.cu)
+  truefold_device_sources(streams_test.cu ${place_tests})
 endif()
 
 add_executable(truefold_fast_math_tests fast_math_test.cpp)
@@ -49,6 +52,7 @@ add_command_test(bench_refusals "The benchmark refuses bad arguments with the ca
 add_command_test(bench_csv "The benchmark's CSV has every listed shape, with right results" large)
 if(TRUEFOLD_BUILD_EXAMPLES)
   add_command_test(examples "The examples print their sums")
+  add_command_test(ocean_example "The ocean example matches NumPy")
   if(TRUEFOLD_BACKEND STREQUAL "CUDA")
     add_command_test(pointer_example "The example on device pointers prints its sums")
   endif()
@@ -56,7 +60,8 @@ endif()
 
 set(misuse 0)
 foreach(message "cannot reach the input's memory" "cannot reach the output's memory"
-    "cannot hold the operator's result" "cannot depend on a run-time list" "strategies are CUDA kernels")
+    "cannot hold the operator's result" "cannot depend on a run-time list" "strategies are CUDA kernels"
+    "has no weighted form" "not an operator on the input's element type")
   math(EXPR misuse "${misuse} + 1")
   add_library(misuse_${misuse} OBJECT EXCLUDE_FROM_ALL misuse.cpp)
   target_compile_definitions(misuse_${misuse} PRIVATE MISUSE=${misuse})

@@ -1,11 +1,6 @@
 #include "views.hpp"
 
-#include <catch2/matchers/catch_matchers_exception.hpp>
-
 using namespace tests;
-
-#define CHECK_REFUSED(call, message)                                                               \
-  CHECK_THROWS_MATCHES(call, std::invalid_argument, Catch::Matchers::Message(message))
 
 TEMPLATE_TEST_CASE("A bad call names its cause and writes nothing", "[errors]", SPACES) {
   require_kokkos();
@@ -48,6 +43,9 @@ TEST_CASE("Extents and strides that describe no array are refused", "[errors]") 
   CHECK_REFUSED(
       tf::HostArray(data, {2, 3}, {1}),
       "truefold: an array of shape (2, 3) needs one stride for each axis, but has the strides (1)");
+  CHECK(tf::HostArray(data, {2, 3}).extent(-1) == 3);
+  CHECK_REFUSED(tf::HostArray(data, {2, 3}).stride(2),
+                "truefold: an array of shape (2, 3) has no axis 2");
   CHECK_THROWS_AS(tf::HostArray(data, {huge, huge}), std::invalid_argument);
   CHECK_THROWS_AS(tf::HostArray(data, huge, huge), std::invalid_argument);
   CHECK_THROWS_AS(tf::HostArray(data, std::vector(9, 1)), std::invalid_argument);

@@ -37,6 +37,10 @@ case $test_name in
 examples)
   check_examples "$build/examples"
   ;;
+ocean_example)
+  expect 0 "$(tr '\n' ' ' <"$data/ocean.txt")" "$build/examples/ocean_levels" "$data/ocean.npy"
+  expect 1 'expected f32 or f64 on three axes' "$build/examples/ocean_levels" "$data/f4.npy"
+  ;;
 pointer_example)
   expect 0 '4999950000 4999950000' "$build/examples/device_pointers"
   ;;

@@ -42,6 +42,29 @@ template <class Space, class Wrap> void check_rules(const Wrap& wrap) {
   CHECK((bits(Right<float*, Space>(), wrap(tf::Mean{})) & ~sign) > infinity);
 }
 
+template <class Space> void check_statistics() {
+  const auto ops = tf::fuse(tf::Variance{}, tf::Norm2{}, tf::NormInf{}, tf::LogSumExp{},
+                            tf::skip_nan(tf::Mean{}));
+  const auto bits_of = [&](const auto& view) {
+    return std::apply(
+        [](auto... results) { return std::vector{std::bit_cast<std::uint32_t>(results)...}; },
+        tf::reduce_1d(view, ops));
+  };
+  const auto with_nan = bits_of(floats<Space>(one, infinity + 1));
+  CHECK(std::all_of(with_nan.begin(), with_nan.end() - 1,
+                    [](std::uint32_t found) { return (found & ~sign) > infinity; }));
+  CHECK(with_nan.back() == one);
+  const auto with_infinity = bits_of(floats<Space>(one, infinity));
+  CHECK((with_infinity[0] & ~sign) > infinity);
+  CHECK(std::count(with_infinity.begin(), with_infinity.end(), infinity) == 4);
+
+  for (const double size : {0x1p700, 0x1p-700}) {
+    const Right<double*, Space> view("doubles", 1024);
+    Kokkos::deep_copy(view, size);
+    CHECK(tf::reduce_1d(view, tf::Norm2{}) == 32 * size);
+  }
+}
+
 } // namespace
 
 TEMPLATE_TEST_CASE("The caller's -ffast-math changes no rule on NaN, infinity or zero", "[flags]",
@@ -52,4 +75,5 @@ TEMPLATE_TEST_CASE("The caller's -ffast-math changes no rule on NaN, infinity or
   require_kokkos();
   check_rules<TestType>([](auto op) { return op; });
   check_rules<TestType>([](auto op) { return tf::widened<float>(op); });
+  check_statistics<TestType>();
 }

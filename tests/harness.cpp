@@ -1,5 +1,7 @@
 #include "harness.hpp"
 
+#include "random_problems.hpp"
+
 #include <catch2/reporters/catch_reporter_event_listener.hpp>
 #include <catch2/reporters/catch_reporter_registrars.hpp>
 
@@ -136,6 +138,19 @@ std::vector<Problem> along_every_axis(Type type, Op op, std::int64_t rows, std::
           over(row_major({length, 37}), {0}),
           over(row_major({3, length, 4}), {1}),
           over(row_major({rows, 5, columns}), {0, 2})};
+}
+
+std::vector<Problem> varied_shapes(std::uint64_t seed) {
+  std::vector<Problem> shapes;
+  for (const auto& [rows, columns] : {std::pair(1, 3), {4, 7}, {9, 11}, {70, 131}}) {
+    std::ranges::copy(along_every_axis(Type::f32, Op::sum, rows, columns),
+                      std::back_inserter(shapes));
+  }
+  RandomProblems random(seed);
+  for (int round = 0; round < 40; ++round) {
+    shapes.push_back(random.next(Type::f32, Op::sum, 1 << 14));
+  }
+  return shapes;
 }
 
 } // namespace tests

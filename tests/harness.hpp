@@ -6,6 +6,10 @@
 
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_exception.hpp>
+
+#define CHECK_REFUSED(call, message)                                                               \
+  CHECK_THROWS_MATCHES(call, std::invalid_argument, Catch::Matchers::Message(message))
 
 namespace tests {
 
@@ -55,5 +59,7 @@ void check_against_reference(const Engine& engine, const Problem& problem, const
 
 /// Layouts that send a reduction of `rows * columns` elements to each kind of kernel.
 std::vector<Problem> along_every_axis(Type type, Op op, std::int64_t rows, std::int64_t columns);
+/// Those at a short, a middling and a long length, and some random ones. Only their shapes matter.
+std::vector<Problem> varied_shapes(std::uint64_t seed);
 
 } // namespace tests

@@ -148,6 +148,10 @@ TEST_CASE("Plain pointers stand in for Views", "[interface]") {
   REQUIRE((sums.rank() == 1 && sums.extent(0) == 3));
   CHECK(Doubles(sums.data(), sums.data() + 3) == Doubles{60, 92, 124});
   CHECK(tf::reduce_1d(sums) == 276);
+  using Sums = std::remove_const_t<decltype(sums)>;
+  STATIC_CHECK(std::is_convertible_v<Sums&, tf::HostArray<double>>);
+  STATIC_CHECK_FALSE(std::is_convertible_v<Sums, tf::HostArray<double>>);
+  STATIC_CHECK(std::is_move_assignable_v<Sums>);
 
   double mean = 0;
   tf::reduce_1d(Kokkos::DefaultHostExecutionSpace(), a, tf::HostArray(&mean), tf::Mean{});

@@ -16,6 +16,10 @@ void misuse(const Kokkos::View<int**, Kokkos::HostSpace>& a, [[maybe_unused]] in
   tf::reduce_axis(a, std::vector{0});
 #elif MISUSE == 5
   tf::reduce_1d(a, tf::Sum{}, tf::strategy::OneWarp{});
+#elif MISUSE == 6
+  tf::reduce_1d(tf::weighted(a, a), tf::Norm2{});
+#elif MISUSE == 7
+  tf::reduce_1d(Kokkos::View<Kokkos::complex<float>*, Kokkos::HostSpace>(), tf::Max{});
 #else
   tf::reduce_1d(host, a, tf::HostArray(longs));
 #endif

@@ -27,6 +27,10 @@ Argument argument_for(const char* origin, int element_bytes, const support::Layo
   return {origin, element_bytes, strided_layout(layout.extents, layout.strides)};
 }
 
+void check_apart(const Argument& input, const Argument& output) {
+  check_output_memory("call", {&input, 1}, {&output, 1});
+}
+
 } // namespace
 
 TEST_CASE("An output is refused exactly when it shares bytes with the input or with itself",
@@ -52,8 +56,8 @@ TEST_CASE("An output is refused exactly when it shares bytes with the input or w
 
     CAPTURE(input.extents, input.strides, output.strides, input_bytes, output_bytes, output_origin);
     const auto check = [&] {
-      check_output("call", argument_for(&memory[input_origin], input_bytes, input), {1},
-                   argument_for(&memory[output_origin], output_bytes, output));
+      check_apart(argument_for(&memory[input_origin], input_bytes, input),
+                  argument_for(&memory[output_origin], output_bytes, output));
     };
     if (shares) {
       REQUIRE_THROWS_AS(check(), std::invalid_argument);
@@ -69,7 +73,11 @@ TEST_CASE("Huge interleaved arrays are told apart", "[overlap]") {
   const std::array<char, 16> memory{};
   constexpr std::int64_t many = 1000000000;
   const Argument even = argument_for(memory.data(), 8, {{3, many}, {2 * many + 2, 2}});
-  CHECK_NOTHROW(check_output("call", even, {1}, argument_for(&memory[8], 8, {{many}, {6}})));
-  CHECK_THROWS_AS(check_output("call", even, {1}, argument_for(&memory[8], 8, {{many}, {3}})),
+  CHECK_NOTHROW(check_apart(even, argument_for(&memory[8], 8, {{many}, {6}})));
+  CHECK_THROWS_AS(check_apart(even, argument_for(&memory[8], 8, {{many}, {3}})),
                   std::invalid_argument);
+
+  // Two columns of every other row of a table, and the top half of its third column.
+  CHECK_NOTHROW(check_apart(argument_for(memory.data(), 4, {{many, 2}, {6, 1}}),
+                            argument_for(&memory[8], 4, {{many}, {3}})));
 }

@@ -35,33 +35,40 @@ Shape dense(std::int64_t outer, std::int64_t length, std::int64_t inner) {
 void check_tiles(const cuda::Plan& plan, const Shape& shape, const Footprint& footprint) {
   const std::int64_t tile_bytes =
       plan.slabs_per_tile * shape.length() * shape.inner() * footprint.element_bytes;
-  const bool starts_aligned = footprint.address % 16 == 0 && tile_bytes % 16 == 0;
+  const int pack = cuda::thread_work(footprint).pack_width * footprint.element_bytes;
+  const bool starts_aligned = footprint.address % pack == 0 && tile_bytes % pack == 0;
   CHECK(shape.dense());
   CHECK(plan.lanes <= 32);
   CHECK(plan.blocks * plan.slabs_per_tile * shape.inner() >= shape.outputs());
-  CHECK(tile_bytes + (starts_aligned ? 0 : 16 - footprint.element_bytes) <= plan.shared_bytes);
+  CHECK(tile_bytes + (starts_aligned ? 0 : pack - footprint.element_bytes) <= plan.shared_bytes);
 }
 
 } // namespace
 
 TEST_CASE("Every plan fits its card, covers the outputs and keeps the chains short", "[plan]") {
   const cuda::DeviceLimits card = GENERATE(card_48, card_99, card_164, card_227);
-  constexpr std::array element_sizes{1, 2, 4, 8};
-  constexpr std::array state_sizes{1, 4, 8, 16, 40, 256};
+  constexpr std::array element_sizes{1, 2, 4, 8, 16, 72};
+  constexpr std::array state_sizes{1, 4, 8, 16, 40, 256, 768};
   tests::RandomProblems random(7);
   for (int round = 0; round < 20000; ++round) {
     const support::Problem problem =
         random.next(support::Type::f32, support::Op::sum, std::int64_t{1} << random.between(4, 34));
-    const int element_bytes = element_sizes.at(random.between(0, 3));
-    const Footprint footprint{
-        element_bytes, state_sizes.at(random.between(0, 5)),
-        static_cast<std::uintptr_t>(random.one_in(2) ? 0 : random.between(1, 15) * element_bytes)};
+    const int element_bytes = element_sizes.at(random.between(0, 5));
+    const Footprint footprint{.element_bytes = element_bytes,
+                              .state_bytes = state_sizes.at(random.between(0, 6)),
+                              .address = static_cast<std::uintptr_t>(
+                                  random.one_in(2) ? 0 : random.between(1, 15) * element_bytes),
+                              .companion_bytes =
+                                  random.one_in(3) ? static_cast<int>(random.between(1, 24)) : 0,
+                              .packs = element_bytes <= 16,
+                              .ordered = random.one_in(8)};
     const Shape shape = shape_of(problem.input, problem.axes);
     const cuda::Plan plan = cuda::make_plan(shape, footprint, card);
-    const cuda::ThreadWork work = cuda::thread_work(footprint.element_bytes, footprint.state_bytes);
+    const cuda::ThreadWork work = cuda::thread_work(footprint);
     INFO(to_text(problem) << ", state " << footprint.state_bytes << ": " << to_string(plan, shape));
 
     CHECK(plan.threads() <= 512);
+    CHECK((!footprint.ordered || plan.kernel >= Kernel::wide_columns));
     CHECK(std::has_single_bit(static_cast<unsigned>(plan.lanes)));
     // Shuffles need whole warps.
     CHECK((!std::has_single_bit(static_cast<unsigned>(plan.width)) || plan.threads() % 32 == 0));
@@ -69,7 +76,8 @@ TEST_CASE("Every plan fits its card, covers the outputs and keeps the chains sho
     CHECK((plan.splits >= 1 && plan.splits <= 65535));
     CHECK(plan.mail_bytes <= cuda::max_mail_bytes);
     CHECK(plan.partials_bytes <= cuda::max_partials_bytes);
-    if (footprint.state_bytes <= 8 && problem.input.size() <= 1 << 28 && shape.outputs() > 0) {
+    if (footprint.state_bytes <= 8 && element_bytes <= 8 && problem.input.size() <= 1 << 28 &&
+        shape.outputs() > 0) {
       CHECK(plan.chain <= max_chain);
     }
     if (plan.kernel == Kernel::tiles) {

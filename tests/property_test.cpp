@@ -24,9 +24,22 @@ TEMPLATE_TEST_CASE("Every operator and type matches a naive loop on random layou
   RandomProblems random(1);
   for (const Type type : all_types) {
     for (const Op op : all_ops) {
-      for (int round = 0; round < 24; ++round) {
+      for (int round = 0; round < 24 && is_built(type, op); ++round) {
         check_random(engine, random, type, op, round % 2 == 0 ? 1 << 10 : 1 << 16);
       }
+    }
+  }
+}
+
+TEMPLATE_TEST_CASE("Every operator matches a naive loop along each kind of axis", "[property]",
+                   ENGINES) {
+  const Engine& engine = TestType::engine();
+  for (const Op op : all_ops) {
+    for (const Problem& problem :
+         along_every_axis(op >= Op::bit_and ? Type::i32 : Type::f32, op, 23, 57)) {
+      check_against_reference(
+          engine, problem,
+          random_input(problem, op == Op::prod ? Data::factors : Data::few_values, 8));
     }
   }
 }
@@ -37,7 +50,9 @@ TEMPLATE_TEST_CASE("Arrays that fill the machine match a naive loop on random la
   RandomProblems random(2);
   for (int round = 0; round < 150; ++round) {
     const Type type = all_types.at(random.between(0, all_types.size() - 1));
-    check_random(engine, random, type, all_ops.at(random.between(0, all_ops.size() - 1)), 1 << 22);
+    const Op op = all_ops.at(random.between(0, all_ops.size() - 1));
+    const Type built = op >= Op::bit_and ? Type::i32 : Type::f32;
+    check_random(engine, random, is_built(type, op) ? type : built, op, 1 << 22);
   }
 }
 

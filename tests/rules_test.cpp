@@ -1,5 +1,5 @@
 // The operators' rules, each with its right answer spelled out, along every kind of axis.
-#include "harness.hpp"
+#include "rules.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,47 +7,6 @@
 #include <numeric>
 
 using namespace tests;
-
-namespace {
-
-constexpr Number not_a_number = std::numeric_limits<Number>::quiet_NaN();
-constexpr Number infinity = std::numeric_limits<Number>::infinity();
-constexpr std::array float_types{Type::f16, Type::bf16, Type::f32, Type::f64};
-
-/// Lengths that are short for a thread, for a block, and for several blocks.
-struct Size {
-  std::int64_t rows;
-  std::int64_t columns;
-  std::int64_t length() const { return rows * columns; }
-};
-constexpr std::array sizes{Size{2, 3}, Size{9, 11}, Size{70, 131}};
-
-void expect(const Engine& engine, Type type, Op op, Size size, const std::vector<Number>& values,
-            Number expected) {
-  for (const Problem& problem : along_every_axis(type, op, size.rows, size.columns)) {
-    INFO(to_text(problem));
-    const std::vector<Number> found =
-        values_of(problem, run(engine, problem, repeated_input(problem, values)));
-    std::vector<std::string> distinct;
-    distinct.reserve(found.size());
-    for (const Number value : found) {
-      distinct.push_back(to_text(problem.result(), value));
-    }
-    distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-    CHECK(distinct == std::vector{to_text(problem.result(), expected)});
-  }
-}
-
-/// `background`, with `value` at each of the places.
-std::vector<Number> with(Size size, Number background, Number value, const Integers& places) {
-  std::vector<Number> values(size.length(), background);
-  for (const std::int64_t place : places) {
-    values[place] = value;
-  }
-  return values;
-}
-
-} // namespace
 
 TEMPLATE_TEST_CASE("With nothing to reduce, the identity replaces what the output held", "[rules]",
                    ENGINES) {

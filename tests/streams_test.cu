@@ -287,6 +287,23 @@ TEMPLATE_TEST_CASE("A call runs on its Kokkos::Cuda instance's stream, and on no
   CHECK(work.was_done());
 }
 
+TEST_CASE("A call that allocates its output waits for its own instance alone",
+          "[streams][whole-gpu]") {
+  require_gpu();
+  const Stream stream;
+  const Kokkos::Cuda instance(stream);
+  const auto a = counting<Right<double**, OnDefaultSpace>>("a", 2, 3);
+  // Freeing a View fences everything, so both outlive the gate.
+  const auto first = tf::reduce_axis(instance, a, 0);
+  std::remove_const_t<decltype(first)> second;
+  {
+    const Gate gate(Kokkos::Cuda().cuda_stream());
+    second = tf::reduce_axis(instance, a, 0);
+    CHECK(gate.is_holding());
+  }
+  CHECK(contents(second) == std::vector<double>{3, 5, 7});
+}
+
 TEST_CASE("Instances of Kokkos::Cuda do not share the fallback's scratch", "[streams]") {
   require_gpu();
   const std::array works{Work(2), Work(5)};

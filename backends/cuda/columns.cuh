@@ -22,6 +22,8 @@ template <class Value> __device__ __forceinline__ Value opaque(Value value) {
   return value;
 }
 
+__device__ __forceinline__ CounterAddress opaque(CounterAddress address) { return address; }
+
 /// `Loads` steps down a thread's columns. `Wide` columns are adjacent and come in one load. The
 /// others lie a block's width apart, so that each load of a warp is coalesced.
 template <class T, int Columns, int Loads, bool Wide> struct ColumnBatches {
@@ -30,7 +32,7 @@ template <class T, int Columns, int Loads, bool Wide> struct ColumnBatches {
   Pack<T, width> loaded[Loads][packs] = {};
 
   template <class Offset>
-  __device__ __forceinline__ void load(const T* const (&tops)[packs],
+  __device__ __forceinline__ void load(const Address<T> (&tops)[packs],
                                        const Offset (&offsets)[Loads], int count) {
 #pragma unroll
     for (int step = 0; step < Loads; ++step) {
@@ -43,33 +45,121 @@ template <class T, int Columns, int Loads, bool Wide> struct ColumnBatches {
     }
   }
 
-  template <class R>
+  __device__ __forceinline__ LoadedBatch<T, Loads> column(int number, std::int64_t first = 0,
+                                                          int spacing = 0, int count = 0) const {
+    LoadedBatch<T, Loads> batch{.first = first, .step = spacing, .count = count};
+#pragma unroll
+    for (int step = 0; step < Loads; ++step) {
+      batch.packs[step].values[0] = loaded[step][number / width].values[number % width];
+    }
+    return batch;
+  }
+
+  template <class R, class... Others>
   __device__ __forceinline__ void accumulate(const R& reducer, typename R::State (&states)[Columns],
-                                             std::int64_t first, int spacing, int count) const {
+                                             std::int64_t first, int spacing, int count,
+                                             const Others&... others) const {
 #pragma unroll
-    for (int column = 0; column < Columns; ++column) {
-      LoadedBatch<T, Loads> batch{.first = first, .step = spacing, .count = count};
-#pragma unroll
-      for (int step = 0; step < Loads; ++step) {
-        batch.packs[step].values[0] = loaded[step][column / width].values[column % width];
+    for (int number = 0; number < Columns; ++number) {
+      if constexpr (HasFormula<R>) {
+        reducer.evaluate_from(AccumulateInto<typename R::Core>{reducer, states[number]},
+                              column(number, first, spacing, count), others.column(number)...);
+      } else {
+        reducer.accumulate(states[number], column(number, first, spacing, count));
       }
-      reducer.accumulate(states[column], batch);
     }
   }
 };
 
+/// The outputs of a thread: `first + i * spacing`, where `i * spacing` is less than `limit`.
+struct OwnOutputs {
+  std::int64_t first;
+  int spacing;
+  int limit;
+
+  /// A column past the last output rereads the first, which costs less than a test at every load.
+  template <int Count, class T, class Map>
+  __device__ __forceinline__ void find_tops(const Input<T, Map>& input,
+                                            Address<T> (&tops)[Count]) const {
+    std::int64_t starts[Count];
+    input.kept.offsets(first, spacing, starts);
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      tops[i] = opaque(input.data + (i * spacing < limit ? starts[i] : starts[0]));
+    }
+  }
+};
+
+/// A thread's columns in a companion, which come in wide loads where its own layout allows that.
+template <class T, int Columns, bool Wide> class CompanionColumns {
+public:
+  __device__ __forceinline__ CompanionColumns(const Input<T>& input, const OwnOutputs& outputs)
+      : reduced_(input.reduced) {
+    outputs.find_tops(input, tops_);
+  }
+
+  template <int Loads>
+  __device__ __forceinline__ auto load(std::int64_t index, int step, int count) const {
+    ColumnBatches<T, Columns, Loads, Wide> batches;
+    std::int64_t offsets[Loads];
+    reduced_.offsets(index, step, offsets);
+    if constexpr (Wide && Stored<T>) {
+      if (are_packs(offsets)) {
+        const T* const top[] = {tops_[0]};
+        batches.load(top, offsets, count);
+        return batches;
+      }
+    }
+    ColumnBatches<T, Columns, Loads, false> singles;
+    singles.load(tops_, offsets, count);
+    return from_bits<decltype(batches)>(singles);
+  }
+
+private:
+  template <int Loads>
+  __device__ __forceinline__ bool are_packs(const std::int64_t (&offsets)[Loads]) const {
+    bool all = true;
+#pragma unroll
+    for (int column = 1; column < Columns; ++column) {
+      all &= tops_[column] == tops_[0] + column;
+    }
+#pragma unroll
+    for (const std::int64_t offset : offsets) {
+      all &= is_aligned<Columns>(tops_[0] + offset);
+    }
+    return all;
+  }
+
+  const IndexMap& reduced_;
+  Address<T> tops_[Columns];
+};
+
 /// A thread's walk down its columns: `left` elements, from number `index` on, `step` apart.
 template <class T, int Columns, bool Wide> struct ColumnWalk {
-  static constexpr int packs = Wide ? 1 : Columns;
-  const T* tops[packs];
+  Address<T> tops[Wide ? 1 : Columns];
   std::int64_t index;
   int step;
   std::int64_t left;
 
+  template <int Loads, class R, class Map, class... Companions>
+  __device__ __forceinline__ void take_all(const R& reducer, typename R::State (&states)[Columns],
+                                           const Map& map, const Companions&... companions) {
+    if (map.is_linear()) {
+      take_linear<Loads>(reducer, states, map.stride(), companions...);
+    }
+    if (map.is_narrow()) {
+      take_mapped<Loads, std::int32_t>(reducer, states, map, companions...);
+    } else {
+      // 64-bit offsets take twice the registers.
+      take_mapped<(Loads + 1) / 2, std::int64_t>(reducer, states, map, companions...);
+    }
+  }
+
   /// Takes the whole batches of evenly spaced elements, at one addition for each address.
-  template <int Loads, class R>
+  template <int Loads, class R, class... Companions>
   __device__ __forceinline__ void
-  take_linear(const R& reducer, typename R::State (&states)[Columns], std::int64_t stride) {
+  take_linear(const R& reducer, typename R::State (&states)[Columns], std::int64_t stride,
+              const Companions&... companions) {
     std::int64_t offset = index * stride;
 #pragma unroll 1
     for (; left >= Loads; left -= Loads, index += Loads * step) {
@@ -81,14 +171,16 @@ template <class T, int Columns, bool Wide> struct ColumnWalk {
       }
       ColumnBatches<T, Columns, Loads, Wide> batches;
       batches.load(tops, offsets, Loads);
-      batches.accumulate(reducer, states, index, step, Loads);
+      batches.accumulate(reducer, states, index, step, Loads,
+                         companions.template load<Loads>(index, step, Loads)...);
     }
   }
 
   /// Takes all that is left, wherever the map puts it.
-  template <int Loads, class Offset, class R, class Map>
-  __device__ __forceinline__ void
-  take_mapped(const R& reducer, typename R::State (&states)[Columns], const Map& map) {
+  template <int Loads, class Offset, class R, class Map, class... Companions>
+  __device__ __forceinline__ void take_mapped(const R& reducer,
+                                              typename R::State (&states)[Columns], const Map& map,
+                                              const Companions&... companions) {
 #pragma unroll 1
     for (auto count = static_cast<Offset>(left); count > 0; count -= Loads, index += Loads * step) {
       const auto present = static_cast<int>(min(count, Offset{Loads}));
@@ -96,7 +188,8 @@ template <class T, int Columns, bool Wide> struct ColumnWalk {
       map.offsets(index, step, offsets);
       ColumnBatches<T, Columns, Loads, Wide> batches;
       batches.load(tops, offsets, present);
-      batches.accumulate(reducer, states, index, step, present);
+      batches.accumulate(reducer, states, index, step, present,
+                         companions.template load<Loads>(index, step, present)...);
     }
   }
 };
@@ -125,22 +218,19 @@ __global__ void __launch_bounds__(max_block_threads, work_for<R, T>.min_blocks)
     Walk walk{.index = lane,
               .step = static_cast<int>(gridDim.y) * place.lanes,
               .left = shares.steps + (lane < shares.longer_lanes ? 1 : 0)};
-    // A column past the last output rereads the first, which costs less than a test at every load.
-    std::int64_t starts[Walk::packs];
-    input.kept.offsets(first, spacing, starts);
-#pragma unroll
-    for (int pack = 0; pack < Walk::packs; ++pack) {
-      walk.tops[pack] =
-          opaque(input.data + (pack * spacing < outputs_left ? starts[pack] : starts[0]));
+    if constexpr (Ordered<R>) {
+      walk.index = lane * shares.steps + min(lane, shares.longer_lanes);
+      walk.step = 1;
     }
-    if (input.reduced.is_linear()) {
-      walk.template take_linear<Loads>(reducer, states, input.reduced.stride());
-    }
-    if (input.reduced.is_narrow()) {
-      walk.template take_mapped<Loads, std::int32_t>(reducer, states, input.reduced);
+    const OwnOutputs outputs{first, spacing, outputs_left};
+    outputs.find_tops(input, walk.tops);
+    if constexpr (HasFormula<R>) {
+      reducer.visit_companions([&]<class... Ts>(const Input<Ts>&... companions) {
+        walk.template take_all<Loads>(reducer, states, input.reduced,
+                                      CompanionColumns<Ts, Columns, Wide>(companions, outputs)...);
+      });
     } else {
-      // 64-bit offsets take twice the registers.
-      walk.template take_mapped<(Loads + 1) / 2, std::int64_t>(reducer, states, input.reduced);
+      walk.template take_all<Loads>(reducer, states, input.reduced);
     }
   }
   if (place.lanes > 1) {

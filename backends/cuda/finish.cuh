@@ -5,13 +5,24 @@
 
 namespace truefold::detail::cuda {
 
-/// Lets the finishing kernel be scheduled while this one runs, on cards that can do that.
-__device__ __forceinline__ void release_finish_kernel() {
+/// Lets the next kernel be scheduled while this one runs, on cards that can do that.
+__device__ __forceinline__ void release_next_kernel() {
 #if __CUDA_ARCH__ >= 900
-  if (gridDim.y > 1) {
-    asm volatile("griddepcontrol.launch_dependents;");
-  }
+  asm volatile("griddepcontrol.launch_dependents;");
 #endif
+}
+
+/// What that next kernel must do before it reads this one's results.
+__device__ __forceinline__ void await_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+__device__ __forceinline__ void release_finish_kernel() {
+  if (gridDim.y > 1) {
+    release_next_kernel();
+  }
 }
 
 /// One lane's share of `count` states.
@@ -20,6 +31,13 @@ __device__ __forceinline__ State fold_states(const R& reducer, const State* stat
                                              int lane, int lanes) {
   constexpr int loads = sizeof(State) <= 16 ? 4 : 1;
   State total = reducer.identity();
+  if constexpr (Ordered<R>) {
+    const int stretch = (count + lanes - 1) / lanes;
+    states += lane * stretch;
+    count = min(stretch, count - lane * stretch);
+    lane = 0;
+    lanes = 1;
+  }
 #pragma unroll 1
   for (int first = lane; first < count; first += loads * lanes) {
     State loaded[loads];
@@ -41,9 +59,7 @@ __global__ void __launch_bounds__(max_block_threads)
                   const __grid_constant__ Destination<typename R::State, Out> from) {
   const Place place(lane_bits);
   const int count = place.group < outputs ? static_cast<int>(from.splits) : 0;
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
+  await_previous_kernel();
   typename R::State state[] = {
       fold_states(reducer, from.partials + place.group * count, count, place.lane, place.lanes)};
   combine_lanes(reducer, state, place.lanes);

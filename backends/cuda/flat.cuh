@@ -32,11 +32,12 @@ __device__ __forceinline__ State combine_block(const R& reducer, State state, St
 /// It alone waits, and only for blocks that are dispatched before it.
 template <class R, class T, class Out>
 __global__ void __launch_bounds__(max_block_threads, work_for<R, T>.min_blocks)
-    flat_kernel(const T* data, std::int64_t length, Out* result, std::uint64_t* mail,
+    flat_kernel(const T* data, std::int64_t length, Target<Out> result, std::uint64_t* mail,
                 const __grid_constant__ R reducer) {
   using State = typename R::State;
   const int blocks = gridDim.x;
-  State state = fold_run(reducer, data, length, threadIdx.x, blockDim.x, blockIdx.x, blocks);
+  State state =
+      fold_run(reducer, Run<T>{data, length}, threadIdx.x, blockDim.x, blockIdx.x, blocks);
 
   if (blockIdx.x + 1 == blocks) {
     collect_mail(reducer, state, mail, blocks - 1);
@@ -45,7 +46,7 @@ __global__ void __launch_bounds__(max_block_threads, work_for<R, T>.min_blocks)
   if (threadIdx.x == 0 && blockIdx.x + 1 < blocks) {
     Letter<State>(state).post(mail, blockIdx.x);
   } else if (threadIdx.x == 0) {
-    *result = static_cast<Out>(reducer.finalize(state, length));
+    put(result, reducer.finalize(state, length));
   }
 }
 

@@ -17,18 +17,31 @@ template <class T> __device__ __forceinline__ T* shared_memory() {
   return reinterpret_cast<T*>(truefold_shared_bytes);
 }
 
-/// The state of the thread `distance` places up the warp. All 32 threads must call this.
-template <class State>
-__device__ __forceinline__ State shuffle_down(const State& state, int distance) {
-  unsigned words[(sizeof(State) + 3) / 4] = {};
-  std::memcpy(words, &state, sizeof(State));
+/// Passes a value of any type through `shuffle`, a word at a time. All 32 threads must call this.
+template <class Value, class Shuffle>
+__device__ __forceinline__ Value shuffle_words(const Value& value, const Shuffle& shuffle) {
+  unsigned words[(sizeof(Value) + 3) / 4] = {};
+  std::memcpy(words, &value, sizeof(Value));
 #pragma unroll
   for (unsigned& word : words) {
-    word = __shfl_down_sync(~0U, word, distance);
+    word = shuffle(word);
   }
-  State result = state;
-  std::memcpy(static_cast<void*>(&result), words, sizeof(State));
+  Value result = value;
+  std::memcpy(static_cast<void*>(&result), words, sizeof(Value));
   return result;
+}
+
+/// The value of the thread `distance` places later in the warp.
+template <class Value>
+__device__ __forceinline__ Value shuffle_down(const Value& value, int distance) {
+  return shuffle_words(value, [=](unsigned word) { return __shfl_down_sync(~0U, word, distance); });
+}
+template <class Value>
+__device__ __forceinline__ Value shuffle_up(const Value& value, int distance) {
+  return shuffle_words(value, [=](unsigned word) { return __shfl_up_sync(~0U, word, distance); });
+}
+template <class Value> __device__ __forceinline__ Value shuffle_from(const Value& value, int lane) {
+  return shuffle_words(value, [=](unsigned word) { return __shfl_sync(~0U, word, lane); });
 }
 
 /// Combines each run of `lanes` threads, `width` places apart in one warp, into its first.

@@ -64,11 +64,10 @@ inline Tiling tiling_of(const Plan& plan, const Shape& shape, int element_bytes)
 }
 
 /// Only code compiled for Hopper or later waits for the kernel in front, whatever card runs it.
-template <class R, class Out> bool finish_can_overlap(const Workspace& workspace) {
+template <auto Kernel> bool can_overlap(const Workspace& workspace) {
   static const bool can = [&] {
     cudaFuncAttributes attributes{};
-    workspace.check(cudaFuncGetAttributes(&attributes, finish_kernel<R, Out>),
-                    "cudaFuncGetAttributes");
+    workspace.check(cudaFuncGetAttributes(&attributes, Kernel), "cudaFuncGetAttributes");
     return attributes.ptxVersion >= 90;
   }();
   return can;
@@ -85,10 +84,12 @@ void launch_in_splits(Workspace& workspace, const Plan& plan, const Reduction<R,
   }
   destination.partials = static_cast<State*>(workspace.partials(plan.partials_bytes));
   first_pass(destination);
-  const std::int64_t blocks = divide_up(job.shape.outputs(), finish_threads / plan.finish_lanes);
-  const Grid grid{dim3(static_cast<unsigned>(blocks)), dim3(1, finish_threads),
-                  finish_threads * sizeof(State), finish_can_overlap<R, Out>(workspace)};
-  launch(workspace, grid, finish_kernel<R, Out>, job.reducer, job.shape.outputs(),
+  using Core = CoreOf<R>;
+  constexpr int threads = finish_threads(sizeof(State));
+  const std::int64_t blocks = divide_up(job.shape.outputs(), threads / plan.finish_lanes);
+  const Grid grid{dim3(static_cast<unsigned>(blocks)), dim3(1, threads), threads * sizeof(State),
+                  can_overlap<finish_kernel<Core, Out>>(workspace)};
+  launch(workspace, grid, finish_kernel<Core, Out>, job.reducer, job.shape.outputs(),
          log2_of(plan.finish_lanes), destination);
 }
 
@@ -101,34 +102,46 @@ void launch_columns(Workspace& workspace, const Plan& plan, const Reduction<R, T
   });
 }
 
+/// Only the kernels that a plan can choose for this reducer and element are compiled.
 template <class R, class T, class Out>
 void launch_plan(Workspace& workspace, const Plan& plan, const Reduction<R, T, Out>& job) {
   constexpr ThreadWork work = work_for<R, T>;
+  constexpr bool interleaves = Stored<T> && !Ordered<R>;
   const Shape& shape = job.shape;
-  switch (plan.kernel) {
-  case Kernel::flat: {
-    const Grid grid{dim3(plan.splits), dim3(plan.lanes),
-                    static_cast<std::size_t>(plan.shared_bytes)};
-    return launch(workspace, grid, flat_kernel<R, T, Out>, job.input.data, shape.length(),
-                  job.output.data, plan.splits > 1 ? workspace.mail(plan.mail_bytes) : nullptr,
-                  job.reducer);
+  if constexpr (interleaves) {
+    if (plan.kernel == Kernel::flat) {
+      const Grid grid{dim3(plan.splits), dim3(plan.lanes),
+                      static_cast<std::size_t>(plan.shared_bytes)};
+      return launch(workspace, grid, flat_kernel<R, T, Out>, job.input.data, shape.length(),
+                    job.output.target(0),
+                    plan.splits > 1 ? workspace.mail(plan.mail_bytes) : nullptr, job.reducer);
+    }
+    if (plan.kernel == Kernel::rows) {
+      return launch_in_splits(workspace, plan, job, [&](const auto& destination) {
+        launch(workspace, grid_of(plan), rows_kernel<R, T, Out>, shape.outputs(), shape.length(),
+               log2_of(plan.lanes), job.input, job.reducer, destination);
+      });
+    }
   }
-  case Kernel::rows:
-    return launch_in_splits(workspace, plan, job, [&](const auto& destination) {
-      launch(workspace, grid_of(plan), rows_kernel<R, T, Out>, shape.outputs(), shape.length(),
-             log2_of(plan.lanes), job.input, job.reducer, destination);
-    });
-  case Kernel::tiles:
-    return launch(workspace, grid_of(plan), tiles_kernel<R, T, Out>, job.input.data,
-                  tiling_of(plan, shape, sizeof(T)), job.reducer, job.output);
-  case Kernel::wide_columns:
-    return launch_columns<work.wide_columns, work.wide_column_loads, true>(workspace, plan, job,
-                                                                           job.input);
-  case Kernel::columns:
-    return launch_columns<work.columns, work.column_loads, false>(workspace, plan, job, job.input);
-  case Kernel::strided:
-    return launch_columns<1, work.strided_loads, false>(workspace, plan, job, job.input);
+  if constexpr (interleaves && footprint_for<R, T>().packs) {
+    if (plan.kernel == Kernel::tiles) {
+      return launch(workspace, grid_of(plan), tiles_kernel<R, T, Out>, job.input.data,
+                    tiling_of(plan, shape, sizeof(T)), job.reducer, job.output);
+    }
   }
+  if constexpr (work.wide_columns > 1) {
+    if (plan.kernel == Kernel::wide_columns) {
+      return launch_columns<work.wide_columns, work.wide_column_loads, true>(workspace, plan, job,
+                                                                             job.input);
+    }
+  }
+  if constexpr (Stored<T>) {
+    if (plan.kernel == Kernel::columns) {
+      return launch_columns<work.columns, work.column_loads, false>(workspace, plan, job,
+                                                                    job.input);
+    }
+  }
+  launch_columns<1, work.strided_loads, false>(workspace, plan, job, job.input);
 }
 
 template <class R, class T, class Out>

@@ -5,37 +5,77 @@
 
 namespace truefold::detail::cuda {
 
-/// The built-in type that moves as many bytes as `T` has, in one instruction.
-template <class T, int Bytes = sizeof(T)> struct WordFor;
-template <class T> struct WordFor<T, 1> {
-  using type = unsigned char;
-};
-template <class T> struct WordFor<T, 2> {
-  using type = unsigned short;
-};
-template <class T> struct WordFor<T, 4> {
-  using type = unsigned;
-};
-template <class T> struct WordFor<T, 8> {
-  using type = uint2;
-};
-template <class T> struct WordFor<T, pack_bytes> {
-  using type = uint4;
-};
-template <class T, int Width> using Word = typename WordFor<Pack<T, Width>>::type;
+/// The built-in type that moves this many bytes in one instruction.
+template <int Bytes> struct WordOf;
+template <> struct WordOf<1> : std::type_identity<unsigned char> {};
+template <> struct WordOf<2> : std::type_identity<unsigned short> {};
+template <> struct WordOf<4> : std::type_identity<unsigned> {};
+template <> struct WordOf<8> : std::type_identity<uint2> {};
+template <> struct WordOf<pack_bytes> : std::type_identity<uint4> {};
 
-/// `address` must be a multiple of the pack's size.
-template <int Width, class T>
-__device__ __forceinline__ Pack<T, Width> load_pack(const T* address) {
-  return bit_cast<Pack<T, Width>>(__ldg(reinterpret_cast<const Word<T, Width>*>(address)));
+template <class T, int Width>
+inline constexpr int pack_alignment =
+    std::min<int>(fills_alignment<T> ? Width * sizeof(T) : alignof(T), pack_bytes);
+template <class T, int Width> using Word = typename WordOf<pack_alignment<T, Width>>::type;
+
+template <int Width, class T> __device__ __forceinline__ bool is_aligned(const T* address) {
+  return reinterpret_cast<std::uintptr_t>(address) % pack_alignment<T, Width> == 0;
 }
 
-/// One lane's share of a run of elements. The splits take stretches of it in turn, and a split's
-/// lanes take the packs of its stretch in turn.
+/// `address` must be aligned.
+template <int Width, class T>
+__device__ __forceinline__ Pack<T, Width> load_pack(const T* address) {
+  Word<T, Width> words[Width * sizeof(T) / pack_alignment<T, Width>];
+#pragma unroll
+  for (unsigned i = 0; i < sizeof(words) / sizeof(words[0]); ++i) {
+    words[i] = __ldg(reinterpret_cast<const Word<T, Width>*>(address) + i);
+  }
+  return from_bits<Pack<T, Width>>(words);
+}
+template <int Width> __device__ __forceinline__ Pack<Counter, 1> load_pack(CounterAddress address) {
+  return {{address[0]}};
+}
+
+/// A batch whose companions come in wide loads too, where they are adjacent and aligned.
+template <class T, int Loads, int Width> struct PackBatch : LoadedBatch<T, Loads, Width> {
+  template <class U>
+  __device__ __forceinline__ LoadedBatch<U, Loads, Width> alongside(const Input<U>& input) const {
+    LoadedBatch<U, Loads, Width> other{};
+    if constexpr (Stored<U>) {
+      if (input.reduced.is_linear() && input.reduced.stride() == 1) {
+        const U* const next = input.data + (input.kept(this->output) + this->first);
+        if (is_aligned<Width>(next)) {
+#pragma unroll
+          for (int load = 0; load < Loads; ++load) {
+            if (load < this->count) {
+              other.packs[load] = load_pack<Width>(next + load * this->step);
+            }
+          }
+          return other;
+        }
+      }
+    }
+    U values[Loads * Width] = {};
+    gather(input, *this, values);
+    std::memcpy(static_cast<void*>(other.packs), values, sizeof(values));
+    return other;
+  }
+};
+
+/// Adjacent elements of one output, the first of which is number `origin`.
+template <class T> struct Run {
+  const T* data;
+  std::int64_t length;
+  std::int64_t output = 0;
+  std::int64_t origin = 0;
+};
+
+/// One lane's share of a run. The splits take stretches of it in turn, and a split's lanes take the
+/// packs of its stretch in turn.
 template <class R, class T>
-__device__ __forceinline__ typename R::State fold_run(const R& reducer, const T* data,
-                                                      std::int64_t length, int lane, int lanes,
-                                                      int split, int splits) {
+__device__ __forceinline__ typename R::State fold_run(const R& reducer, const Run<T>& run, int lane,
+                                                      int lanes, int split, int splits) {
+  const auto [data, length, output, origin] = run;
   constexpr int width = work_for<R, T>.pack_width;
   constexpr int loads = work_for<R, T>.pack_loads;
 
@@ -55,7 +95,8 @@ __device__ __forceinline__ typename R::State fold_run(const R& reducer, const T*
   const T* next = data + head + first;
 #pragma unroll 1
   for (std::int64_t left = packed - first; left > 0; left -= advance) {
-    LoadedBatch<T, loads, width> batch{.first = head + packed - left, .step = step, .count = loads};
+    PackBatch<T, loads, width> batch{
+        {.first = origin + head + packed - left, .step = step, .count = loads, .output = output}};
     if (left > (loads - 1) * step) {
 #pragma unroll
       for (int load = 0; load < loads; ++load) {
@@ -77,7 +118,7 @@ __device__ __forceinline__ typename R::State fold_run(const R& reducer, const T*
 #pragma unroll 1
   for (int number = lane; number < loose_count; number += lanes) {
     loose = number == lane ? loose : data[loose_index(number)];
-    reducer.accumulate(state, batch_of_one(loose, loose_index(number)));
+    reducer.accumulate(state, batch_of_one(loose, output, origin + loose_index(number)));
   }
   return state;
 }

@@ -54,22 +54,23 @@ int slabs_per_tile(const Shape& shape, const Footprint& footprint, const ThreadW
 class Planner {
 public:
   Planner(const Shape& shape, const Footprint& footprint, const DeviceLimits& device)
-      : shape_(shape), footprint_(footprint), device_(device),
-        work_(thread_work(footprint.element_bytes, footprint.state_bytes)) {}
+      : shape_(shape), footprint_(footprint), device_(device), work_(thread_work(footprint)) {}
 
   Launch choose() const {
-    if (shape_.length() == 0 || shape_.outputs() == 0) {
+    if (shape_.length() == 0 || shape_.outputs() == 0 || !footprint_.stored) {
       return strided();
     }
-    if (shape_.outputs() == 1 && shape_.contiguous_rows()) {
+    // Only the columns kernels can give each lane one unbroken stretch of the reduction.
+    const bool interleaves = !footprint_.ordered;
+    if (interleaves && shape_.outputs() == 1 && shape_.contiguous_rows()) {
       return flat();
     }
-    if (suits_tiles()) {
+    if (interleaves && suits_tiles()) {
       return tiles();
     }
     const bool is_short =
         shape_.length() <= work_.strided_loads / (shape_.across_outputs() ? 1 : 2);
-    if (shape_.contiguous_rows() && !is_short) {
+    if (interleaves && shape_.contiguous_rows() && !is_short) {
       return spread(Kernel::rows, 1);
     }
     if (suits_wide_columns()) {
@@ -86,14 +87,8 @@ public:
   Launch strided() const { return spread(Kernel::strided, width_for(1)); }
 
 private:
-  /// The blocks that the card runs at once, given that the kernels may use 64 registers.
   std::int64_t resident_blocks(int threads, int shared_bytes) const {
-    const int by_threads =
-        std::min(device_.threads_per_multiprocessor, work_.min_blocks * max_block_threads) /
-        static_cast<int>(divide_up(threads, warp_size) * warp_size);
-    const int by_memory =
-        device_.shared_bytes_per_multiprocessor / (shared_bytes + reserved_shared_bytes);
-    return std::int64_t{device_.multiprocessors} * std::max(std::min(by_threads, by_memory), 1);
+    return cuda::resident_blocks(device_, work_, threads, shared_bytes);
   }
 
   int block_shared_limit() const {
@@ -124,7 +119,13 @@ private:
   }
 
   bool suits_tiles() const {
-    if (!shape_.dense() || tile_capacity(work_) * footprint_.element_bytes > block_shared_limit()) {
+    if (!shape_.dense() || !footprint_.packs ||
+        tile_capacity(work_) * footprint_.element_bytes > block_shared_limit()) {
+      return false;
+    }
+    // Only the leader is copied to the tile. Other kernels read companions better, if they can.
+    if (footprint_.companion_bytes > 0 &&
+        (shape_.inner() == 1 ? shape_.length() : shape_.inner()) >= warp_size) {
       return false;
     }
     // A tile is a block's only loads, so it must be well filled, unless it holds the whole array.
@@ -234,8 +235,18 @@ private:
 
 } // namespace
 
+std::int64_t resident_blocks(const DeviceLimits& device, const ThreadWork& work, int threads,
+                             int shared_bytes) {
+  const int by_threads =
+      std::min(device.threads_per_multiprocessor, work.min_blocks * max_block_threads) /
+      static_cast<int>(divide_up(threads, warp_size) * warp_size);
+  const int by_memory =
+      device.shared_bytes_per_multiprocessor / (shared_bytes + reserved_shared_bytes);
+  return std::int64_t{device.multiprocessors} * std::max(std::min(by_threads, by_memory), 1);
+}
+
 Plan complete(const Launch& launch, const Shape& shape, const Footprint& footprint) {
-  const ThreadWork work = thread_work(footprint.element_bytes, footprint.state_bytes);
+  const ThreadWork work = thread_work(footprint);
   const int columns = outputs_per_thread(launch.kernel, work);
   const auto state_bytes = static_cast<std::size_t>(footprint.state_bytes);
   Plan plan{launch};
@@ -254,7 +265,8 @@ Plan complete(const Launch& launch, const Shape& shape, const Footprint& footpri
     plan.shared_bytes = launch.lanes > 1 ? launch.threads() * columns * footprint.state_bytes : 0;
     if (launch.splits > 1) {
       plan.partials_bytes = shape.outputs() * launch.splits * state_bytes;
-      plan.finish_lanes = power_of_two_down(launch.splits / 2, finish_threads);
+      plan.finish_lanes =
+          power_of_two_down(launch.splits / 2, finish_threads(footprint.state_bytes));
     }
   }
   return plan;

@@ -16,8 +16,8 @@ __global__ void __launch_bounds__(max_block_threads, work_for<R, T>.min_blocks)
   const std::int64_t row = place.group;
   typename R::State state[] = {reducer.identity()};
   if (row < rows) {
-    state[0] = fold_run(reducer, input.data + input.kept(row), length, place.lane, place.lanes,
-                        blockIdx.y, gridDim.y);
+    state[0] = fold_run(reducer, Run<T>{input.data + input.kept(row), length, row}, place.lane,
+                        place.lanes, blockIdx.y, gridDim.y);
   }
   combine_lanes(reducer, state, place.lanes);
   if (place.lane == 0 && row < rows) {

@@ -98,21 +98,22 @@ void* allocate_zeros(const char* call, std::size_t bytes) {
   return memory.release();
 }
 
-StreamScratch& add_stream_scratch(const char* call, int device) {
-  release_at_finalize();
-  StreamScratch& scratch = pool().streams.emplace_back();
-  try {
-    scratch.device = device;
+/// Gives scratch what it still lacks. The caller holds its mutex, and not the pool's: allocating
+/// may wait for the card, and other streams must not.
+StreamScratch& furnished(const char* call, StreamScratch& scratch) {
+  if (scratch.idle != nullptr) {
+    return scratch;
+  }
+  const RelaxedCapture relaxed(call);
+  if (scratch.memory == nullptr) {
     scratch.memory = allocate_zeros(call, max_mail_bytes + max_partials_bytes);
+  }
+  if (scratch.host_result == nullptr) {
     check(cudaHostAlloc(&scratch.host_result, Workspace::max_result_bytes, cudaHostAllocMapped),
           call, "cudaHostAlloc");
-    check(cudaEventCreateWithFlags(&scratch.idle, cudaEventDisableTiming), call,
-          "cudaEventCreateWithFlags");
-  } catch (...) {
-    release(scratch);
-    pool().streams.pop_back();
-    throw;
   }
+  check(cudaEventCreateWithFlags(&scratch.idle, cudaEventDisableTiming), call,
+        "cudaEventCreateWithFlags");
   return scratch;
 }
 
@@ -130,7 +131,11 @@ StreamScratch& take_stream_scratch(const char* call, int device,
     std::ranges::sort(candidates, {}, &StreamScratch::last_use);
     for (StreamScratch* scratch : candidates) {
       std::unique_lock attempt(scratch->mutex, std::try_to_lock);
-      const cudaError_t status = attempt ? cudaEventQuery(scratch->idle) : cudaErrorNotReady;
+      if (!attempt) {
+        continue;
+      }
+      const cudaError_t status =
+          scratch->idle != nullptr ? cudaEventQuery(scratch->idle) : cudaSuccess;
       if (status != cudaErrorNotReady) {
         check(status, call, "cudaEventQuery");
         lock = std::move(attempt);
@@ -138,7 +143,9 @@ StreamScratch& take_stream_scratch(const char* call, int device,
       }
     }
   }
-  StreamScratch& scratch = add_stream_scratch(call, device);
+  release_at_finalize();
+  StreamScratch& scratch = pool().streams.emplace_back();
+  scratch.device = device;
   lock = std::unique_lock(scratch.mutex);
   return scratch;
 }
@@ -162,8 +169,10 @@ GraphScratch take_graph_scratch(const char* call, int device, Content content, s
       return scratch;
     }
   }
-  const std::lock_guard lock(pool().mutex);
-  release_at_finalize();
+  {
+    const std::lock_guard lock(pool().mutex);
+    release_at_finalize();
+  }
   return {device, content, bytes, allocate_zeros(call, bytes)};
 }
 
@@ -184,13 +193,14 @@ StreamScratch& stream_scratch(const char* call, int device, cudaStream_t stream,
     scratch.last_use = ++pool().clock;
     if (!known) {
       scratch.stream_id = id;
-      return scratch;
     }
     // Another thread may be blocked on this stream, and the other streams must not wait for it.
     pool_lock.unlock();
-    lock = std::unique_lock(scratch.mutex);
+    if (known) {
+      lock = std::unique_lock(scratch.mutex);
+    }
     if (scratch.stream_id == id) {
-      return scratch;
+      return furnished(call, scratch);
     }
     lock.unlock();
   }

@@ -42,7 +42,7 @@ __device__ __forceinline__ const T* copy_to_shared(const T* data, std::int64_t e
     }
 #pragma unroll
     for (int load = 0; load < Loads; ++load) {
-      shared_memory<Stored>()[threadIdx.y + load * tile_threads] = bit_cast<Stored>(loaded[load]);
+      shared_memory<Stored>()[threadIdx.y + load * tile_threads] = from_bits<Stored>(loaded[load]);
     }
   } else {
 #pragma unroll 4
@@ -63,6 +63,7 @@ template <class T> struct TileWalk {
   int index;
   int step;
   int swizzle;
+  std::int64_t output;
 
   template <int Size> struct Batch : LoadedBatch<T, Size> {
     int swizzle;
@@ -74,7 +75,8 @@ template <class T> struct TileWalk {
 
   template <int Size, class R>
   __device__ __forceinline__ void take(const R& reducer, typename R::State& state) {
-    Batch<Size> batch{{.first = index, .step = step, .count = Size}, swizzle & (Size - 1)};
+    Batch<Size> batch{{.first = index, .step = step, .count = Size, .output = output},
+                      swizzle & (Size - 1)};
 #pragma unroll
     for (int i = 0; i < Size; ++i) {
       batch.packs[i].values[0] = next[(i ^ batch.swizzle) * stride];
@@ -116,7 +118,8 @@ __global__ void __launch_bounds__(tile_threads, work_for<R, T>.min_tile_blocks)
 #pragma unroll 4
     for (int output = threadIdx.y; output < outputs; output += tile_threads) {
       const T* const top = tile + slab_of(output) * (tiling.length - 1) * inner + output;
-      LoadedBatch<T, max_tiny_length> batch{.first = 0, .step = 1, .count = tiling.length};
+      LoadedBatch<T, max_tiny_length> batch{
+          .first = 0, .step = 1, .count = tiling.length, .output = first_output + output};
 #pragma unroll
       for (int i = 0; i < max_tiny_length; ++i) {
         batch.packs[i].values[0] = top[min(i, tiling.length - 1) * inner];
@@ -138,8 +141,12 @@ __global__ void __launch_bounds__(tile_threads, work_for<R, T>.min_tile_blocks)
     auto state = reducer.identity();
     if (output < outputs) {
       const int slab = slab_of(output);
-      TileWalk<T> walk{tile + (slab * (tiling.length - 1) + lane) * inner + output, lanes * inner,
-                       lane, lanes, slab >> tiling.bank_period_bits};
+      TileWalk<T> walk{tile + (slab * (tiling.length - 1) + lane) * inner + output,
+                       lanes * inner,
+                       lane,
+                       lanes,
+                       slab >> tiling.bank_period_bits,
+                       first_output + output};
 #pragma unroll 1
       for (int left = steps; left >= work.tile_reads; left -= work.tile_reads) {
         walk.template take<work.tile_reads>(reducer, state);

@@ -1,7 +1,7 @@
 // The constants that the kernels and the plan share.
 #pragma once
 
-#include <truefold/macros.hpp>
+#include <truefold/detail/reduction.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -22,7 +22,7 @@ inline constexpr int block_threads = 256;
 inline constexpr int max_block_threads = 512;
 inline constexpr int max_block_warps = max_block_threads / warp_size;
 inline constexpr int tile_threads = 256;
-inline constexpr int finish_threads = 128;
+inline constexpr int max_finish_threads = 128;
 /// The mailboxes that a thread of the flat kernel's last block polls together.
 inline constexpr int letters_at_once = 4;
 /// The tiles kernel gives a thread a whole output, without a loop, up to this length.
@@ -38,7 +38,7 @@ inline constexpr int min_thread_batches = 6;
 inline constexpr std::size_t max_mail_bytes = std::size_t{64} << 10;
 inline constexpr std::size_t max_partials_bytes = (std::size_t{2} << 20) - max_mail_bytes;
 /// Keeps the finishing kernel's chains at half of max_chain.
-inline constexpr int max_splits = 256 * finish_threads;
+inline constexpr int max_splits = 256 * max_finish_threads;
 
 /// The flat kernel sends a state in pairs of 8-byte words that carry 4 bytes each.
 TRUEFOLD_FUNCTION constexpr std::size_t mailbox_bytes(std::size_t state_bytes) {
@@ -64,30 +64,45 @@ struct ThreadWork {
   int min_tile_blocks;
 };
 
+/// The greatest power of two, from 1 to `most`, of things of this size that fit the budget.
+constexpr int fitting(int budget, int bytes, int most) {
+  return static_cast<int>(
+      std::bit_floor(static_cast<unsigned>(std::clamp(budget / bytes, 1, most))));
+}
+
+constexpr int finish_threads(int state_bytes) {
+  return fitting(max_block_shared_bytes, state_bytes, max_finish_threads);
+}
+
 /// A thread keeps about 64 bytes in flight and at most 64 bytes of states, to fit 64 registers.
-constexpr ThreadWork thread_work(int element_bytes, int state_bytes) {
-  const auto fitting = [](int budget, int bytes, int most) {
-    return static_cast<int>(
-        std::bit_floor(static_cast<unsigned>(std::clamp(budget / bytes, 1, most))));
-  };
+/// Several arrays together get more, so that each still has enough loads in flight.
+constexpr ThreadWork thread_work(const Footprint& footprint) {
+  const int state_bytes = footprint.state_bytes;
+  const int bytes = footprint.element_bytes + footprint.companion_bytes;
+  const int pack_budget = footprint.companion_bytes > 0 ? 128 : 64;
+  const int column_budget = footprint.companion_bytes > 0 ? 96 : 64;
   const int states = fitting(64, state_bytes, 8);
-  const int pack_width = pack_bytes % element_bytes == 0 ? pack_bytes / element_bytes : 1;
+  const int pack_width =
+      footprint.packs ? fitting(pack_budget, bytes, pack_bytes / footprint.element_bytes) : 1;
   const int wide_columns = std::min(pack_width, states);
-  const int strided_loads = fitting(64, element_bytes, 16);
+  const int strided_loads = fitting(column_budget, bytes, 16);
   const int columns = std::min({4, states, strided_loads});
   return {.pack_width = pack_width,
-          .pack_loads = fitting(64, pack_width * element_bytes, 4),
+          .pack_loads = fitting(pack_budget, pack_width * bytes, 4),
           .wide_columns = wide_columns,
-          .wide_column_loads = fitting(64, wide_columns * element_bytes, 8),
+          .wide_column_loads = fitting(column_budget, wide_columns * bytes, 8),
           .columns = columns,
           .column_loads = strided_loads / columns,
           .strided_loads = strided_loads,
-          .tile_reads = fitting(64, element_bytes, 8),
-          .min_blocks = state_bytes <= 32 ? 2 : 1,
-          .min_tile_blocks = state_bytes <= 8 ? 8 : (state_bytes <= 32 ? 6 : 1)};
+          .tile_reads = fitting(64, bytes, 8),
+          .min_blocks = state_bytes <= 64 ? 2 : 1,
+          .min_tile_blocks = state_bytes > 64                                    ? 1
+                             : state_bytes > 32 || footprint.companion_bytes > 0 ? 4
+                             : state_bytes > 8                                   ? 6
+                                                                                 : 8};
 }
 
 template <class R, class T>
-inline constexpr ThreadWork work_for = thread_work(sizeof(T), sizeof(typename R::State));
+inline constexpr ThreadWork work_for = thread_work(footprint_for<R, T>());
 
 } // namespace truefold::detail::cuda

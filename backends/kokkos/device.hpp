@@ -16,16 +16,26 @@ template <class R, class T, class Out> struct DevicePass {
   std::int64_t inner;
   int lanes;
 
-  TRUEFOLD_FUNCTION State fold(std::int64_t output, std::int64_t index, std::int64_t step) const {
+  /// Share number `share` of `shares`. They interleave, unless the order matters.
+  TRUEFOLD_FUNCTION State fold(std::int64_t output, std::int64_t share, std::int64_t shares) const {
+    std::int64_t index = share;
+    std::int64_t step = shares;
+    std::int64_t end = length;
+    if constexpr (Ordered<R>) {
+      const std::int64_t stretch = (length + shares - 1) / shares;
+      index = share * stretch;
+      step = 1;
+      end = index + stretch < length ? index + stretch : length;
+    }
     const std::int64_t start = input.kept(output);
     State state = reducer.identity();
-    for (; index < length; index += device_loads * step) {
-      LoadedBatch<T, device_loads> batch{.first = index, .step = step};
+    for (; index < end; index += device_loads * step) {
+      LoadedBatch<T, device_loads> batch{.first = index, .step = step, .output = output};
       std::int64_t offsets[device_loads];
       input.reduced.offsets(index, step, offsets);
       TRUEFOLD_DETAIL_UNROLL
       for (int load = 0; load < device_loads; ++load) {
-        if (index + load * step < length) {
+        if (index + load * step < end) {
           batch.packs[load].values[0] = input.data[start + offsets[load]];
           batch.count = load + 1;
         }
@@ -110,6 +120,17 @@ void launch_rows(const char* call, const Exec& exec, const Pass& pass) {
   Kokkos::parallel_for(call, Kokkos::Experimental::require(policy, light), rows);
 }
 
+/// A thread for each number below `count`.
+template <class Exec, class Functor>
+void launch_threads(const char* call, const Exec& exec, std::int64_t count,
+                    const Functor& functor) {
+  const Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>> policy(exec, 0, count);
+  Kokkos::parallel_for(call,
+                       Kokkos::Experimental::require(
+                           policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
+                       functor);
+}
+
 template <class Exec, class R, class T, class Out>
 void reduce_on_device(const char* call, const Exec& exec, const DeviceScratch<Exec>& scratch,
                       const Reduction<R, T, Out>& job) {
@@ -121,28 +142,28 @@ void reduce_on_device(const char* call, const Exec& exec, const DeviceScratch<Ex
 
   const DevicePass<R, T, Out> first{job.reducer,        job.input,         destination, outputs,
                                     job.shape.length(), job.shape.inner(), plan.lanes};
-  if (plan.kernel == Kernel::rows) {
+  if (plan.kernel == Kernel::columns) {
+    launch_threads(call, exec, outputs * plan.splits, first);
+  } else if constexpr (!Ordered<R>) {
     launch_rows(call, exec, first);
-  } else {
-    const Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>> policy(exec, 0,
-                                                                            outputs * plan.splits);
-    Kokkos::parallel_for(call,
-                         Kokkos::Experimental::require(
-                             policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
-                         first);
   }
 
+  using Merge = Merging<CoreOf<R>>;
   for (int pass = 1; plan.splits > 1; ++pass) {
     const std::int64_t length = plan.splits;
     const Shape shape{{.dims = {{{outputs, length}}}, .size = outputs},
                       {.dims = {{{length, 1}}}, .size = length}};
     const Input<State> partials{destination.partials, IndexMap(shape.kept),
                                 IndexMap(shape.reduced)};
-    plan = make_device_plan(shape, {sizeof(State), sizeof(State), 0}, limits_of(exec));
+    plan = make_device_plan(shape, footprint_for<Merge, State>(), limits_of(exec));
     destination = {static_cast<State*>(scratch.partials(pass)), plan.splits, job.output};
-    launch_rows(call, exec,
-                DevicePass<Merging<R>, State, Out>{
-                    {job.reducer}, partials, destination, outputs, length, 1, plan.lanes});
+    const DevicePass<Merge, State, Out> merge{
+        {core_of(job.reducer)}, partials, destination, outputs, length, 1, plan.lanes};
+    if constexpr (Ordered<R>) {
+      launch_threads(call, exec, outputs * plan.splits, merge);
+    } else {
+      launch_rows(call, exec, merge);
+    }
   }
 }
 

@@ -27,7 +27,7 @@ private:
   struct Block {
     explicit Block(const Exec& instance)
         : id(instance_id(instance)),
-          memory(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("truefold::scratch")),
+          memory(uninitialized<decltype(memory)>(instance, "truefold::scratch"),
                  2 * max_pass_bytes + result_bytes) {}
 
     std::uint32_t id;

@@ -85,7 +85,8 @@ void reduce_on_host(const char* call, const Exec& exec, const Reduction<R, T, Ou
     exec.fence();
     return HostTasks(job, plan, static_cast<State*>(nullptr))(0);
   }
-  if (job.shape.outputs() == 1) {
+  // Kokkos promises no order for its joins.
+  if (job.shape.outputs() == 1 && !Ordered<R>) {
     State total = job.reducer.identity();
     Kokkos::parallel_reduce(call, Policy(exec, 0, plan.pieces),
                             HostTasks(job, plan, static_cast<State*>(nullptr)),

@@ -16,14 +16,14 @@ public:
 
   /// Outputs `first` to `first + width`, which must lie in one run of the kept axes.
   HostColumns(const R& reducer, const Input<T>& input, std::int64_t first, int width)
-      : reducer_(reducer), input_(input), start_(input.kept(first)), spacing_(input.kept.stride()),
-        width_(width) {}
+      : reducer_(reducer), input_(input), first_(first), start_(input.kept(first)),
+        spacing_(input.kept.stride()), width_(width) {}
 
   /// Leaves each column's state in `states`.
   void fold(std::int64_t begin, std::int64_t end, States& states) const {
     // Narrow rows that follow one another are swept several abreast, to fill the vector unit.
     const bool unbroken =
-        input_.reduced.is_linear() && input_.reduced.stride() == width_ * spacing_;
+        !Ordered<R> && input_.reduced.is_linear() && input_.reduced.stride() == width_ * spacing_;
     const std::int64_t useful =
         std::min<std::int64_t>(std::min(max_width, 256) / width_, (end - begin) / depth / 4);
     const int abreast = unbroken && useful > 1 ? static_cast<int>(useful) : 1;
@@ -75,11 +75,13 @@ private:
   void sweep(std::int64_t index, int step, int slots, State* __restrict states) const {
     std::int64_t offsets[Depth];
     input_.reduced.offsets(index, step, offsets);
-    const T* const top = input_.data + start_;
+    const Address<T> top = input_.data + start_;
     for (int slot = 0; slot < slots; ++slot) {
       const std::int64_t across = Adjacent ? slot : slot * spacing_;
-      LoadedBatch<T, Depth> batch{
-          .first = step == 1 ? index : index + slot / width_, .step = step, .count = Depth};
+      LoadedBatch<T, Depth> batch{.first = step == 1 ? index : index + slot / width_,
+                                  .step = step,
+                                  .count = Depth,
+                                  .output = first_ + (step == 1 ? slot : slot % width_)};
       for (int row = 0; row < Depth; ++row) {
         batch.packs[row].values[0] = top[offsets[row] + across];
       }
@@ -89,6 +91,7 @@ private:
 
   const R& reducer_;
   const Input<T>& input_;
+  std::int64_t first_;
   std::int64_t start_;
   std::int64_t spacing_;
   int width_;

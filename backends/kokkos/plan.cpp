@@ -49,7 +49,8 @@ DevicePlan make_device_plan(const Shape& shape, const Footprint& footprint,
                             const DeviceLimits& device) {
   const std::int64_t outputs = std::max<std::int64_t>(shape.outputs(), 1);
   const std::int64_t batches = divide_up(shape.length(), device_loads);
-  const bool rows = !shape.across_outputs() && batches > 1;
+  // Kokkos promises no order for the joins of vector lanes.
+  const bool rows = !shape.across_outputs() && batches > 1 && !footprint.ordered;
   const auto lanes =
       static_cast<int>(rows ? std::bit_floor(static_cast<std::uint64_t>(
                                   std::min<std::int64_t>(batches, device.vector_length)))
@@ -64,6 +65,13 @@ DevicePlan make_device_plan(const Shape& shape, const Footprint& footprint,
   const std::int64_t splits =
       std::max<std::int64_t>(std::min(std::max(filling, accurate), room), 1);
   return {rows ? Kernel::rows : Kernel::columns, lanes, splits};
+}
+
+std::int64_t ragged_tasks_on_host(std::int64_t work) { return 1 + work / min_task_bytes; }
+
+std::int64_t ragged_tasks_on_device(std::int64_t work, int piece_bytes) {
+  return std::min(1 + work / (std::int64_t{8} * device_loads),
+                  static_cast<std::int64_t>(max_pass_bytes) / piece_bytes);
 }
 
 std::string to_string(const HostPlan& plan, const Shape& shape) {

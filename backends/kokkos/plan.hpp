@@ -48,6 +48,10 @@ inline constexpr std::size_t max_pass_bytes = std::size_t{4} << 20;
 DevicePlan make_device_plan(const Shape& shape, const Footprint& footprint,
                             const DeviceLimits& device);
 
+/// How many tasks share this much ragged work.
+std::int64_t ragged_tasks_on_host(std::int64_t work);
+std::int64_t ragged_tasks_on_device(std::int64_t work, int piece_bytes);
+
 std::string to_string(const HostPlan& plan, const Shape& shape);
 std::string to_string(const DevicePlan& plan, const Shape& shape);
 

@@ -113,6 +113,16 @@ template <class T> struct Rows {
       return reduce(output, cuda::minimum<>{}, std::numeric_limits<T>::max());
     } else if constexpr (op == Op::max) {
       return reduce(output, cuda::maximum<>{}, std::numeric_limits<T>::lowest());
+    } else if constexpr (op == Op::any) {
+      return reduce(output, cuda::std::logical_or<>{}, false);
+    } else if constexpr (op == Op::all) {
+      return reduce(output, cuda::std::logical_and<>{}, true);
+    } else if constexpr (op == Op::bit_and) {
+      return reduce(output, cuda::std::bit_and<>{}, Out{-1});
+    } else if constexpr (op == Op::bit_or) {
+      return reduce(output, cuda::std::bit_or<>{}, Out{0});
+    } else if constexpr (op == Op::bit_xor) {
+      return reduce(output, cuda::std::bit_xor<>{}, Out{0});
     } else {
       return find<op == Op::argmin>(spare, output);
     }
@@ -120,6 +130,8 @@ template <class T> struct Rows {
 };
 
 struct CubCalls {
+  static constexpr bool has(Op op) { return op <= Op::mean || op >= Op::any; }
+
   template <Type type, Op op> static Call make(const Problem& problem) {
     using T = Element<type>;
     using Out = Result<type, op>;

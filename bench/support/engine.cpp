@@ -56,7 +56,10 @@ const Engine* find_engine(Memory memory, std::string_view name) {
 
 Engine& register_engine(const Engine& engine) {
   const Engine* known = find_engine(engine.memory, engine.name);
-  return known != nullptr ? const_cast<Engine&>(*known) : registry().emplace_back(engine);
+  Engine& entry = known != nullptr ? const_cast<Engine&>(*known) : registry().emplace_back(engine);
+  // Files register in any order, and only some of them know it.
+  entry.objection = engine.objection != nullptr ? engine.objection : entry.objection;
+  return entry;
 }
 
 } // namespace support

@@ -2,8 +2,7 @@
 // peer. The calls are compiled once, here, for both the tests and the benchmark.
 #pragma once
 
-#include "memory.hpp"
-#include "reference.hpp"
+#include "composite.hpp"
 
 #include <functional>
 #include <map>
@@ -21,6 +20,8 @@ struct Engine {
   std::string (*objection)(const Problem&) = nullptr;
   /// Each makes the call, with all that it needs allocated.
   std::map<std::pair<Type, Op>, Call (*)(const Problem&)> makers;
+  /// It may be null, or give an empty call for a kind that the engine lacks.
+  Call (*composite)(const Composite&) = nullptr;
 
   /// Why it cannot run the problem; empty if it can.
   std::string obstacle(const Problem& problem) const;

@@ -2,6 +2,7 @@
 
 #include "threads.hpp"
 
+#include <cmath>
 #include <limits>
 
 namespace support {
@@ -58,12 +59,38 @@ private:
 
 } // namespace
 
+std::uint64_t random_word(std::uint64_t seed, std::int64_t index) {
+  return scramble(scramble(seed + 1) + static_cast<std::uint64_t>(index) * 0x9e3779b97f4a7c15U);
+}
+
+std::vector<std::int64_t> segment_offsets(Lengths lengths, std::int64_t elements,
+                                          std::int64_t typical, std::uint64_t seed) {
+  std::vector<std::int64_t> offsets{0};
+  const auto add = [&](std::int64_t length) {
+    offsets.push_back(std::min(offsets.back() + length, elements));
+  };
+  const auto random = [&] { return random_word(seed, std::ssize(offsets)); };
+  if (lengths == Lengths::one_giant) {
+    const std::int64_t tiny = elements / typical;
+    for (std::int64_t segment = 0; segment < tiny; ++segment) {
+      add(segment == tiny / 2 ? std::max<std::int64_t>(elements - 2 * tiny, 0)
+                              : static_cast<std::int64_t>(random() % 4));
+    }
+    add(elements);
+  }
+  while (offsets.back() < elements) {
+    // A Pareto law of index 1.2, moved to start at 0. Its mean is 5 times its scale.
+    const double unit = static_cast<double>((random() >> 11U) + 1) * 0x1p-53;
+    const double drawn = static_cast<double>(typical) / 5 * (std::pow(unit, -1 / 1.2) - 1);
+    add(lengths == Lengths::even ? typical : std::llround(drawn));
+  }
+  return offsets;
+}
+
 void generate(Data data, Type type, std::uint64_t seed, void* elements, std::int64_t count) {
   const Generator generator(data, type);
-  const std::uint64_t start = scramble(seed + 1);
   for_each_index(count, count, [&](std::int64_t index) {
-    write(type, elements, index,
-          generator(scramble(start + static_cast<std::uint64_t>(index) * 0x9e3779b97f4a7c15U)));
+    write(type, elements, index, generator(random_word(seed, index)));
   });
 }
 

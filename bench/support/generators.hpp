@@ -3,6 +3,8 @@
 
 #include "types.hpp"
 
+#include <vector>
+
 namespace support {
 
 enum class Data : std::uint8_t {
@@ -19,5 +21,18 @@ enum class Data : std::uint8_t {
 };
 
 void generate(Data data, Type type, std::uint64_t seed, void* elements, std::int64_t count);
+
+std::uint64_t random_word(std::uint64_t seed, std::int64_t index);
+
+enum class Lengths : std::uint8_t {
+  even,
+  power_law,
+  /// Segments of 0 to 3 elements, and in their middle one with nearly all the rest.
+  one_giant,
+};
+
+/// From 0 to `elements`, with a mean length near `typical`.
+std::vector<std::int64_t> segment_offsets(Lengths lengths, std::int64_t elements,
+                                          std::int64_t typical, std::uint64_t seed);
 
 } // namespace support

@@ -7,7 +7,7 @@ namespace {
 std::string unless_dense(const Problem& problem) {
   return dense_form(problem) && problem.input.size() > 0
              ? ""
-             : "written for (outer, length, inner) alone";
+             : "its loop takes only adjacent axes of a dense, non-empty array";
 }
 
 template <Op op, class T, class Out, class Space>
@@ -104,6 +104,8 @@ template <class Exec, Op op, class T, class Out> struct Loops {
 };
 
 template <class Where, Memory memory> struct KokkosCalls {
+  static constexpr bool has(Op op) { return op <= Op::mean; }
+
   template <Type type, Op op> static Call make(const Problem& problem) {
     using Functor =
         Loops<std::remove_cvref_t<decltype(Where::exec())>, op, Element<type>, Result<type, op>>;

@@ -25,6 +25,14 @@ void wait(Memory memory) {
   }
 }
 
+void copy_bytes(Memory memory, std::byte* to, const void* from, std::int64_t bytes) {
+  if (memory == Memory::host) {
+    std::copy_n(static_cast<const std::byte*>(from), bytes, to);
+  } else if (bytes > 0) {
+    gpu::copy(to, static_cast<const std::byte*>(from), bytes);
+  }
+}
+
 Buffer::Buffer(Memory memory, std::int64_t bytes) : memory_(memory), bytes_(bytes) {
   static constexpr std::align_val_t alignment{64};
   if (memory == Memory::gpu) {
@@ -44,11 +52,7 @@ void Buffer::fill(std::byte value) const {
 }
 
 void Buffer::copy_from(const Buffer& source, std::int64_t offset, std::int64_t bytes) const {
-  if (memory_ == Memory::host && source.memory_ == Memory::host) {
-    std::copy_n(source.data(), bytes, data() + offset);
-  } else if (bytes > 0) {
-    gpu::copy(data() + offset, source.data(), bytes);
-  }
+  copy_bytes(std::max(memory_, source.memory_), data() + offset, source.data(), bytes);
 }
 
 Buffer Buffer::in(Memory memory) const {

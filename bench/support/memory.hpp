@@ -20,6 +20,9 @@ std::int64_t free_bytes(Memory memory);
 /// Waits for the work that is queued on that memory.
 void wait(Memory memory);
 
+/// `memory` is the GPU if either end is there. It waits for the copy.
+void copy_bytes(Memory memory, std::byte* to, const void* from, std::int64_t bytes);
+
 /// Uninitialised bytes, aligned to at least a cache line.
 class Buffer {
 public:

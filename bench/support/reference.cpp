@@ -23,17 +23,25 @@ void walk(Type type, const void* input, std::int64_t start, const Layout& reduce
   }
 }
 
+/// The operators on 64-bit words.
 template <class Walk> Expected wrapped(const Problem& problem, const Walk& each) {
-  const bool sum = problem.op == Op::sum;
-  std::uint64_t total = sum ? 0 : 1;
+  const Op op = problem.op;
+  std::uint64_t total = op == Op::prod ? 1 : 0;
+  if (op == Op::bit_and) {
+    total = is_signed(problem.type) ? ~total : static_cast<std::uint64_t>(highest(problem.type));
+  }
   each([&](std::int64_t, Number value) {
     const std::uint64_t word = value < 0
                                    ? static_cast<std::uint64_t>(static_cast<std::int64_t>(value))
                                    : static_cast<std::uint64_t>(value);
-    total = sum ? total + word : total * word;
+    total = op == Op::sum       ? total + word
+            : op == Op::prod    ? total * word
+            : op == Op::bit_and ? total & word
+            : op == Op::bit_or  ? total | word
+                                : total ^ word;
   });
-  return {problem.result() == Type::i64 ? static_cast<Number>(static_cast<std::int64_t>(total))
-                                        : static_cast<Number>(total),
+  return {is_signed(problem.result()) ? static_cast<Number>(static_cast<std::int64_t>(total))
+                                      : static_cast<Number>(total),
           0};
 }
 
@@ -76,6 +84,83 @@ template <class Walk> Expected extreme(const Problem& problem, const Walk& each)
   return {wants_position ? static_cast<Number>(where) : best, 0};
 }
 
+/// A walk over `map(value)`.
+template <class Walk, class Map> auto through(const Walk& each, const Map& map) {
+  return [&each, map](const auto& visit) {
+    each([&](std::int64_t position, Number value) { visit(position, map(value)); });
+  };
+}
+
+/// Ten times the sum's tolerance, for results that take several roundings.
+Expected loosely(Number value, Number scale) { return {value, 10 * scale}; }
+
+/// In two passes.
+template <class Walk> Number variance(Number count, const Walk& each) {
+  const Number mean = summed(count, each).value;
+  return summed(count, through(each, [mean](Number x) { return (x - mean) * (x - mean); })).value;
+}
+
+template <class Walk> Number greatest(Number start, const Walk& each) {
+  each([&](std::int64_t, Number value) {
+    start = std::isnan(value) || value > start ? value : start;
+  });
+  return start;
+}
+
+template <class Walk> Expected log_sum_exp(const Walk& each) {
+  const Number peak = greatest(lowest(Type::f64), each);
+  if (!std::isfinite(peak)) {
+    return {peak, 0};
+  }
+  const Number sum =
+      summed(1, through(each, [peak](Number x) { return std::exp(x - peak); })).value;
+  return {peak + std::log(sum), 1 + std::abs(peak) + std::log(sum)};
+}
+
+template <class Walk> Expected expected_of(const Problem& problem, Number count, const Walk& each) {
+  const auto magnitudes = through(each, [](Number x) { return std::abs(x); });
+  const auto nonzero = [&] {
+    return summed(1, through(each, [](Number x) { return x != 0 ? 1.0L : 0.0L; })).value;
+  };
+  switch (problem.op) {
+  case Op::sum:
+    return is_floating(problem.type) ? summed(1, each) : wrapped(problem, each);
+  case Op::prod:
+    return is_floating(problem.type) ? multiplied(each) : wrapped(problem, each);
+  case Op::mean:
+    return summed(count, each);
+  case Op::variance:
+  case Op::stddev: {
+    const Number squared = variance(count, each);
+    const Number spread = problem.op == Op::stddev ? std::sqrt(squared) : squared;
+    return loosely(spread, spread);
+  }
+  case Op::norm1:
+    return summed(1, magnitudes);
+  case Op::norm2: {
+    // A long double's range holds the square of any double.
+    const Number norm = std::sqrt(summed(1, through(each, [](Number x) { return x * x; })).value);
+    return {norm, norm};
+  }
+  case Op::norminf:
+    return {greatest(0, magnitudes), 0};
+  case Op::logsumexp:
+    return log_sum_exp(each);
+  case Op::count_nonzero:
+    return {nonzero(), 0};
+  case Op::any:
+    return {nonzero() > 0 ? 1.0L : 0.0L, 0};
+  case Op::all:
+    return {nonzero() == count ? 1.0L : 0.0L, 0};
+  case Op::bit_and:
+  case Op::bit_or:
+  case Op::bit_xor:
+    return wrapped(problem, each);
+  default:
+    return extreme(problem, each);
+  }
+}
+
 bool agrees(const Problem& problem, const Expected& expected, Number found, Accuracy accuracy) {
   if (std::isnan(expected.value) || std::isnan(found)) {
     return std::isnan(expected.value) && std::isnan(found);
@@ -110,15 +195,7 @@ std::vector<Expected> reference(const Problem& problem, const void* input) {
     const auto each = [&](const auto& visit) {
       walk(problem.type, input, kept.offset(output), reduced, visit);
     };
-    if (problem.op == Op::mean) {
-      results[output] = summed(static_cast<Number>(reduced.size()), each);
-    } else if (problem.op != Op::sum && problem.op != Op::prod) {
-      results[output] = extreme(problem, each);
-    } else if (!is_floating(problem.type)) {
-      results[output] = wrapped(problem, each);
-    } else {
-      results[output] = problem.op == Op::sum ? summed(1, each) : multiplied(each);
-    }
+    results[output] = expected_of(problem, static_cast<Number>(reduced.size()), each);
   });
   return results;
 }

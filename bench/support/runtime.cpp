@@ -6,10 +6,14 @@ namespace support {
 namespace {
 
 template <class Where, Type type, Op op>
-std::string plan_for(const Problem& problem, const void* input) {
-  const typename Where::template Array<const Element<type>> array(
-      static_cast<const Element<type>*>(input), problem.input.extents, problem.input.strides);
-  return truefold::plan_axis(Where::exec(), array, problem.axes, Operator<op>{});
+std::string plan_for([[maybe_unused]] const Problem& problem, [[maybe_unused]] const void* input) {
+  if constexpr (is_built(type, op)) {
+    const typename Where::template Array<const Element<type>> array(
+        static_cast<const Element<type>*>(input), problem.input.extents, problem.input.strides);
+    return truefold::plan_axis(Where::exec(), array, problem.axes, Operator<op>{});
+  } else {
+    return "";
+  }
 }
 
 template <class Where, std::size_t... Pair>

@@ -29,6 +29,8 @@ inline std::string unless_whole(const Problem& problem) {
 }
 
 template <class Where, class Strategy = truefold::strategy::Automatic> struct TruefoldCalls {
+  static constexpr bool has(Op /*op*/) { return true; }
+
   template <Type type, Op op> static Call make(const Problem& problem) {
     using Out = Result<type, op>;
     return [problem, exec = Where::exec()](const void* input, void* output) {

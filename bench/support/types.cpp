@@ -88,7 +88,10 @@ std::string name_of(Type type) {
 }
 
 std::string name_of(Op op) {
-  constexpr std::array names{"sum", "prod", "min", "max", "argmin", "argmax", "mean"};
+  constexpr std::array names{"sum",    "prod",    "min",       "max",           "argmin",
+                             "argmax", "mean",    "variance",  "stddev",        "norm1",
+                             "norm2",  "norminf", "logsumexp", "count_nonzero", "any",
+                             "all",    "bit_and", "bit_or",    "bit_xor"};
   return names.at(static_cast<std::size_t>(op));
 }
 
@@ -123,16 +126,19 @@ Number highest(Type type) {
 }
 
 Type result_type(Op op, Type type) {
-  if (op == Op::min || op == Op::max) {
+  if (op == Op::min || op == Op::max || op >= Op::bit_and) {
     return type;
   }
-  if (op == Op::argmin || op == Op::argmax) {
+  if (op == Op::argmin || op == Op::argmax || op == Op::count_nonzero) {
     return Type::i64;
+  }
+  if (op == Op::any || op == Op::all) {
+    return Type::boolean;
   }
   if (is_floating(type)) {
     return type == Type::f64 ? Type::f64 : Type::f32;
   }
-  if (op == Op::mean) {
+  if (op != Op::sum && op != Op::prod) {
     return Type::f64;
   }
   return is_signed(type) || type == Type::boolean ? Type::i64 : Type::u64;

@@ -29,9 +29,49 @@ inline constexpr std::array all_types{Type::boolean, Type::i8,  Type::u8,  Type:
                                       Type::i32,     Type::u32, Type::i64, Type::u64, Type::f16,
                                       Type::bf16,    Type::f32, Type::f64};
 
-enum class Op : std::uint8_t { sum, prod, min, max, argmin, argmax, mean };
-inline constexpr std::array all_ops{Op::sum,    Op::prod,   Op::min, Op::max,
-                                    Op::argmin, Op::argmax, Op::mean};
+enum class Op : std::uint8_t {
+  sum,
+  prod,
+  min,
+  max,
+  argmin,
+  argmax,
+  mean,
+  variance,
+  stddev,
+  norm1,
+  norm2,
+  norminf,
+  logsumexp,
+  count_nonzero,
+  any,
+  all,
+  bit_and,
+  bit_or,
+  bit_xor
+};
+inline constexpr std::array basic_ops{Op::sum,    Op::prod,   Op::min, Op::max,
+                                      Op::argmin, Op::argmax, Op::mean};
+inline constexpr auto all_ops = [] {
+  std::array<Op, static_cast<std::size_t>(Op::bit_xor) + 1> ops{};
+  for (std::size_t number = 0; number < ops.size(); ++number) {
+    ops[number] = static_cast<Op>(number);
+  }
+  return ops;
+}();
+
+/// Every pair would take too long to compile, so only the basic operators are built for every type.
+constexpr bool is_built(Type type, Op op) {
+  if (op <= Op::mean) {
+    return true;
+  }
+  if (op >= Op::bit_and) {
+    return type == Type::i32 || (type == Type::boolean && op == Op::bit_and);
+  }
+  return type == Type::f32 || (type == Type::f64 && op <= Op::logsumexp) ||
+         ((type == Type::i32 || type == Type::f16) && op <= Op::stddev) ||
+         (type == Type::i32 && (op == Op::norm1 || op == Op::norm2));
+}
 
 /// Holds every value of every type exactly.
 using Number = long double;

@@ -23,8 +23,9 @@ public:
 
   T* data() const { return data_; }
   int rank() const { return layout_.rank(); }
-  std::int64_t extent(int axis) const { return layout_.extents[axis]; }
-  std::int64_t stride(int axis) const { return layout_.strides[axis]; }
+  /// A negative axis counts from the end.
+  std::int64_t extent(int axis) const { return layout_.extents[layout_.checked_axis(axis)]; }
+  std::int64_t stride(int axis) const { return layout_.strides[layout_.checked_axis(axis)]; }
   std::int64_t size() const { return layout_.size(); }
 
 private:
@@ -34,9 +35,14 @@ private:
 
 } // namespace detail
 
+template <class Array> class Owned;
+
 /// A pointer to host memory, with extents and strides. It owns nothing.
 template <class T> struct HostArray : detail::ArrayBase<T> {
   using detail::ArrayBase<T>::ArrayBase;
+  /// The memory would die with the temporary.
+  HostArray(Owned<HostArray>&&) = delete;
+  void operator=(Owned<HostArray>&&) = delete;
 };
 template <class T>
 HostArray(T*, const detail::AxisValues& = {}, const detail::AxisValues& = {}) -> HostArray<T>;
@@ -44,6 +50,9 @@ HostArray(T*, const detail::AxisValues& = {}, const detail::AxisValues& = {}) ->
 /// A pointer to GPU memory, with extents and strides. It owns nothing.
 template <class T> struct DeviceArray : detail::ArrayBase<T> {
   using detail::ArrayBase<T>::ArrayBase;
+  /// The memory would die with the temporary.
+  DeviceArray(Owned<DeviceArray>&&) = delete;
+  void operator=(Owned<DeviceArray>&&) = delete;
 };
 template <class T>
 DeviceArray(T*, const detail::AxisValues& = {}, const detail::AxisValues& = {}) -> DeviceArray<T>;

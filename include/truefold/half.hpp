@@ -9,7 +9,7 @@ namespace detail {
 template <class Format> TRUEFOLD_FUNCTION std::uint16_t round_to_16_bits(double value) {
   using Double = FloatFormat<double>;
   constexpr int bias = Format::infinity >> (Format::fraction_bits + 1);
-  const auto bits = bit_cast<std::uint64_t>(value);
+  const auto bits = from_bits<std::uint64_t>(value);
   const auto sign = static_cast<std::uint16_t>((bits >> 63U) << 15U);
   if ((bits & Double::magnitude_mask) > Double::infinity) {
     return sign | Format::quiet_nan;

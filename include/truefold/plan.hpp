@@ -5,21 +5,21 @@
 
 namespace truefold {
 
-template <detail::Executor Exec, detail::AnyArray Array, detail::MaybeOperator Op = Sum>
-std::string plan_1d(const Exec& exec, const Array& input, const Op& op = {}) {
+template <detail::Executor Exec, detail::AnySource Source, detail::MaybeOperator Op = Sum>
+std::string plan_1d(const Exec& exec, const Source& input, const Op& op = {}) {
   using namespace detail;
   constexpr const char* call = "truefold::plan_1d";
-  const Argument argument = checked_input<Exec>(call, input);
-  return plan_of<ValueOf<Array>>(call, exec, argument, AxisSet::all(argument.layout.rank()), op);
+  const auto operands = checked_input<Exec>(call, input);
+  return plan_of(call, exec, input, operands, AxisSet::all(operands[0].layout.rank()), op);
 }
 
-template <detail::Executor Exec, detail::AnyArray Array, detail::MaybeOperator Op = Sum>
-std::string plan_axis(const Exec& exec, const Array& input, const detail::AxisValues& axes,
+template <detail::Executor Exec, detail::AnySource Source, detail::MaybeOperator Op = Sum>
+std::string plan_axis(const Exec& exec, const Source& input, const detail::AxisValues& axes,
                       const Op& op = {}) {
   using namespace detail;
   constexpr const char* call = "truefold::plan_axis";
-  const Argument argument = checked_input<Exec>(call, input);
-  return plan_of<ValueOf<Array>>(call, exec, argument, check_axes(call, argument, axes), op);
+  const auto operands = checked_input<Exec>(call, input);
+  return plan_of(call, exec, input, operands, check_axes(call, operands[0], axes), op);
 }
 
 } // namespace truefold

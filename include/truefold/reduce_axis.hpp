@@ -22,20 +22,21 @@ template <class Strategy> struct AxisStrategy {
 
 /// Queues the reduction on `exec`, into `out`, which either lacks the reduced axes or has them with
 /// extent 1.
-template <detail::Executor Exec, detail::AnyArray Array, detail::AnyArray Out,
+template <detail::Executor Exec, detail::AnySource Source, detail::AnyOutput Out,
           detail::MaybeOperator Op = Sum, detail::AnyStrategy Strategy = strategy::Automatic>
-void reduce_axis(const Exec& exec, const Array& input, const Out& out,
+void reduce_axis(const Exec& exec, const Source& input, const Out& out,
                  const detail::AxisValues& axes, const Op& op = {}, Strategy /*strategy*/ = {}) {
   using namespace detail;
-  const Argument argument = checked_input<Exec>(reduce_axis_name, input);
-  reduce_into<ValueOf<Array>, typename AxisStrategy<Strategy>::type>(
-      reduce_axis_name, exec, argument, check_axes(reduce_axis_name, argument, axes), out, op);
+  const auto operands = checked_input<Exec>(reduce_axis_name, input);
+  reduce_into<typename AxisStrategy<Strategy>::type>(
+      reduce_axis_name, exec, input, operands, check_axes(reduce_axis_name, operands[0], axes), out,
+      op);
 }
 
 /// Allocates the output and returns it. Waits for `exec` alone.
-template <detail::Executor Exec, detail::AnyArray Array, detail::AxesArgument Axes,
+template <detail::Executor Exec, detail::AnySource Source, detail::AxesArgument Axes,
           detail::MaybeOperator Op = Sum, detail::AnyStrategy Strategy = strategy::Automatic>
-auto reduce_axis(const Exec& exec, const Array& input, const Axes& axes, const Op& op = {},
+auto reduce_axis(const Exec& exec, const Source& input, const Axes& axes, const Op& op = {},
                  Strategy /*strategy*/ = {}) {
   using namespace detail;
   return reduce_to_new<typename AxisStrategy<Strategy>::type>(reduce_axis_name, exec, input, axes,
@@ -43,24 +44,24 @@ auto reduce_axis(const Exec& exec, const Array& input, const Axes& axes, const O
 }
 
 /// The same, on the input's default execution space.
-template <detail::AnyArray Array, detail::AxesArgument Axes, detail::MaybeOperator Op = Sum,
+template <detail::AnySource Source, detail::AxesArgument Axes, detail::MaybeOperator Op = Sum,
           detail::AnyStrategy Strategy = strategy::Automatic>
-auto reduce_axis(const Array& input, const Axes& axes, const Op& op = {}, Strategy strategy = {}) {
-  return reduce_axis(detail::default_exec<Array>(), input, axes, op, strategy);
+auto reduce_axis(const Source& input, const Axes& axes, const Op& op = {}, Strategy strategy = {}) {
+  return reduce_axis(detail::default_exec<Source>(), input, axes, op, strategy);
 }
 
 // The same two for a braced list, whose length gives the rank of the result.
 
-template <detail::Executor Exec, detail::AnyArray Array, std::size_t Count,
+template <detail::Executor Exec, detail::AnySource Source, std::size_t Count,
           detail::MaybeOperator Op = Sum, detail::AnyStrategy Strategy = strategy::Automatic>
-auto reduce_axis(const Exec& exec, const Array& input, const int (&axes)[Count], const Op& op = {},
+auto reduce_axis(const Exec& exec, const Source& input, const int (&axes)[Count], const Op& op = {},
                  Strategy strategy = {}) {
   return reduce_axis(exec, input, std::to_array(axes), op, strategy);
 }
 
-template <detail::AnyArray Array, std::size_t Count, detail::MaybeOperator Op = Sum,
+template <detail::AnySource Source, std::size_t Count, detail::MaybeOperator Op = Sum,
           detail::AnyStrategy Strategy = strategy::Automatic>
-auto reduce_axis(const Array& input, const int (&axes)[Count], const Op& op = {},
+auto reduce_axis(const Source& input, const int (&axes)[Count], const Op& op = {},
                  Strategy strategy = {}) {
   return reduce_axis(input, std::to_array(axes), op, strategy);
 }

@@ -5,9 +5,12 @@
 #include <truefold/axes.hpp>
 #include <truefold/config.hpp>
 #include <truefold/half.hpp>
+#include <truefold/inputs.hpp>
 #include <truefold/operators.hpp>
 #include <truefold/plan.hpp>
 #include <truefold/reduce_1d.hpp>
 #include <truefold/reduce_axis.hpp>
+#include <truefold/reduce_by_key.hpp>
+#include <truefold/reduce_segments.hpp>
 #include <truefold/strategies.hpp>
 #include <truefold/stream.hpp>

@@ -12,6 +12,11 @@
 namespace truefold::detail::cuda {
 namespace classic {
 
+template <Real T> T added_type(const SumReducer<T>&);
+template <class R>
+concept OnlyAdds = std::is_arithmetic_v<typename R::State> &&
+                   requires(const R& reducer) { classic::added_type(reducer); };
+
 /// A thread for each element, up to `most_blocks`. Beyond that, each thread takes several.
 inline Grid grid_over(std::int64_t length, std::int64_t most_blocks) {
   const std::int64_t blocks =
@@ -32,7 +37,7 @@ template <class R, class T, class Out>
 void reduce(Workspace& workspace, const Reduction<R, T, Out>& job,
             strategy::AtomicAdd /*strategy*/) {
   static_assert(
-      std::is_base_of_v<SumReducer<T>, R> || std::is_base_of_v<SumReducer<double>, R>,
+      classic::OnlyAdds<R>,
       "truefold: strategy::AtomicAdd can only add: use it with Sum, or with Mean of floats");
   auto* const total =
       static_cast<typename R::State*>(workspace.partials(sizeof(typename R::State)));
@@ -59,7 +64,8 @@ void reduce(Workspace& workspace, const Reduction<R, T, Out>& job,
   for (const State& partial : partials) {
     total = job.reducer.combine(total, partial);
   }
-  const auto result = static_cast<Out>(job.reducer.finalize(total, job.shape.length()));
+  static_assert(std::is_pointer_v<Target<Out>>, "truefold: strategy::BlockTrees writes one output");
+  const auto result = convert<Out>(job.reducer.finalize(total, job.shape.length()));
   workspace.copy(job.output.data, &result, sizeof(result));
 }
 

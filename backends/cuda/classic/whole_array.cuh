@@ -12,9 +12,10 @@ template <class R, class T>
 __device__ typename R::State stride_over(const R& reducer, const Input<T>& input,
                                          std::int64_t output, std::int64_t length,
                                          std::int64_t first, std::int64_t step) {
+  static_assert(!Ordered<R>, "truefold: the classic strategies take only commutative operators");
   auto state = reducer.identity();
   for (std::int64_t index = first; index < length; index += step) {
-    reducer.accumulate(state, batch_of_one(input(output, index), index));
+    reducer.accumulate(state, batch_of_one(input(output, index), output, index));
   }
   return state;
 }
@@ -39,8 +40,9 @@ __global__ void atomic_add_kernel(const __grid_constant__ R reducer,
   using Atomic = std::conditional_t<Floating<typename R::State>, double, unsigned long long>;
   for (std::int64_t index = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x; index < length;
        index += std::int64_t{gridDim.x} * blockDim.x) {
-    atomicAdd(reinterpret_cast<Atomic*>(total),
-              static_cast<Atomic>(state_of(reducer, input(0, index), index)));
+    auto term = reducer.identity();
+    reducer.accumulate(term, batch_of_one(input(0, index), 0, index));
+    atomicAdd(reinterpret_cast<Atomic*>(total), static_cast<Atomic>(term));
   }
 }
 

@@ -1,4 +1,4 @@
-// The output of an allocating reduce_axis.
+// The output of a call that allocates its own.
 #pragma once
 
 #include <truefold/axes.hpp>
@@ -32,34 +32,62 @@ template <class Axes> constexpr int axes_dropped() {
   }
 }
 
-template <class View, std::size_t... Axis>
-View make_view(const std::string& label, [[maybe_unused]] const AxisValues& extents,
-               std::index_sequence<Axis...> /*axes*/) {
-  return View(Kokkos::view_alloc(Kokkos::WithoutInitializing, label),
-              static_cast<std::size_t>(extents[Axis])...);
+template <class View, class Exec, std::size_t... Axis>
+View make_view(const Exec& exec, const std::string& label,
+               [[maybe_unused]] const AxisValues& extents, std::index_sequence<Axis...> /*axes*/) {
+  return View(uninitialized<View>(exec, label), static_cast<std::size_t>(extents[Axis])...);
 }
 
-/// In the input's memory space. A View is LayoutLeft if the input is, and otherwise LayoutRight.
-template <class Result, class Axes, class Exec, class Array>
-auto allocate_result(const char* call, const Exec& exec, const Array& input,
-                     const AxisValues& extents) {
-  if constexpr (KokkosView<Array>) {
-    // Too many axes are a run-time error, which has been thrown by now.
-    constexpr int rank = std::max(static_cast<int>(Array::rank) - axes_dropped<Axes>(), 0);
-    constexpr bool left = std::is_same_v<typename Array::array_layout, Kokkos::LayoutLeft>;
-    using View = Kokkos::View<typename WithRank<Result, rank>::type,
-                              std::conditional_t<left, Kokkos::LayoutLeft, Kokkos::LayoutRight>,
-                              typename Array::device_type>;
-    return make_view<View>(std::string(call) + "(" + input.label() + ")", extents,
-                           std::make_index_sequence<rank>{});
-  } else {
+/// Negative for a plain array, whose type does not tell.
+template <class Array> inline constexpr int static_rank = -1;
+template <KokkosView View> inline constexpr int static_rank<View> = static_cast<int>(View::rank);
+template <int Rank> inline constexpr int static_rank<CounterArray<Rank>> = Rank;
+template <class... Arrays>
+inline constexpr int static_rank<std::tuple<const Arrays&...>> =
+    std::min({static_rank<Arrays>...}) < 0 ? -1 : std::max({static_rank<Arrays>...});
+
+/// A View in the input's memory space, if the input is made of Views, and otherwise a plain array.
+/// A View is LayoutLeft if the input is, and otherwise LayoutRight.
+template <class Result, class Axes, class Exec, class Source>
+auto allocate_array(const char* call, const Exec& exec, const Source& source,
+                    const AxisValues& extents) {
+  using First = ArrayIn<0, Source>;
+  if constexpr (static_rank<Leaves<Source>> < 0 ||
+                (!KokkosView<First> && std::is_same_v<Exec, CudaStream>)) {
     const std::size_t bytes = row_major_layout(extents).size() * sizeof(Result);
-    return Owned<typename Traits<Array>::template Like<Result>>(
+    return Owned<PlainArrayOn<Exec, Result>>(
         std::static_pointer_cast<Result>(
             BackendFor<Exec, strategy::Automatic>::allocate(call, exec, bytes)),
         extents);
+  } else {
+    // Too many axes are a run-time error, which has been thrown by now.
+    constexpr int rank = std::max(static_rank<Leaves<Source>> - axes_dropped<Axes>(), 0);
+    using Data = typename WithRank<Result, rank>::type;
+    if constexpr (KokkosView<First>) {
+      constexpr bool left = std::is_same_v<typename First::array_layout, Kokkos::LayoutLeft>;
+      using View =
+          Kokkos::View<Data, std::conditional_t<left, Kokkos::LayoutLeft, Kokkos::LayoutRight>,
+                       typename First::device_type>;
+      return make_view<View>(exec, std::string(call) + "(" + array_in<0>(source).label() + ")",
+                             extents, std::make_index_sequence<rank>{});
+    } else {
+      return make_view<Kokkos::View<Data, Kokkos::LayoutRight, Exec>>(
+          exec, call, extents, std::make_index_sequence<rank>{});
+    }
   }
 }
+
+/// One array, or a std::tuple of them for a fused operator.
+template <class Result> struct NewOutput {
+  template <class Axes, class... Arguments> static auto make(const Arguments&... arguments) {
+    return allocate_array<Result, Axes>(arguments...);
+  }
+};
+template <class Indices, class... Parts> struct NewOutput<Items<Indices, Parts...>> {
+  template <class Axes, class... Arguments> static auto make(const Arguments&... arguments) {
+    return std::make_tuple(NewOutput<Parts>::template make<Axes>(arguments...)...);
+  }
+};
 
 template <class Axes> AxisValues axis_list(const Axes& axes) {
   if constexpr (std::is_same_v<Axes, KeptAxes>) {
@@ -69,15 +97,17 @@ template <class Axes> AxisValues axis_list(const Axes& axes) {
   }
 }
 
-template <class Strategy, class Exec, class Array, class Axes, class Op>
-auto reduce_to_new(const char* call, const Exec& exec, const Array& array, const Axes& axes,
+template <class Strategy, class Exec, class Source, class Axes, class Op>
+auto reduce_to_new(const char* call, const Exec& exec, const Source& source, const Axes& axes,
                    const Op& op) {
-  const Argument input = checked_input<Exec>(call, array);
-  const AxisSet set = check_axes(call, input, axis_list(axes));
+  const Operands<Source> operands = checked_input<Exec>(call, source);
+  const AxisSet set = check_axes(call, operands[0], axis_list(axes));
   check_may_block(call, exec);
-  const AxisValues extents = result_extents(input.layout, set, std::is_same_v<Axes, KeptAxes>);
-  auto out = allocate_result<ResultOf<Op, Array>, Axes>(call, exec, array, extents);
-  reduce_into<ValueOf<Array>, Strategy>(call, exec, input, set, out, op);
+  const AxisValues extents =
+      result_extents(operands[0].layout, set, std::is_same_v<Axes, KeptAxes>);
+  auto out =
+      NewOutput<ResultOf<Exec, Source, Op>>::template make<Axes>(call, exec, source, extents);
+  reduce_into<Strategy>(call, exec, source, operands, set, out, op);
   wait_for(call, exec);
   return out;
 }

@@ -1,6 +1,7 @@
 // Chooses the backend for an execution space and a strategy. A backend lives for one call, and has:
 //
 //   run(job)             queues the reduction
+//   run_ragged(job)      the same, for segments or runs of keys
 //   result_slot(&value)  where a reduction must write, for its result to reach `value`
 //   finish(&value)       waits, and brings that result there
 //   plan(shape, ...)     says what `run` would do
@@ -9,6 +10,7 @@
 
 #include <truefold/backends/kokkos/device.hpp>
 #include <truefold/backends/kokkos/host.hpp>
+#include <truefold/backends/kokkos/ragged.hpp>
 #include <truefold/detail/spaces.hpp>
 #include <truefold/strategies.hpp>
 
@@ -16,16 +18,16 @@
 #include <truefold/backends/cuda/workspace.hpp>
 #ifdef __CUDACC__
 #include <truefold/backends/cuda/classic/launch.cuh>
+#include <truefold/backends/cuda/ragged/launch.cuh>
 #endif
 #endif
 
 namespace truefold::detail {
 
 template <class Exec> struct KokkosMemory {
-  static std::shared_ptr<void> allocate(const char* call, const Exec& /*exec*/, std::size_t bytes) {
+  static std::shared_ptr<void> allocate(const char* call, const Exec& exec, std::size_t bytes) {
     using Bytes = Kokkos::View<char*, typename Exec::memory_space>;
-    const auto view = std::make_shared<Bytes>(
-        Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(call)), bytes);
+    const auto view = std::make_shared<Bytes>(uninitialized<Bytes>(exec, call), bytes);
     return {view, view->data()};
   }
 };
@@ -35,6 +37,13 @@ public:
   HostBackend(const char* call, const Exec& exec) : call_(call), exec_(exec) {}
 
   template <class Job> void run(const Job& job) { portable::reduce_on_host(call_, exec_, job); }
+  template <class Job> void run_ragged(const Job& job) {
+    const std::int64_t tasks = portable::ragged_tasks_on_host(job.bounds.work());
+    std::vector<Piece<typename Job::State>> pieces(tasks);
+    std::vector<std::int64_t> counts(tasks);
+    portable::reduce_ragged<Site::host>(call_, exec_, job, tasks, pieces.data(), counts.data());
+    exec_.fence();
+  }
   template <class Result> Result* result_slot(Result* value) { return value; }
   template <class Result> void finish(Result* /*value*/) {}
 
@@ -54,6 +63,13 @@ public:
 
   template <class Job> void run(const Job& job) {
     portable::reduce_on_device(call_, exec_, scratch_, job);
+  }
+  template <class Job> void run_ragged(const Job& job) {
+    using JobPiece = Piece<typename Job::State>;
+    portable::reduce_ragged<Site::device>(
+        call_, exec_, job, portable::ragged_tasks_on_device(job.bounds.work(), sizeof(JobPiece)),
+        static_cast<JobPiece*>(scratch_.partials(0)),
+        static_cast<std::int64_t*>(scratch_.partials(1)));
   }
   template <class Result> Result* result_slot(Result* /*value*/) {
     return static_cast<Result*>(scratch_.result());
@@ -75,8 +91,6 @@ private:
   const Exec& exec_;
   portable::DeviceScratch<Exec> scratch_;
 };
-
-template <class...> inline constexpr bool never = false;
 
 #if TRUEFOLD_BACKEND_CUDA
 
@@ -105,6 +119,8 @@ public:
 #endif
   }
 
+  template <class Job> void run_ragged(const Job& job) { run(job); }
+
   /// The kernel writes straight to the host, which saves a copy.
   template <class Result> Result* result_slot(Result* /*value*/) {
     static_assert(sizeof(Result) <= cuda::Workspace::max_result_bytes);
@@ -130,10 +146,6 @@ private:
   bool blocking_ = false;
 };
 
-inline void wait_for(const char* call, const CudaStream& stream) {
-  cuda::check(cudaStreamSynchronize(stream.get()), call, "cudaStreamSynchronize");
-}
-
 #else
 
 template <class Exec>
@@ -142,7 +154,16 @@ template <class Exec, class Strategy> class CudaBackend;
 
 #endif
 
-template <class Exec> void wait_for(const char* /*call*/, const Exec& exec) { exec.fence(); }
+template <class Exec> void wait_for([[maybe_unused]] const char* call, const Exec& exec) {
+  if constexpr (!CudaExec<Exec>) {
+    exec.fence();
+  } else {
+#if TRUEFOLD_BACKEND_CUDA
+    // Kokkos's fence would abort where this throws.
+    cuda::Workspace(call, queue_of(exec)).wait();
+#endif
+  }
+}
 
 template <class Exec>
 void check_may_block([[maybe_unused]] const char* call, [[maybe_unused]] const Exec& exec) {
@@ -159,7 +180,7 @@ void check_location([[maybe_unused]] const char* call, [[maybe_unused]] const ch
                     [[maybe_unused]] const Array& array) {
 #if TRUEFOLD_BACKEND_CUDA
   if constexpr (PlainDeviceArray<Array>) {
-    if (array.size() > 0) {
+    if (array.size() > 0 && array.data() != nullptr) {
       cuda::check_device_pointer(call, role, array.data());
     }
   }

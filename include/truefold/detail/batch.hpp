@@ -6,6 +6,8 @@
 //   present(i)   whether element i takes part
 //   index(i)     where element i lies along the reduction
 //   rising()     whether index(i) rises with i
+//
+// A kernel's own batches also have `output`, the number of the output that they go to.
 #pragma once
 
 #include <truefold/macros.hpp>
@@ -29,6 +31,7 @@ template <class T, int Loads, int Width = 1> struct LoadedBatch {
   std::int64_t first;
   std::int64_t step;
   int count;
+  std::int64_t output;
 
   TRUEFOLD_FUNCTION T operator[](int i) const { return packs[i / Width].values[i % Width]; }
   TRUEFOLD_FUNCTION bool present(int i) const { return i / Width < count; }
@@ -36,8 +39,10 @@ template <class T, int Loads, int Width = 1> struct LoadedBatch {
   TRUEFOLD_FUNCTION bool rising() const { return true; }
 };
 
-template <class T> TRUEFOLD_FUNCTION LoadedBatch<T, 1> batch_of_one(T value, std::int64_t index) {
-  return {{{{value}}}, index, 1, 1};
+template <class T>
+TRUEFOLD_FUNCTION LoadedBatch<T, 1> batch_of_one(const T& value, std::int64_t output,
+                                                 std::int64_t index) {
+  return {{{{value}}}, index, 1, 1, output};
 }
 
 /// The base of a batch that shows another batch differently.
@@ -51,10 +56,24 @@ template <class Batch> struct BatchView {
   TRUEFOLD_FUNCTION bool rising() const { return batch.rising(); }
 };
 
+/// Element `number` of a batch, alone.
+template <class Batch> struct OneOf {
+  static constexpr int size = 1;
+  const Batch& batch;
+  int number;
+
+  TRUEFOLD_FUNCTION auto operator[](int /*i*/) const { return batch[number]; }
+  TRUEFOLD_FUNCTION bool present(int /*i*/) const { return batch.present(number); }
+  TRUEFOLD_FUNCTION std::int64_t index(int /*i*/) const { return batch.index(number); }
+  TRUEFOLD_FUNCTION bool rising() const { return true; }
+};
+
 template <class Fold, int Count, int Step, class Batch>
 TRUEFOLD_FUNCTION auto fold_pairwise(const Fold& fold, const Batch& batch, int first) {
   if constexpr (Count == 1) {
-    return batch.present(first) ? fold.term(batch[first]) : fold.neutral();
+    // Worked out before the test, so that a mask costs a selection and not a branch.
+    const auto term = fold.term(batch[first]);
+    return batch.present(first) ? term : fold.neutral();
   } else {
     return fold.join(fold_pairwise<Fold, Count / 2, Step>(fold, batch, first),
                      fold_pairwise<Fold, Count / 2, Step>(fold, batch, first + Count / 2 * Step));
@@ -90,6 +109,16 @@ TRUEFOLD_FUNCTION auto fold_batch(const Fold& fold, const Batch& batch) {
     }
     return fold_halves<lane_count>(fold, lanes);
   }
+}
+
+struct Presence {
+  TRUEFOLD_FUNCTION int neutral() const { return 0; }
+  template <class T> TRUEFOLD_FUNCTION int term(const T& /*value*/) const { return 1; }
+  TRUEFOLD_FUNCTION int join(int a, int b) const { return a + b; }
+};
+
+template <class Batch> TRUEFOLD_FUNCTION int count_present(const Batch& batch) {
+  return fold_batch(Presence{}, batch);
 }
 
 } // namespace truefold::detail

@@ -3,6 +3,7 @@
 
 #include <truefold/detail/layout.hpp>
 
+#include <span>
 #include <string>
 
 namespace truefold::detail {
@@ -10,6 +11,7 @@ namespace truefold::detail {
 /// An array argument, without its type.
 struct Argument {
   const void* data;
+  /// 0 for an array that is not stored.
   int element_bytes;
   Layout layout;
   /// A View's label is fetched only for a message, since fetching it allocates.
@@ -21,8 +23,21 @@ struct Argument {
 void check_kokkos_is_running(const char* call);
 
 // These throw std::invalid_argument.
-void check_input(const char* call, const Argument& input);
+/// Also broadcasts the arrays to their common shape.
+void check_inputs(const char* call, std::span<Argument> inputs);
 AxisSet check_axes(const char* call, const Argument& input, const AxisValues& axes);
-void check_output(const char* call, const Argument& input, AxisSet axes, const Argument& output);
+void check_output_shape(const char* call, const Argument& input, AxisSet axes,
+                        const Argument& output);
+/// That each output has memory, which it shares with no input and no other output.
+void check_output_memory(const char* call, std::span<const Argument> inputs,
+                         std::span<const Argument> outputs);
+/// That the array has rank 1, and this many elements unless `size` is negative. `why` explains it.
+void check_vector(const char* call, const char* role, const Argument& array, std::int64_t size = -1,
+                  const char* why = "");
+void check_scalar(const char* call, const char* role, const Argument& array);
+
+[[noreturn]] void reject(const char* call, const std::string& reason);
+/// Such as `input "wind" of shape (3, 4)`.
+std::string describe(const char* role, const Argument& array);
 
 } // namespace truefold::detail

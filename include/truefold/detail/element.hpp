@@ -11,9 +11,13 @@
 struct __half;        // NOLINT(bugprone-reserved-identifier)
 struct __nv_bfloat16; // NOLINT(bugprone-reserved-identifier)
 
+namespace Kokkos {
+template <class> class complex;
+}
+
 namespace truefold::detail {
 
-template <class To, class From> TRUEFOLD_FUNCTION To bit_cast(const From& from) {
+template <class To, class From> TRUEFOLD_FUNCTION To from_bits(const From& from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
   std::memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(To));
@@ -45,10 +49,21 @@ template <class T>
 concept Integer = std::is_integral_v<T> && sizeof(T) <= sizeof(std::int64_t);
 template <class T>
 concept Real = Floating<T> || Integer<T>;
+template <class T>
+concept Complex =
+    std::is_same_v<T, Kokkos::complex<float>> || std::is_same_v<T, Kokkos::complex<double>>;
+template <class T>
+concept Numeric = Real<T> || Complex<T>;
 
 template <Floating T> TRUEFOLD_FUNCTION T quiet_nan() {
   const auto bits = FloatFormat<T>::quiet_nan;
-  return bit_cast<T>(bits);
+  return from_bits<T>(bits);
+}
+
+/// These order as the magnitudes do, with every NaN above infinity.
+template <Floating T> TRUEFOLD_FUNCTION auto magnitude_bits(const T& value) {
+  using Bits = typename FloatFormat<T>::Bits;
+  return static_cast<Bits>(from_bits<Bits>(value) & FloatFormat<T>::magnitude_mask);
 }
 
 TRUEFOLD_FUNCTION float binary16_to_float(std::uint16_t bits) {
@@ -62,8 +77,8 @@ TRUEFOLD_FUNCTION float binary16_to_float(std::uint16_t bits) {
   const std::uint32_t magnitude = bits & 0x7fffU;
   const std::uint32_t normal = (magnitude << 13U) + (magnitude >= 0x7c00U ? 2 * rebias : rebias);
   const auto subnormal =
-      bit_cast<std::uint32_t>(static_cast<float>(static_cast<int>(magnitude)) * 0x1p-24F);
-  return bit_cast<float>(((bits & 0x8000U) << 16U) | (magnitude < 0x400U ? subnormal : normal));
+      from_bits<std::uint32_t>(static_cast<float>(static_cast<int>(magnitude)) * 0x1p-24F);
+  return from_bits<float>(((bits & 0x8000U) << 16U) | (magnitude < 0x400U ? subnormal : normal));
 #endif
 }
 
@@ -72,18 +87,10 @@ template <Real T> TRUEFOLD_FUNCTION auto to_native(const T& value) {
   if constexpr (Integer<T> || sizeof(T) > 2) {
     return value;
   } else if constexpr (FloatFormat<T>::fraction_bits == Binary16::fraction_bits) {
-    return binary16_to_float(bit_cast<std::uint16_t>(value));
+    return binary16_to_float(from_bits<std::uint16_t>(value));
   } else {
-    return bit_cast<float>(std::uint32_t{bit_cast<std::uint16_t>(value)} << 16U);
+    return from_bits<float>(std::uint32_t{from_bits<std::uint16_t>(value)} << 16U);
   }
 }
-
-template <Real T> using Native = std::conditional_t<Floating<T> && sizeof(T) == 2, float, T>;
-
-/// The result of a sum or a product of T.
-template <Real T>
-using Total = std::conditional_t<Floating<T>, Native<T>,
-                                 std::conditional_t<std::is_signed_v<T> || std::is_same_v<T, bool>,
-                                                    std::int64_t, std::uint64_t>>;
 
 } // namespace truefold::detail

@@ -81,6 +81,29 @@ public:
     }
   }
 
+  /// The offsets of a batch's indices. The map must be narrow.
+  template <class Batch>
+  TRUEFOLD_FUNCTION void offsets_of(const Batch& batch, std::int32_t (&result)[Batch::size]) const {
+    std::uint32_t sums[Batch::size];
+    TRUEFOLD_DETAIL_UNROLL
+    for (int i = 0; i < Batch::size; ++i) {
+      sums[i] = static_cast<std::uint32_t>(batch.index(i)) * static_cast<std::uint32_t>(stride_);
+    }
+    TRUEFOLD_DETAIL_KEEP_LOOP
+    for (int level = 0; level < wrap_count_; ++level) {
+      const Wrap wrap = wraps_[level];
+      TRUEFOLD_DETAIL_UNROLL
+      for (int i = 0; i < Batch::size; ++i) {
+        sums[i] += wrap.period.divide(static_cast<std::uint32_t>(batch.index(i))) *
+                   static_cast<std::uint32_t>(wrap.jump);
+      }
+    }
+    TRUEFOLD_DETAIL_UNROLL
+    for (int i = 0; i < Batch::size; ++i) {
+      result[i] = static_cast<std::int32_t>(sums[i]);
+    }
+  }
+
   TRUEFOLD_FUNCTION std::int64_t operator()(std::int64_t number) const {
     std::int64_t result[1];
     offsets(number, 0, result);

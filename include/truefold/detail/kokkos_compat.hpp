@@ -17,7 +17,20 @@ template <> struct FloatFormat<Kokkos::Experimental::bhalf_t> : BrainFloat16 {};
 
 /// The same for all copies of an execution-space instance, and different for every other one.
 template <class Exec> std::uint32_t instance_id(const Exec& exec) {
+  static_assert(KOKKOS_VERSION >= 30700 || !Kokkos::is_execution_space<Exec>::value,
+                "truefold: the fallback on a device needs Kokkos 3.7, to tell its instances apart");
   return exec.impl_instance_id();
+}
+
+/// How to allocate a View for `exec`. Unless Kokkos is told the instance, it fences its default
+/// one.
+template <class View, class Exec>
+auto uninitialized([[maybe_unused]] const Exec& exec, const std::string& label) {
+  if constexpr (std::is_same_v<Exec, typename View::execution_space>) {
+    return Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label);
+  } else {
+    return Kokkos::view_alloc(Kokkos::WithoutInitializing, label);
+  }
 }
 
 #ifdef KOKKOS_ENABLE_CUDA

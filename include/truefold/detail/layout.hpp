@@ -52,6 +52,8 @@ struct Layout {
   AxisValues strides;
 
   int rank() const { return extents.size(); }
+  /// Counted from 0. Throws std::invalid_argument if there is no such axis.
+  int checked_axis(int axis) const;
   std::int64_t size() const {
     std::int64_t product = 1;
     for (const std::int64_t extent : extents) {

@@ -13,7 +13,7 @@ using PlainReduction =
 } // namespace truefold::detail
 
 #define TRUEFOLD_DETAIL_FOR_OPERATORS(DO, T)                                                       \
-  DO(Sum, T) DO(Mean, T) DO(Min, T) DO(Max, T) DO(ArgMin, T) DO(ArgMax, T)
+  DO(Sum, T) DO(Mean, T) DO(Variance, T) DO(Min, T) DO(Max, T) DO(ArgMin, T) DO(ArgMax, T)
 
 #define TRUEFOLD_DETAIL_FOR_PRECOMPILED(DO)                                                        \
   TRUEFOLD_DETAIL_FOR_OPERATORS(DO, float)                                                         \

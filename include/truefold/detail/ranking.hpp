@@ -45,7 +45,7 @@ template <Real T, Extreme Which> struct ValueRanking : KeyMaximum<T> {
     } else {
       // NaNs lie at both ends of the order. The subtraction wraps the lower ones round to the top.
       using Bits = typename FloatFormat<T>::Bits;
-      const auto ordered = static_cast<Bits>(orient(straighten(bit_cast<Key>(value))));
+      const auto ordered = static_cast<Bits>(orient(straighten(from_bits<Key>(value))));
       return static_cast<Key>(ordered - FloatFormat<T>::fraction_mask);
     }
   }
@@ -59,7 +59,7 @@ template <Real T, Extreme Which> struct ValueRanking : KeyMaximum<T> {
       const auto ordered = static_cast<Key>(static_cast<Bits>(key) + Format::fraction_mask);
       const auto bits = static_cast<Bits>(straighten(orient(ordered)));
       return (bits & Format::magnitude_mask) > Format::infinity ? quiet_nan<T>()
-                                                                : bit_cast<T>(bits);
+                                                                : from_bits<T>(bits);
     }
   }
 };
@@ -73,7 +73,7 @@ template <Real T, Extreme Which> struct TieRanking : KeyMaximum<T> {
       return ValueRanking<T, Which>{}.term(value);
     } else {
       constexpr Key top = KeyMaximum<T>::highest;
-      const auto bits = bit_cast<Key>(value);
+      const auto bits = from_bits<Key>(value);
       const auto magnitude = static_cast<Key>(bits & top);
       const bool losing_side = (bits < 0) == (Which == Extreme::greatest);
       const Key key = losing_side ? static_cast<Key>(-magnitude) : magnitude;

@@ -10,39 +10,46 @@
 
 namespace truefold::detail {
 
-/// `count`, in `finalize`, is the number of elements that went into the state.
-template <class R, class T>
-concept ReducerOf = std::is_trivially_copyable_v<typename R::State> &&
-                    requires(const R reducer, typename R::State state, LoadedBatch<T, 1> batch,
-                             std::int64_t count) {
-                      { reducer.identity() } -> std::same_as<typename R::State>;
-                      reducer.accumulate(state, batch);
-                      { reducer.combine(state, state) } -> std::same_as<typename R::State>;
-                      { reducer.finalize(state, count) } -> std::same_as<typename R::Result>;
-                    };
+/// Kokkos 3.4's pairs of a value and a location are not formally trivially copyable.
+template <class T>
+concept CopyableAsBytes =
+    std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T>;
 
+/// `count`, in `finalize`, is the number of elements that went into the state. A reducer that reads
+/// it sets `uses_count`, or it may be wrong.
+template <class R, class T>
+concept ReducerOf =
+    CopyableAsBytes<typename R::State> && requires(const R reducer, typename R::State state,
+                                                   LoadedBatch<T, 1> batch, std::int64_t count) {
+      { reducer.identity() } -> std::same_as<typename R::State>;
+      reducer.accumulate(state, batch);
+      { reducer.combine(state, state) } -> std::same_as<typename R::State>;
+      { reducer.finalize(state, count) } -> std::same_as<typename R::Result>;
+    };
+
+template <class R>
+concept UsesCount = requires { requires R::uses_count; };
 /// A reducer that sets `uses_positions` sees row-major positions as its batches' indices.
 template <class R>
 concept UsesPositions = requires { requires R::uses_positions; };
+/// A reducer that sets `ordered` gets its elements, and has its states combined, in row-major
+/// order.
+template <class R>
+concept Ordered = requires { requires R::ordered; };
+
+/// A block of 64 threads can keep this much for each in shared memory.
+inline constexpr int max_state_bytes = 768;
 
 /// Each operator overloads `make_reducer(operator, Element<T>)`.
 template <class T> struct Element {};
 
 template <class Op, class T>
-concept OperatorOn = requires(const Op op) {
-  { make_reducer(op, Element<T>{}) } -> ReducerOf<T>;
-};
-
-template <class Op, class T>
 using ReducerFor = decltype(make_reducer(std::declval<const Op&>(), Element<T>{}));
 
-/// The state of a single element.
-template <class R, class T>
-TRUEFOLD_FUNCTION typename R::State state_of(const R& reducer, T value, std::int64_t index) {
-  auto state = reducer.identity();
-  reducer.accumulate(state, batch_of_one(value, index));
-  return state;
-}
+/// An operator for which this is true takes weighted input, and looks at the values alone.
+template <class Op> inline constexpr bool ignores_weights = false;
+
+template <class...> inline constexpr bool never = false;
 
 /// Rounding errors grow with the length of a chain of `accumulate` or `combine` calls, so every
 /// backend keeps its chains under this length. 512 roundings of a double stay below 6e-14.

@@ -1,67 +1,11 @@
 // One reduction, as the entry points hand it to a backend.
 #pragma once
 
-#include <truefold/detail/index_map.hpp>
+#include <truefold/detail/formula.hpp>
+#include <truefold/detail/output.hpp>
 #include <truefold/detail/reducer.hpp>
 
 namespace truefold::detail {
-
-/// Element `index` of output `output` is `data[kept(output) + reduced(index)]`.
-template <class T, class Map = IndexMap> struct Input {
-  using Value = T;
-  const T* data;
-  Map kept;
-  Map reduced;
-
-  TRUEFOLD_FUNCTION T operator()(std::int64_t output, std::int64_t index) const {
-    return data[kept(output) + reduced(index)];
-  }
-};
-
-/// Takes the finished state of each output.
-template <class T> struct Output {
-  using Value = T;
-  T* data;
-  std::int64_t length;
-  IndexMap kept;
-
-  template <class R>
-  TRUEFOLD_FUNCTION void store(const R& reducer, std::int64_t output,
-                               const typename R::State& state) const {
-    data[kept(output)] = static_cast<T>(reducer.finalize(state, length));
-  }
-};
-
-/// Where a kernel's states go: to the output, or, when each output is cut into several splits, to
-/// `partials[output * splits + split]` for a later pass.
-template <class State, class T> struct Destination {
-  State* partials;
-  std::int64_t splits;
-  Output<T> results;
-
-  /// State i belongs to output `first + i * spacing`, if `i * spacing` is less than `limit`.
-  template <class R, int Count>
-  TRUEFOLD_FUNCTION void store(const R& reducer, std::int64_t first, int spacing, int limit,
-                               std::int64_t split, const State (&states)[Count]) const {
-    if (splits > 1) {
-      TRUEFOLD_DETAIL_UNROLL
-      for (int i = 0; i < Count; ++i) {
-        if (i * spacing < limit) {
-          partials[(first + std::int64_t{i} * spacing) * splits + split] = states[i];
-        }
-      }
-      return;
-    }
-    std::int64_t offsets[Count];
-    results.kept.offsets(first, spacing, offsets);
-    TRUEFOLD_DETAIL_UNROLL
-    for (int i = 0; i < Count; ++i) {
-      if (i * spacing < limit) {
-        results.data[offsets[i]] = static_cast<T>(reducer.finalize(states[i], results.length));
-      }
-    }
-  }
-};
 
 /// Gives a reducer row-major positions, where the kernels count in memory order.
 template <class R> struct Positioned : R {
@@ -112,10 +56,31 @@ struct Footprint {
   int state_bytes;
   /// The address of the first element.
   std::uintptr_t address;
+  /// Of one element of each of the other arrays that are read.
+  int companion_bytes = 0;
+  /// Whether the elements are in memory, and aligned so that wide loads can take several.
+  bool packs = true;
+  bool stored = true;
+  bool ordered = false;
 };
 
+template <class R, class T> constexpr Footprint footprint_for() {
+  static_assert(sizeof(typename R::State) <= max_state_bytes,
+                "truefold: the operators' states take more than 768 bytes together");
+  return {.element_bytes = sizeof(T),
+          .state_bytes = sizeof(typename R::State),
+          .companion_bytes = companion_bytes_of<R>,
+          .packs = Stored<T> && fills_alignment<T> && sizeof(T) <= 16,
+          .stored = Stored<T>,
+          .ordered = Ordered<R>};
+}
+
 template <class R, class T, class Out> Footprint footprint_of(const Reduction<R, T, Out>& job) {
-  return {sizeof(T), sizeof(typename R::State), reinterpret_cast<std::uintptr_t>(job.input.data)};
+  Footprint footprint = footprint_for<R, T>();
+  if constexpr (Stored<T>) {
+    footprint.address = reinterpret_cast<std::uintptr_t>(job.input.data);
+  }
+  return footprint;
 }
 
 } // namespace truefold::detail

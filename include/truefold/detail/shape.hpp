@@ -43,12 +43,16 @@ struct Shape {
 };
 
 /// The order in which the axes are walked: by the size of the input's strides, and towards higher
-/// addresses.
+/// addresses. `ordered` keeps the reduced axes in row-major order instead.
 class Traversal {
 public:
-  Traversal(const Layout& input, AxisSet axes);
+  Traversal(const Layout& input, AxisSet axes, bool ordered = false);
 
-  Shape shape() const { return {kept(input_.strides), reduced(input_.strides)}; }
+  Shape shape() const { return shape_of(input_); }
+  /// Of an array that has the input's extents.
+  Shape shape_of(const Layout& layout) const {
+    return {kept(layout.strides), reduced(layout.strides)};
+  }
   /// The kept axes of an output, which may lack the reduced ones.
   Dims output(const Layout& layout) const;
   /// The reduced axes, with the strides that give row-major positions.
@@ -62,6 +66,7 @@ private:
 
   Layout input_;
   AxisSet axes_;
+  bool ordered_;
   std::array<int, max_rank> order_{};
 };
 

@@ -4,7 +4,9 @@
 #include <truefold/array.hpp>
 #include <truefold/config.hpp>
 #include <truefold/detail/checks.hpp>
+#include <truefold/detail/input.hpp>
 #include <truefold/detail/kokkos_compat.hpp>
+#include <truefold/detail/site.hpp>
 #include <truefold/stream.hpp>
 
 namespace truefold::detail {
@@ -19,6 +21,8 @@ concept HostExec = Kokkos::is_execution_space<Exec>::value &&
 
 template <class Exec>
 concept Executor = Kokkos::is_execution_space<Exec>::value || std::is_same_v<Exec, CudaStream>;
+
+template <class Exec> inline constexpr Site site_of = HostExec<Exec> ? Site::host : Site::device;
 
 using KokkosDevice = std::conditional_t<HostExec<Kokkos::DefaultExecutionSpace>, NoKokkosDevice,
                                         Kokkos::DefaultExecutionSpace>;
@@ -37,18 +41,21 @@ template <class Exec, class Memory> constexpr bool kokkos_can_reach() {
 template <class View>
 concept KokkosView = Kokkos::is_view<View>::value;
 
+/// Its rank is a part of its type, as a View's is.
+template <int Rank> struct CounterArray : ArrayBase<const Counter> {
+  using ArrayBase::ArrayBase;
+};
+
 // An overload for each kind of array gives its traits. Classes derived from ours find them too.
 template <class T> struct HostArrayTraits {
   using Value = T;
   using DefaultExec = Kokkos::DefaultHostExecutionSpace;
   template <class Exec> static constexpr bool reachable_from = HostExec<Exec>;
-  template <class Other> using Like = HostArray<Other>;
 };
 template <class T> struct DeviceArrayTraits {
   using Value = T;
   using DefaultExec = DefaultDevice;
   template <class Exec> static constexpr bool reachable_from = !HostExec<Exec>;
-  template <class Other> using Like = DeviceArray<Other>;
 };
 template <class View> struct ViewTraits {
   using Value = typename View::value_type;
@@ -56,6 +63,12 @@ template <class View> struct ViewTraits {
   template <class Exec>
   static constexpr bool reachable_from = kokkos_can_reach<Exec, typename View::memory_space>();
 };
+struct CounterArrayTraits {
+  using Value = Counter;
+  using DefaultExec = Kokkos::DefaultExecutionSpace;
+  template <class Exec> static constexpr bool reachable_from = true;
+};
+template <int Rank> CounterArrayTraits traits_of(const CounterArray<Rank>&);
 template <class T> HostArrayTraits<T> traits_of(const HostArray<T>&);
 template <class T> DeviceArrayTraits<T> traits_of(const DeviceArray<T>&);
 template <KokkosView View> ViewTraits<View> traits_of(const View&);
@@ -68,7 +81,11 @@ template <class Array>
 concept PlainDeviceArray =
     std::is_same_v<Traits<Array>, DeviceArrayTraits<typename Traits<Array>::Value>>;
 
-template <AnyArray Array> auto default_exec() {
+/// The kind of plain array that lies in an execution space's memory.
+template <class Exec, class T>
+using PlainArrayOn = std::conditional_t<HostExec<Exec>, HostArray<T>, DeviceArray<T>>;
+
+template <AnyArray Array> auto default_exec_of() {
   using Exec = typename Traits<Array>::DefaultExec;
   static_assert(Executor<Exec>,
                 "truefold: a DeviceArray needs BACKEND=CUDA, or a Kokkos with a device backend");
@@ -76,7 +93,7 @@ template <AnyArray Array> auto default_exec() {
 }
 
 template <AnyArray Array> Argument lower(const Array& array) {
-  Argument argument{array.data(), sizeof(ValueOf<Array>), {}};
+  Argument argument{array.data(), Stored<ValueOf<Array>> ? int{sizeof(ValueOf<Array>)} : 0, {}};
   int rank = 0;
   if constexpr (KokkosView<Array>) {
     rank = static_cast<int>(Array::rank);

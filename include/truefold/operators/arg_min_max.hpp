@@ -77,5 +77,8 @@ ArgExtremeReducer<T, Extreme::greatest> make_reducer(ArgMax /*op*/, Element<T> /
   return {};
 }
 
+template <> inline constexpr bool ignores_weights<ArgMin> = true;
+template <> inline constexpr bool ignores_weights<ArgMax> = true;
+
 } // namespace detail
 } // namespace truefold

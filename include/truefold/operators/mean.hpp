@@ -9,25 +9,25 @@ struct Mean {};
 
 namespace detail {
 
-template <class Result> TRUEFOLD_FUNCTION Result average(double sum, std::int64_t count) {
-  return count == 0 ? quiet_nan<Result>() : static_cast<Result>(sum / static_cast<double>(count));
+template <class Result, class Total> TRUEFOLD_FUNCTION Result average(Total sum, double count) {
+  return is_zero(count) ? quiet_nan<Result>() : convert<Result>(sum / count);
 }
 
-template <class T> struct MeanReducer;
-
-template <Floating T> struct MeanReducer<T> : SumReducer<T> {
-  TRUEFOLD_FUNCTION Total<T> finalize(double sum, std::int64_t count) const {
-    return average<Total<T>>(sum, count);
+template <Numeric T> struct MeanReducer : SumReducer<T> {
+  static constexpr bool uses_count = true;
+  TRUEFOLD_FUNCTION Total<T> finalize(Precise<T> sum, std::int64_t count) const {
+    return average<Total<T>>(sum, static_cast<double>(count));
   }
 };
 
 /// Integers are added in 128 bits, which no 64-bit count of them can overflow.
-template <Integer T> struct MeanReducer<T> {
+template <Integer T> struct IntegerMeanReducer {
   struct State {
     std::uint64_t low;
     std::int64_t high;
   };
   using Result = double;
+  static constexpr bool uses_count = true;
 
   struct WideAddition {
     TRUEFOLD_FUNCTION State neutral() const { return {0, 0}; }
@@ -55,11 +55,62 @@ template <Integer T> struct MeanReducer<T> {
     // Read as signed, the low word holds a small negative sum whole, and nothing cancels.
     const auto low = static_cast<std::int64_t>(sum.low);
     const std::int64_t high = sum.high + (low < 0 ? 1 : 0);
-    return average<double>(static_cast<double>(high) * 0x1p64 + static_cast<double>(low), count);
+    return average<double>(static_cast<double>(high) * 0x1p64 + static_cast<double>(low),
+                           static_cast<double>(count));
   }
 };
 
-template <Real T> MeanReducer<T> make_reducer(Mean /*op*/, Element<T> /*type*/) { return {}; }
+/// Like Addition<Term>, on `Map{}(element)`.
+template <class Map, class Term, class Batch> TRUEFOLD_FUNCTION Term sum_of(const Batch& batch) {
+  return fold_batch(Addition<Term>{}, MappedBatch<Map, Batch>{{batch}});
+}
+
+struct WeightOf {
+  template <class T> TRUEFOLD_FUNCTION auto operator()(const T& element) const {
+    return element.weight;
+  }
+};
+
+/// The result of a weighted mean: weights in double make it a double, as they do in NumPy.
+template <class T, class W> using WeightedAverage = Average<Product<T, W>>;
+
+template <class T, class W> struct WeightedMeanReducer {
+  struct State {
+    Precise<T> sum;
+    double weight;
+  };
+  using Result = WeightedAverage<T, W>;
+
+  struct PreciseProduct {
+    TRUEFOLD_FUNCTION Precise<T> operator()(const Weighted<T, W>& element) const {
+      return convert<Precise<T>>(element.value) * convert<double>(element.weight);
+    }
+  };
+
+  TRUEFOLD_FUNCTION State identity() const { return {}; }
+  template <class Batch> TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
+    state = combine(state,
+                    {sum_of<PreciseProduct, Precise<T>>(batch), sum_of<WeightOf, double>(batch)});
+  }
+  TRUEFOLD_FUNCTION State combine(const State& a, const State& b) const {
+    return {a.sum + b.sum, a.weight + b.weight};
+  }
+  TRUEFOLD_FUNCTION Result finalize(const State& state, std::int64_t /*count*/) const {
+    return average<Result>(state.sum, state.weight);
+  }
+};
+
+template <Numeric T> auto make_reducer(Mean /*op*/, Element<T> /*type*/) {
+  if constexpr (Integer<T>) {
+    return IntegerMeanReducer<T>{};
+  } else {
+    return MeanReducer<T>{};
+  }
+}
+template <class T, class W>
+WeightedMeanReducer<T, W> make_reducer(Mean /*op*/, Element<Weighted<T, W>> /*type*/) {
+  return {};
+}
 
 } // namespace detail
 } // namespace truefold

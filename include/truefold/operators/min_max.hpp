@@ -35,5 +35,8 @@ ExtremeReducer<T, Extreme::greatest> make_reducer(Max /*op*/, Element<T> /*type*
   return {};
 }
 
+template <> inline constexpr bool ignores_weights<Min> = true;
+template <> inline constexpr bool ignores_weights<Max> = true;
+
 } // namespace detail
 } // namespace truefold

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <truefold/detail/element.hpp>
-#include <truefold/detail/reducer.hpp>
+#include <truefold/detail/adapters.hpp>
+#include <truefold/detail/compound.hpp>
 
 namespace truefold {
 
@@ -11,32 +11,44 @@ struct Sum {};
 namespace detail {
 
 template <class Term> struct Addition {
-  TRUEFOLD_FUNCTION Term neutral() const { return 0; }
+  TRUEFOLD_FUNCTION Term neutral() const { return {}; }
   template <class T> TRUEFOLD_FUNCTION Term term(const T& value) const {
-    return static_cast<Term>(to_native(value)); // NOLINT(bugprone-signed-char-misuse)
+    return convert<Term>(value);
   }
   TRUEFOLD_FUNCTION Term join(Term a, Term b) const { return a + b; }
 };
 
 /// A batch of floats is added in float, and the batches in double. So a float sum's error is that
 /// of one batch's tree, at most 8 roundings, however long the array is.
-template <Real T> struct SumReducer {
-  using State = std::conditional_t<Floating<T>, double, std::uint64_t>;
+template <Numeric T> struct SumReducer {
+  using State = std::conditional_t<Integer<T>, std::uint64_t, Precise<T>>;
   using Result = Total<T>;
   using BatchTotal =
-      std::conditional_t<Floating<T>, Native<T>, std::conditional_t<sizeof(T) <= 2, int, State>>;
+      std::conditional_t<Integer<T>, std::conditional_t<sizeof(T) <= 2, int, State>, Native<T>>;
 
-  TRUEFOLD_FUNCTION State identity() const { return 0; }
+  TRUEFOLD_FUNCTION State identity() const { return {}; }
   template <class Batch> TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
-    state += static_cast<State>(fold_batch(Addition<BatchTotal>{}, batch));
+    state = state + convert<State>(fold_batch(Addition<BatchTotal>{}, batch));
   }
   TRUEFOLD_FUNCTION State combine(State a, State b) const { return a + b; }
   TRUEFOLD_FUNCTION Result finalize(State state, std::int64_t /*count*/) const {
-    return static_cast<Result>(state);
+    return convert<Result>(state);
   }
 };
 
-template <Real T> SumReducer<T> make_reducer(Sum /*op*/, Element<T> /*type*/) { return {}; }
+template <Numeric T> SumReducer<T> make_reducer(Sum /*op*/, Element<T> /*type*/) { return {}; }
+
+struct TimesWeight {
+  template <class T> TRUEFOLD_FUNCTION auto operator()(const T& element) const {
+    return multiply(element.value, element.weight);
+  }
+};
+
+template <class T, class W>
+Mapped<TimesWeight, SumReducer<Product<T, W>>> make_reducer(Sum /*op*/,
+                                                            Element<Weighted<T, W>> /*type*/) {
+  return {};
+}
 
 } // namespace detail
 } // namespace truefold

@@ -1,33 +1,38 @@
 #pragma once
 
-#include <truefold/detail/element.hpp>
-#include <truefold/detail/reducer.hpp>
+#include <truefold/detail/binding.hpp>
+
+#include <limits>
 
 namespace truefold {
 namespace detail {
 
-template <class Wide, class Op> struct Widened {
-  Op op;
-};
-
-template <class Wide, class Batch> struct WidenedBatch : BatchView<Batch> {
-  TRUEFOLD_FUNCTION Wide operator[](int i) const {
-    return static_cast<Wide>(to_native(this->batch[i]));
+/// A number that is wider already stays as it is.
+template <class Wide> struct Widen {
+  template <class T> TRUEFOLD_FUNCTION auto operator()(const T& element) const {
+    if constexpr (is_factors<T>) {
+      using Pair = Factors<decltype((*this)(element.x)), decltype((*this)(element.y))>;
+      return Pair{(*this)(element.x), (*this)(element.y)};
+    } else if constexpr (is_weighted<T>) {
+      using Pair = Weighted<decltype((*this)(element.value)), decltype(element.weight)>;
+      return Pair{(*this)(element.value), element.weight};
+    } else if constexpr (Complex<T>) {
+      return convert<Kokkos::complex<std::common_type_t<Wide, Scalar<T>>>>(element);
+    } else if constexpr (Floating<T>) {
+      return convert<std::common_type_t<Wide, Scalar<T>>>(element);
+    } else {
+      static_assert(std::numeric_limits<T>::digits <= std::numeric_limits<Wide>::digits,
+                    "truefold: widened<Wide> would round these integers");
+      return convert<Wide>(element);
+    }
   }
 };
 
-template <class Wide, class R> struct WidenedReducer : R {
-  template <class Batch>
-  TRUEFOLD_FUNCTION void accumulate(typename R::State& state, const Batch& batch) const {
-    R::accumulate(state, WidenedBatch<Wide, Batch>{{batch}});
-  }
-};
-
-template <class Wide, OperatorOn<Wide> Op, Real T>
-WidenedReducer<Wide, ReducerFor<Op, Wide>> make_reducer(const Widened<Wide, Op>& widened,
-                                                        Element<T> /*type*/) {
-  static_assert(sizeof(Wide) >= sizeof(T), "truefold: widened<Wide> must not narrow the elements");
-  return {make_reducer(widened.op, Element<Wide>{})};
+template <class Wide, class Op, class T, Site Where, class Out>
+  requires Numeric<Plain<T>>
+auto make_reducer(const Widened<Wide, Op>& widened, Context<T, Where, Out> /*context*/) {
+  return mapped<Widen<Wide>>(
+      reducer_for<std::invoke_result_t<Widen<Wide>, T>, Where, Out>(widened.op));
 }
 
 } // namespace detail

@@ -1,0 +1,82 @@
+// A batch that reads a run of evenly spaced elements straight from memory.
+#pragma once
+
+#include <truefold/detail/input.hpp>
+#include <truefold/detail/site.hpp>
+
+namespace truefold::detail::portable {
+
+/// A companion's elements, in place if they are adjacent, and otherwise in a copy where they are.
+template <class T, int Size> class AdjacentElements {
+public:
+  template <class Batch>
+  TRUEFOLD_FUNCTION AdjacentElements(const Batch& batch, const Input<T>& input) {
+    if constexpr (Stored<T>) {
+      if (input.reduced.is_linear() && input.reduced.stride() == 1) {
+        data_ = input.data + (input.kept(batch.output) + batch.first);
+        return;
+      }
+    }
+    gather(input, batch, copy_);
+  }
+  AdjacentElements(const AdjacentElements&) = delete;
+  AdjacentElements& operator=(const AdjacentElements&) = delete;
+  ~AdjacentElements() = default;
+
+  TRUEFOLD_FUNCTION T operator[](int i) const { return data_[i]; }
+
+private:
+  T copy_[Size];
+  const T* data_ = copy_;
+};
+
+/// `Adjacent` tells the compiler that the stride is 1.
+template <class T, int Size, bool Adjacent> struct RunBatch {
+  static constexpr int size = Size;
+  Address<T> data;
+  std::int64_t stride;
+  std::int64_t first;
+  std::int64_t output;
+
+  TRUEFOLD_FUNCTION T operator[](int i) const { return data[Adjacent ? i : i * stride]; }
+  TRUEFOLD_FUNCTION bool present(int /*i*/) const { return true; }
+  TRUEFOLD_FUNCTION std::int64_t index(int i) const { return first + i; }
+  TRUEFOLD_FUNCTION bool rising() const { return true; }
+
+  template <class U>
+  TRUEFOLD_FUNCTION AdjacentElements<U, Size> alongside(const Input<U>& input) const {
+    return {*this, input};
+  }
+};
+
+/// What is left of a run of one output's elements: those from number `index` to `stop`.
+template <class T> struct Run {
+  static constexpr int strided_batch = 8;
+  Address<T> next;
+  std::int64_t stride;
+  std::int64_t output;
+  std::int64_t index;
+  std::int64_t stop;
+
+  template <int Size, bool Adjacent, class R>
+  TRUEFOLD_FUNCTION void take(const R& reducer, typename R::State& state) {
+    for (; index + Size <= stop; index += Size, next = next + Size * stride) {
+      reducer.accumulate(state, RunBatch<T, Size, Adjacent>{next, stride, index, output});
+    }
+  }
+
+  /// Only a CPU gains from large batches.
+  template <Site Where, class R>
+  TRUEFOLD_FUNCTION void take_all(const R& reducer, typename R::State& state) {
+    if constexpr (Where == Site::host) {
+      if (stride == 1) {
+        take<max_batch_size, true>(reducer, state);
+        take<32, true>(reducer, state);
+      }
+    }
+    take<strided_batch, false>(reducer, state);
+    take<1, false>(reducer, state);
+  }
+};
+
+} // namespace truefold::detail::portable

@@ -1,0 +1,56 @@
+// truefold's calls for the composite reductions, on every backend of this build.
+#include "truefold_calls.hpp"
+
+namespace support {
+namespace {
+
+namespace tf = truefold;
+
+template <class Where, class Strategy> Call make(const Composite& form) {
+  return [form, exec = Where::exec()](const void* input, void* output) {
+    const auto vector = []<class T>(T* data, std::int64_t size) {
+      return typename Where::template Array<T>(data, size);
+    };
+    const auto scalar = []<class T>(T* data) { return typename Where::template Array<T>(data); };
+    const auto x = vector(static_cast<const float*>(input), form.length);
+    const auto* const bounds = form.second_input<std::int32_t>(input);
+    auto* const out = static_cast<float*>(output);
+    switch (form.kind) {
+    case Kind::fused:
+      return tf::reduce_1d(
+          exec, x, std::tuple(scalar(out), scalar(out + 1), scalar(out + 2), scalar(out + 3)),
+          tf::fuse(tf::Mean{}, tf::Variance{}, tf::Min{}, tf::Max{}), Strategy{});
+    case Kind::dot:
+      return tf::reduce_1d(exec,
+                           tf::products(x, vector(form.second_input<float>(input), form.length)),
+                           scalar(out), tf::Sum{}, Strategy{});
+    case Kind::masked_sum:
+      return tf::reduce_1d(exec, tf::masked(x, vector(form.second_input<bool>(input), form.length)),
+                           scalar(out), tf::Sum{}, Strategy{});
+    case Kind::segments:
+      return tf::reduce_segments(exec, x, vector(bounds, form.results + 1),
+                                 vector(out, form.results), tf::Sum{}, Strategy{});
+    case Kind::by_key:
+      return tf::reduce_by_key(
+          exec, vector(bounds, form.length), x, vector(form.unique_keys(output), form.results),
+          vector(out, form.results), scalar(form.run_count(output)), tf::Sum{}, Strategy{});
+    }
+  };
+}
+
+template <class Where, class Strategy = tf::strategy::Automatic>
+bool add(const char* name, Memory memory) {
+  register_engine({name, memory, Accuracy::documented}).composite = make<Where, Strategy>;
+  return true;
+}
+
+const bool added = add<OnHost>("truefold", Memory::host);
+#if TRUEFOLD_BACKEND_CUDA
+const bool added_on_gpu = add<OnStream>("truefold", Memory::gpu);
+#ifdef KOKKOS_ENABLE_CUDA
+const bool added_fallback = add<OnKokkosCuda, tf::strategy::Fallback>("fallback", Memory::gpu);
+#endif
+#endif
+
+} // namespace
+} // namespace support

@@ -1,0 +1,47 @@
+// Reducers that are made from other reducers.
+#pragma once
+
+#include <truefold/detail/reducer.hpp>
+
+namespace truefold::detail {
+
+template <class Map, class Batch> struct MappedBatch : BatchView<Batch> {
+  TRUEFOLD_FUNCTION auto operator[](int i) const { return Map{}(this->batch[i]); }
+};
+
+/// Gives R `Map{}(element)` for each element. The map may be called on absent ones.
+template <class Map, class R> struct Mapped : R {
+  template <class Batch>
+  TRUEFOLD_FUNCTION void accumulate(typename R::State& state, const Batch& batch) const {
+    R::accumulate(state, MappedBatch<Map, Batch>{{batch}});
+  }
+};
+
+template <class Map, class R> Mapped<Map, R> mapped(const R& reducer) { return {reducer}; }
+
+/// Counts the elements for R, where the shape does not tell how many take part.
+template <class R> struct Counted : R {
+  struct State {
+    typename R::State inner;
+    std::int64_t count;
+  };
+  static constexpr bool uses_count = false;
+
+  TRUEFOLD_FUNCTION State identity() const { return {R::identity(), 0}; }
+  template <class Batch> TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
+    R::accumulate(state.inner, batch);
+    state.count += count_present(batch);
+  }
+  TRUEFOLD_FUNCTION State combine(const State& a, const State& b) const {
+    return {R::combine(a.inner, b.inner), a.count + b.count};
+  }
+  TRUEFOLD_FUNCTION typename R::Result finalize(const State& state, std::int64_t /*count*/) const {
+    return R::finalize(state.inner, state.count);
+  }
+};
+
+template <class R> std::conditional_t<UsesCount<R>, Counted<R>, R> counted(const R& reducer) {
+  return {reducer};
+}
+
+} // namespace truefold::detail

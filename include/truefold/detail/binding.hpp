@@ -1,0 +1,60 @@
+// From an operator and an element type to a reducer.
+#pragma once
+
+#include <truefold/detail/adapters.hpp>
+#include <truefold/detail/compound.hpp>
+#include <truefold/detail/site.hpp>
+
+namespace truefold::detail {
+
+/// For operators that need more than the element type: where the call runs, and the type of the
+/// output's elements, which is void if the call makes its own output.
+template <class T, Site Where, class Out> struct Context : Element<T> {};
+
+template <class Wide, class Op> struct Widened {
+  Op op;
+};
+
+template <class Op, class T, Site Where, class Out>
+concept Takes = requires(const Op& op) {
+  { make_reducer(op, Context<T, Where, Out>{}) } -> ReducerOf<T>;
+};
+
+struct ToPlain {
+  template <class T> TRUEFOLD_FUNCTION auto operator()(const T& element) const {
+    return plain(element);
+  }
+};
+
+template <class T, Site Where, class Out, class Op> auto direct_reducer(const Op& op) {
+  if constexpr (Takes<Op, T, Where, Out>) {
+    return make_reducer(op, Context<T, Where, Out>{});
+  } else if constexpr (is_factors<T> || (is_weighted<T> && ignores_weights<Op>)) {
+    return mapped<ToPlain>(direct_reducer<Plain<T>, Where, Out>(op));
+  } else if constexpr (is_weighted<T>) {
+    static_assert(never<Op>, "truefold: this operator has no weighted form");
+  } else {
+    static_assert(never<Op>, "truefold: this is not an operator on the input's element type");
+  }
+}
+
+template <class Out, class Result> constexpr bool is_more_precise() {
+  if constexpr (Numeric<Out> && Numeric<Result> && !Integer<Out> && !Integer<Result>) {
+    return Complex<Out> == Complex<Result> && sizeof(Out) > sizeof(Result);
+  } else {
+    return false;
+  }
+}
+
+/// A wider floating-point output gets its full precision, not a rounded result converted.
+template <class T, Site Where, class Out = void, class Op> auto reducer_for(const Op& op) {
+  using Result = typename decltype(direct_reducer<T, Where, Out>(op))::Result;
+  if constexpr (is_more_precise<std::conditional_t<std::is_void_v<Out>, int, Out>, Result>() &&
+                Numeric<Plain<T>> && !Integer<Plain<T>>) {
+    return direct_reducer<T, Where, void>(Widened<Scalar<Out>, Op>{op});
+  } else {
+    return direct_reducer<T, Where, Out>(op);
+  }
+}
+
+} // namespace truefold::detail

@@ -1,0 +1,93 @@
+// Where a kernel's results go.
+#pragma once
+
+#include <truefold/detail/index_map.hpp>
+#include <truefold/detail/numbers.hpp>
+#include <truefold/detail/tuple.hpp>
+
+namespace truefold::detail {
+
+/// Stands for the element type where each of a fused operator's results has its own array.
+template <class... Outs> struct Separate {};
+
+/// Writes a result to a pointer, or each part of it to one of a Tuple of them.
+template <class T, class Result> TRUEFOLD_FUNCTION void put(T* target, const Result& result) {
+  *target = convert<T>(result);
+}
+template <std::size_t... I, class... Targets, class Result>
+TRUEFOLD_FUNCTION void put(const Items<std::index_sequence<I...>, Targets...>& targets,
+                           const Result& result) {
+  (put(at<I>(targets), at<I>(result)), ...);
+}
+
+template <class T> struct Results {
+  T* data;
+  IndexMap kept;
+
+  TRUEFOLD_FUNCTION T* target(std::int64_t output) const { return data + kept(output); }
+};
+
+template <class... Outs> struct Results<Separate<Outs...>> {
+  Tuple<Results<Outs>...> parts;
+
+  TRUEFOLD_FUNCTION auto target(std::int64_t output) const {
+    return targets(output, std::index_sequence_for<Outs...>{});
+  }
+  template <std::size_t... I>
+  TRUEFOLD_FUNCTION auto targets(std::int64_t output, std::index_sequence<I...> /*parts*/) const {
+    return tuple_of(at<I>(parts).target(output)...);
+  }
+};
+
+template <class Out> using Target = decltype(std::declval<const Results<Out>&>().target(0));
+
+/// Takes the finished state of each output.
+template <class Out> struct Output : Results<Out> {
+  std::int64_t length;
+
+  template <class R>
+  TRUEFOLD_FUNCTION void store(const R& reducer, std::int64_t output,
+                               const typename R::State& state) const {
+    put(this->target(output), reducer.finalize(state, length));
+  }
+};
+
+/// Where a kernel's states go: to the output, or, when each output is cut into several splits, to
+/// `partials[output * splits + split]` for a later pass.
+template <class State, class Out> struct Destination {
+  State* partials;
+  std::int64_t splits;
+  Output<Out> results;
+
+  /// State i belongs to output `first + i * spacing`, if `i * spacing` is less than `limit`.
+  template <class R, int Count>
+  TRUEFOLD_FUNCTION void store(const R& reducer, std::int64_t first, int spacing, int limit,
+                               std::int64_t split, const State (&states)[Count]) const {
+    if (splits > 1) {
+      TRUEFOLD_DETAIL_UNROLL
+      for (int i = 0; i < Count; ++i) {
+        if (i * spacing < limit) {
+          partials[(first + std::int64_t{i} * spacing) * splits + split] = states[i];
+        }
+      }
+    } else if constexpr (std::is_pointer_v<Target<Out>>) {
+      std::int64_t offsets[Count];
+      results.kept.offsets(first, spacing, offsets);
+      TRUEFOLD_DETAIL_UNROLL
+      for (int i = 0; i < Count; ++i) {
+        if (i * spacing < limit) {
+          put(results.data + offsets[i], reducer.finalize(states[i], results.length));
+        }
+      }
+    } else {
+      TRUEFOLD_DETAIL_UNROLL
+      for (int i = 0; i < Count; ++i) {
+        if (i * spacing < limit) {
+          results.store(reducer, first + std::int64_t{i} * spacing, states[i]);
+        }
+      }
+    }
+  }
+};
+
+} // namespace truefold::detail

@@ -1,0 +1,137 @@
+// Operators that the user defines. docs/operators.md shows one.
+#pragma once
+
+#include <truefold/detail/binding.hpp>
+
+namespace truefold {
+namespace detail {
+
+template <class Op>
+concept CustomOperator = requires(const Op& op) {
+  op.identity();
+  op.combine(op.identity(), op.identity());
+};
+
+template <class Op>
+using CustomState = std::decay_t<decltype(std::declval<const Op&>().identity())>;
+
+template <class Op, class... Args>
+concept Accumulates = requires(const Op& op, CustomState<Op>& state, const Args&... args) {
+  op.accumulate(state, args...);
+};
+
+template <class Op>
+concept Finalizes = requires(const Op& op, const CustomState<Op>& state) { op.finalize(state); };
+
+template <class Op> struct CustomResult : std::type_identity<CustomState<Op>> {};
+template <Finalizes Op>
+struct CustomResult<Op>
+    : std::decay<decltype(std::declval<const Op&>().finalize(std::declval<CustomState<Op>>()))> {};
+
+template <class Op> constexpr bool is_commutative() {
+  if constexpr (requires(const Op& op) { op.commutative; }) {
+    return Op::commutative;
+  } else {
+    return true;
+  }
+}
+
+template <class Op, class T, Site Where> struct CustomReducer {
+  using State = CustomState<Op>;
+  using Result = typename CustomResult<Op>::type;
+  static constexpr bool uses_positions = Accumulates<Op, T, std::int64_t>;
+  static constexpr bool ordered = !is_commutative<Op>();
+  Sited<Where, Op> op;
+
+  TRUEFOLD_FUNCTION State identity() const { return op.identity(); }
+  template <class Batch> TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
+    TRUEFOLD_DETAIL_UNROLL
+    for (int i = 0; i < Batch::size; ++i) {
+      if (!batch.present(i)) {
+        continue;
+      }
+      const T element = batch[i];
+      if constexpr (uses_positions) {
+        op.accumulate(state, element, batch.index(i));
+      } else {
+        op.accumulate(state, element);
+      }
+    }
+  }
+  TRUEFOLD_FUNCTION State combine(const State& a, const State& b) const { return op.combine(a, b); }
+  TRUEFOLD_FUNCTION Result finalize(const State& state, std::int64_t /*count*/) const {
+    if constexpr (Finalizes<Op>) {
+      return op.finalize(state);
+    } else {
+      return state;
+    }
+  }
+};
+
+template <class Op, class... Args> constexpr bool returns_nothing() {
+  if constexpr (Accumulates<Op, Args...>) {
+    return std::is_void_v<decltype(std::declval<const Op&>().accumulate(
+        std::declval<CustomState<Op>&>(), std::declval<const Args&>()...))>;
+  } else {
+    return false;
+  }
+}
+
+template <CustomOperator Op, class T, Site Where, class Out>
+  requires std::is_same_v<T, Plain<T>>
+auto make_reducer(const Op& op, Context<T, Where, Out> /*context*/) {
+  static_assert(CopyableAsBytes<CustomState<Op>>,
+                "truefold: an operator's state must be trivially copyable");
+  static_assert(returns_nothing<Op, T>() || returns_nothing<Op, T, std::int64_t>(),
+                "truefold: an operator needs 'void accumulate(State&, Element) const' for the "
+                "input's element type");
+  return CustomReducer<Op, T, Where>{{op}};
+}
+
+template <class State, class Join, bool Commutative> struct Fold {
+  State initial;
+  Join join;
+};
+
+template <class State, class Join, bool Commutative> struct FoldOperator {
+  static constexpr bool commutative = Commutative;
+  State initial;
+  Join join;
+
+  TRUEFOLD_FUNCTION State identity() const { return initial; }
+  template <class T> TRUEFOLD_FUNCTION void accumulate(State& state, const T& element) const {
+    if constexpr (Numeric<T> && Numeric<State>) {
+      state = combine(state, convert<State>(element));
+    } else {
+      state = combine(state, static_cast<State>(element));
+    }
+  }
+  TRUEFOLD_FUNCTION State combine(const State& a, const State& b) const {
+    return static_cast<State>(join(a, b));
+  }
+};
+
+template <class State, class Join, bool Commutative, class T, Site Where, class Out>
+  requires std::is_same_v<T, Plain<T>>
+auto make_reducer(const Fold<State, Join, Commutative>& fold, Context<T, Where, Out> context) {
+  static_assert(!(Integer<State> && Floating<T>),
+                "truefold: the identity is an integer but the elements are not: write 0.0, not 0");
+  return make_reducer(
+      FoldOperator<State, Sited<Where, Join>, Commutative>{fold.initial, {fold.join}}, context);
+}
+
+} // namespace detail
+
+/// Converts each element to the identity's type, and joins them in any order with `join(a, b)`.
+template <class State, class Join>
+detail::Fold<State, Join, true> fold(const State& identity, const Join& join) {
+  return {identity, join};
+}
+
+/// The same for a `join` that is not commutative: it keeps the elements in row-major order.
+template <class State, class Join>
+detail::Fold<State, Join, false> ordered_fold(const State& identity, const Join& join) {
+  return {identity, join};
+}
+
+} // namespace truefold

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <truefold/detail/binding.hpp>
+
+namespace truefold {
+namespace detail {
+
+template <class Op> struct SkipNan {
+  Op op;
+};
+
+template <class Batch> struct BatchWithoutNan : BatchView<Batch> {
+  TRUEFOLD_FUNCTION bool present(int i) const {
+    const bool is_number = !is_nan(plain(this->batch[i]));
+    return this->batch.present(i) && is_number;
+  }
+};
+
+template <class R> struct SkipNanReducer : R {
+  template <class Batch>
+  TRUEFOLD_FUNCTION void accumulate(typename R::State& state, const Batch& batch) const {
+    R::accumulate(state, BatchWithoutNan<Batch>{{batch}});
+  }
+};
+
+template <class Op, class T, Site Where, class Out>
+  requires Numeric<Plain<T>>
+auto make_reducer(const SkipNan<Op>& skipping, Context<T, Where, Out> /*context*/) {
+  const auto inner = counted(reducer_for<T, Where, Out>(skipping.op));
+  return SkipNanReducer<std::remove_const_t<decltype(inner)>>{inner};
+}
+
+} // namespace detail
+
+/// `op`, as if every NaN were masked out.
+template <class Op> detail::SkipNan<Op> skip_nan(const Op& op) { return {op}; }
+
+} // namespace truefold
