@@ -61,7 +61,7 @@ endif()
 set(misuse 0)
 foreach(message "cannot reach the input's memory" "cannot reach the output's memory"
     "cannot hold the operator's result" "cannot depend on a run-time list" "strategies are CUDA kernels"
-    "has no weighted form" "not an operator on the input's element type")
+    "has no weighted form" "not an operator on the input's element type" "would narrow the elements")
   math(EXPR misuse "${misuse} + 1")
   add_library(misuse_${misuse} OBJECT EXCLUDE_FROM_ALL misuse.cpp)
   target_compile_definitions(misuse_${misuse} PRIVATE MISUSE=${misuse})

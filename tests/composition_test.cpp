@@ -63,6 +63,14 @@ TEMPLATE_TEST_CASE(
   CHECK(std::isnan(tf::reduce_1d(a, tf::Variance{4})));
 }
 
+TEST_CASE("Integers with float weights are not rounded to float", "[interface]") {
+  require_kokkos();
+  const int value = (1 << 24) + 1;
+  const float weight = 1;
+  CHECK(tf::reduce_1d(tf::weighted(tf::HostArray(&value), tf::HostArray(&weight)),
+                      tf::fuse(tf::Sum{}, tf::Mean{})) == std::tuple<double, double>(value, value));
+}
+
 TEMPLATE_TEST_CASE("Lambdas serve as functions and as operators", "[interface]", SPACES) {
   require_kokkos();
   CHECK(sum_and_product(counting<Right<double*, TestType>>("a", 5)) == std::tuple(15.0, 120.0));

@@ -62,6 +62,12 @@ struct Checksum {
   }
 };
 
+struct Squared {
+  TRUEFOLD_FUNCTION std::uint8_t operator()(std::int64_t index) const {
+    return index * index % 251;
+  }
+};
+
 struct LastNonzero {
   TRUEFOLD_FUNCTION int operator()(int earlier, int later) const {
     return later != 0 ? later : earlier;
@@ -128,6 +134,26 @@ TEMPLATE_TEST_CASE("A user's operator may have a state of 256 bytes, and see pos
             return checksum.finalize(bins);
           }));
   }
+}
+
+TEMPLATE_TEST_CASE("Segments take a state of 256 bytes, and a generated input", "[custom]",
+                   ENGINES) {
+  constexpr Checksum checksum{5};
+  constexpr std::int64_t length = 100003;
+  const Integers starts = segment_offsets(Lengths::power_law, length, 30, 2);
+  std::vector<std::uint64_t> expected(starts.size() - 1);
+  for (std::size_t segment = 0; segment < expected.size(); ++segment) {
+    auto bins = checksum.identity();
+    for (std::int64_t index = starts[segment]; index < starts[segment + 1]; ++index) {
+      checksum.accumulate(bins, Squared{}(index), index - starts[segment]);
+    }
+    expected[segment] = checksum.finalize(bins);
+  }
+  const Field<TestType, std::int64_t> offsets(starts);
+  const Field<TestType, std::uint64_t> out(std::vector<std::uint64_t>(expected.size()));
+  tf::reduce_segments(Place<TestType>::exec(), tf::generated(Squared{}, length), offsets.array(),
+                      out.array(), checksum, typename Place<TestType>::Strategy{});
+  CHECK((out.values() == expected));
 }
 
 TEMPLATE_TEST_CASE("An ordered fold keeps its order when it is fused", "[custom]", ENGINES) {

@@ -20,6 +20,8 @@ void misuse(const Kokkos::View<int**, Kokkos::HostSpace>& a, [[maybe_unused]] in
   tf::reduce_1d(tf::weighted(a, a), tf::Norm2{});
 #elif MISUSE == 7
   tf::reduce_1d(Kokkos::View<Kokkos::complex<float>*, Kokkos::HostSpace>(), tf::Max{});
+#elif MISUSE == 8
+  tf::reduce_1d(tf::HostArray(longs, 3), tf::fold(0, std::plus<>{}));
 #else
   tf::reduce_1d(host, a, tf::HostArray(longs));
 #endif

@@ -90,7 +90,7 @@ TEMPLATE_TEST_CASE("Segment sums match a naive loop for any lengths, strides and
 
 TEMPLATE_TEST_CASE("Segments take masks and fused operators, and positions count from their start",
                    "[ragged]", ENGINES) {
-  for_each_cutting([](const Integers& offsets) {
+  const auto check = [](const Integers& offsets) {
     const Field<TestType, double> x(row_major({offsets.back()}), whole_numbers(2, 0, 999), 1);
     const Field<TestType, bool> mask(row_major({offsets.back()}), whole_numbers(3, 0, 2));
     const auto [means, places] = fetched<TestType>(tf::reduce_segments(
@@ -100,7 +100,14 @@ TEMPLATE_TEST_CASE("Segments take masks and fused operators, and positions count
     const Summaries expected(x.values(), mask.values(), offsets, true);
     CHECK(misses(means, expected.means, 0) == 0);
     CHECK((places == expected.places));
-  });
+  };
+  for_each_cutting(check);
+  // Some share begins exactly where a segment ends.
+  for (std::int64_t first = 1; first < 40; ++first) {
+    check({0, first, 128});
+  }
+  // Shares of many chunks, with long stretches of one segment.
+  check(segment_offsets(Lengths::power_law, 3000017, 300, 1));
 }
 
 TEMPLATE_TEST_CASE("Runs of keys match a naive loop, and positions count from the first value",

@@ -161,6 +161,8 @@ __global__ void __launch_bounds__(key_work<R, T, Key>.threads(),
   const int runs_to_lane = running_sum(__popc(cuts));
   const int chunk_runs = __shfl_sync(~0U, runs_to_lane, warp_size - 1);
 
+  std::int64_t earlier_runs =
+      blockIdx.x == 0 && slice.runs_before != nullptr ? *slice.runs_before : 0;
   if (own_lane() == 0) {
     scratch.runs[warp] = chunk_runs;
   }
@@ -172,8 +174,6 @@ __global__ void __launch_bounds__(key_work<R, T, Key>.threads(),
     runs_before_warp = other == warp ? tile_runs : runs_before_warp;
     tile_runs += scratch.runs[other];
   }
-  std::int64_t earlier_runs =
-      blockIdx.x == 0 && slice.runs_before != nullptr ? *slice.runs_before : 0;
   if (threadIdx.x == 0) {
     TileCount::post(slice.counts + blockIdx.x, earlier_runs + tile_runs, blockIdx.x == 0);
   }

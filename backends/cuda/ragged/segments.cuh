@@ -152,6 +152,10 @@ private:
     if (ends.stop - index_ < chunk) {
       items.presence &= items_between<Items>(index_ - start, ends.stop - start);
     }
+    if (UsesPositions<R> && ends.count > 0 && scratch_.places[0] < 0) {
+      // The open segment ends before the first item, so no cut says where the next one starts.
+      origin_ = base_ + index_;
+    }
     const State own = fold_lane<true>(job_.reducer, items, cuts, scratch_, origin_);
     index_ = ends.stop;
     if (ends.goes_on) {

@@ -50,7 +50,7 @@ template <class Out, class Result> constexpr bool is_more_precise() {
 template <class T, Site Where, class Out = void, class Op> auto reducer_for(const Op& op) {
   using Result = typename decltype(direct_reducer<T, Where, Out>(op))::Result;
   if constexpr (is_more_precise<std::conditional_t<std::is_void_v<Out>, int, Out>, Result>() &&
-                Numeric<Plain<T>> && !Integer<Plain<T>>) {
+                Numeric<Plain<T>> && (is_weighted<T> || !Integer<Plain<T>>)) {
     return direct_reducer<T, Where, void>(Widened<Scalar<Out>, Op>{op});
   } else {
     return direct_reducer<T, Where, Out>(op);

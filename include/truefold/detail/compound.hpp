@@ -5,13 +5,15 @@
 
 namespace truefold::detail {
 
+/// The narrower of float and double that holds a T, as far as either does.
+template <Numeric T> using Holding = std::conditional_t<sizeof(T) <= 2, float, Scalar<T>>;
+
 template <Numeric X, Numeric Y> auto product_type() {
   if constexpr (Integer<X> && Integer<Y>) {
     return std::conditional<std::is_signed_v<X> || std::is_signed_v<Y>, std::int64_t,
                             std::common_type_t<Total<X>, Total<Y>>>{};
   } else {
-    using Part = std::common_type_t<std::conditional_t<Integer<X>, float, Scalar<X>>,
-                                    std::conditional_t<Integer<Y>, float, Scalar<Y>>>;
+    using Part = std::common_type_t<Holding<X>, Holding<Y>>;
     return std::conditional<Complex<X> || Complex<Y>, Kokkos::complex<Part>, Part>{};
   }
 }

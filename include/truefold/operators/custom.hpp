@@ -114,8 +114,12 @@ template <class State, class Join, bool Commutative> struct FoldOperator {
 template <class State, class Join, bool Commutative, class T, Site Where, class Out>
   requires std::is_same_v<T, Plain<T>>
 auto make_reducer(const Fold<State, Join, Commutative>& fold, Context<T, Where, Out> context) {
-  static_assert(!(Integer<State> && Floating<T>),
-                "truefold: the identity is an integer but the elements are not: write 0.0, not 0");
+  if constexpr (Real<State> && Real<T>) {
+    static_assert(Floating<State> ? Integer<T> || sizeof(State) >= sizeof(T)
+                                  : Integer<T> && sizeof(State) >= sizeof(T),
+                  "truefold: the identity's type would narrow the elements: write one such as 0.0 "
+                  "or std::int64_t{0}");
+  }
   return make_reducer(
       FoldOperator<State, Sited<Where, Join>, Commutative>{fold.initial, {fold.join}}, context);
 }

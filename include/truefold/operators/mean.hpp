@@ -72,7 +72,7 @@ struct WeightOf {
 };
 
 /// The result of a weighted mean: weights in double make it a double, as they do in NumPy.
-template <class T, class W> using WeightedAverage = Average<Product<T, W>>;
+template <class T, class W> using WeightedAverage = Average<Product<Average<T>, W>>;
 
 template <class T, class W> struct WeightedMeanReducer {
   struct State {
