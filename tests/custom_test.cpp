@@ -125,14 +125,14 @@ TEMPLATE_TEST_CASE("A user's operator may have a state of 256 bytes, and see pos
     INFO(to_text(shape));
     const Field<TestType, std::uint8_t> x(shape.input, whole_numbers(2, 0, 255));
     const auto xs = x.values();
-    CHECK(reduced<TestType>(x.array(), shape.axes, checksum) ==
-          naively(shape, [&](const Integers& members) {
-            auto bins = checksum.identity();
-            for (std::int64_t place = 0; place < std::ssize(members); ++place) {
-              checksum.accumulate(bins, xs[members[place]], place);
-            }
-            return checksum.finalize(bins);
-          }));
+    const auto expected = naively(shape, [&](const Integers& members) {
+      auto bins = checksum.identity();
+      for (std::int64_t place = 0; place < std::ssize(members); ++place) {
+        checksum.accumulate(bins, xs[members[place]], place);
+      }
+      return checksum.finalize(bins);
+    });
+    CHECK(reduced<TestType>(x.array(), shape.axes, checksum) == expected);
   }
 }
 

@@ -94,16 +94,17 @@ TEMPLATE_TEST_CASE("A masked-out element has no effect, even as NaN, and positio
       return count > 0 ? sum / count : not_a_number;
     });
     CHECK(misses(means, expected_means, 1e-7) == 0);
-    CHECK(places == naively(shape, [&](const Integers& members) {
-            std::int64_t best = -1;
-            for (std::int64_t place = 0; place < std::ssize(members); ++place) {
-              // Where strides repeat an element, a wet one may be NaN too.
-              const bool wins = best < 0 || (!std::isnan(xs[members[best]]) &&
-                                             !(xs[members[place]] <= xs[members[best]]));
-              best = wet[members[place]] && wins ? place : best;
-            }
-            return best;
-          }));
+    const auto expected_places = naively(shape, [&](const Integers& members) {
+      std::int64_t best = -1;
+      for (std::int64_t place = 0; place < std::ssize(members); ++place) {
+        // Where strides repeat an element, a wet one may be NaN too.
+        const bool wins = best < 0 || (!std::isnan(xs[members[best]]) &&
+                                       !(xs[members[place]] <= xs[members[best]]));
+        best = wet[members[place]] && wins ? place : best;
+      }
+      return best;
+    });
+    CHECK(places == expected_places);
   });
 }
 
