@@ -15,7 +15,7 @@ using ResultFor = decltype(tf::reduce_1d(std::declval<tf::HostArray<const T>>(),
 double cube(double x) { return x * x * x; }
 
 /// nvcc needs a device lambda to stand in a named function.
-template <class View> auto sum_and_product(const View& x) {
+template <class View> std::tuple<double, double> sum_and_product(const View& x) {
   return tf::reduce_1d(
       tf::transformed(
           KOKKOS_LAMBDA(double value) { return value + 1; }, x),
