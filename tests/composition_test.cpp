@@ -4,12 +4,8 @@
 #include <cmath>
 
 using namespace tests;
-using Doubles = std::vector<double>;
 
 namespace {
-
-template <class T, class Op>
-using ResultFor = decltype(tf::reduce_1d(std::declval<tf::HostArray<const T>>(), Op{}));
 
 /// A function that nvcc has not been told about, which is fine on the host.
 double cube(double x) { return x * x * x; }

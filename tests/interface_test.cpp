@@ -5,14 +5,6 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 using namespace tests;
-using Doubles = std::vector<double>;
-
-namespace {
-
-template <class T, class Op>
-using ResultFor = decltype(tf::reduce_1d(std::declval<tf::HostArray<const T>>(), Op{}));
-
-} // namespace
 
 TEST_CASE("Results have the documented types", "[interface]") {
   STATIC_CHECK(std::is_same_v<ResultFor<bool, tf::Sum>, std::int64_t>);

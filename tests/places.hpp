@@ -26,7 +26,7 @@ template <> struct Place<FallbackOnCuda> : OnKokkosCuda {
 #endif
 #endif
 
-/// An array in an engine's memory, with a copy on the host. It ends where its allocation ends.
+/// An array in an engine's memory. It ends where its allocation ends.
 template <class Tag, class T> class Field {
 public:
   using Array = typename Place<Tag>::template Array<T>;
@@ -35,19 +35,18 @@ public:
   template <class ValueAt>
   Field(Layout layout, const ValueAt& value_at, std::int64_t misalignment = 0)
       : layout_(std::move(layout)), origin_(misalignment - layout_.first_offset()),
-        host_(Memory::host, (origin_ + layout_.last_offset() + 1) * std::int64_t{sizeof(T)}),
-        staged_(host_) {
-    host_.fill(std::byte{0});
+        buffer_(Memory::host, (origin_ + layout_.last_offset() + 1) * std::int64_t{sizeof(T)}) {
+    buffer_.fill(std::byte{0});
     for (std::int64_t position = 0, size = layout_.size(); position < size; ++position) {
-      origin_in(host_)[layout_.offset(position)] = static_cast<T>(value_at(position));
+      origin_in(buffer_)[layout_.offset(position)] = static_cast<T>(value_at(position));
     }
-    staged_ = host_.in(Tag::engine().memory);
+    buffer_ = buffer_.in(Tag::engine().memory);
   }
 
   explicit Field(const std::vector<T>& values)
       : Field(row_major({std::ssize(values)}), [&](std::int64_t index) { return values[index]; }) {}
 
-  Array array() const { return {origin_in(staged_), layout_.extents, layout_.strides}; }
+  Array array() const { return {origin_in(buffer_), layout_.extents, layout_.strides}; }
 
   /// The elements in row-major order, when it is broadcast to these extents.
   std::vector<T> values(const Integers& extents) const {
@@ -56,8 +55,8 @@ public:
          lead + axis < extents.size(); ++axis) {
       broadcast.strides[lead + axis] = layout_.extents[axis] == 1 ? 0 : layout_.strides[axis];
     }
-    wait(staged_.memory());
-    const Buffer current = staged_.in(Memory::host);
+    wait(buffer_.memory());
+    const Buffer current = buffer_.in(Memory::host);
     std::vector<T> result(broadcast.size());
     for (std::int64_t position = 0; position < std::ssize(result); ++position) {
       result[position] = origin_in(current)[broadcast.offset(position)];
@@ -71,8 +70,7 @@ private:
 
   Layout layout_;
   std::int64_t origin_;
-  Buffer host_;
-  Buffer staged_;
+  Buffer buffer_;
 };
 
 /// Seeded whole numbers from `low` to `high`, on which sums are exact.

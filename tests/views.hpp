@@ -10,6 +10,10 @@
 namespace tests {
 
 namespace tf = truefold;
+using Doubles = std::vector<double>;
+
+template <class T, class Op>
+using ResultFor = decltype(tf::reduce_1d(std::declval<tf::HostArray<const T>>(), Op{}));
 
 /// A View that holds 0, 1, 2, ... in memory order.
 template <class View, class... Extents>

@@ -50,8 +50,6 @@ enum class Op : std::uint8_t {
   bit_or,
   bit_xor
 };
-inline constexpr std::array basic_ops{Op::sum,    Op::prod,   Op::min, Op::max,
-                                      Op::argmin, Op::argmax, Op::mean};
 inline constexpr auto all_ops = [] {
   std::array<Op, static_cast<std::size_t>(Op::bit_xor) + 1> ops{};
   for (std::size_t number = 0; number < ops.size(); ++number) {
@@ -60,7 +58,7 @@ inline constexpr auto all_ops = [] {
   return ops;
 }();
 
-/// Every pair would take too long to compile, so only the basic operators are built for every type.
+/// Every pair would take too long to compile, so only those up to `mean` are built for every type.
 constexpr bool is_built(Type type, Op op) {
   if (op <= Op::mean) {
     return true;
