@@ -7,10 +7,18 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/backends ${generated}/truefold/backends S
 set(elements float double std::int32_t std::int64_t)
 truefold_instances(precompiled precompiled_host.cpp TRUEFOLD_ELEMENT ${elements})
 
+# Apart from Kokkos, which could hand it to nvcc, and with flags that override the site's.
+add_library(truefold_exact_runs OBJECT exact_runs.cpp)
+set_target_properties(truefold_exact_runs PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(truefold_exact_runs PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_compile_options(truefold_exact_runs PRIVATE -fno-fast-math -ffp-contract=off)
+truefold_own_flags(truefold_exact_runs)
+
 # The CUDA plan is plain host code. It is in every build, so that it is tested in every build.
 add_library(truefold
   checks.cpp index_map.cpp layout.cpp overlap.cpp shape.cpp
-  ../backends/cuda/plan.cpp ../backends/kokkos/plan.cpp ${precompiled})
+  ../backends/cuda/exact/plan.cpp ../backends/cuda/plan.cpp ../backends/kokkos/plan.cpp ${precompiled}
+  $<TARGET_OBJECTS:truefold_exact_runs>)
 add_library(truefold::truefold ALIAS truefold)
 set_target_properties(truefold PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(truefold PUBLIC cxx_std_20)

@@ -96,7 +96,7 @@ TEST_CASE("Every plan fits its card, covers the outputs and keeps the chains sho
       }
     }
   }
-  STATIC_CHECK(cuda::max_mail_bytes + cuda::max_partials_bytes < std::size_t{16} << 20);
+  STATIC_CHECK(cuda::scratch_bytes < std::size_t{16} << 20);
 }
 
 TEST_CASE("Each kind of shape gets its kernel", "[plan]") {

@@ -7,12 +7,6 @@
 namespace truefold::detail::cuda {
 namespace {
 
-/// The greatest power of two that is at most `value` and at most `most`, or else 1.
-int power_of_two_down(std::int64_t value, int most) {
-  const auto bounded = std::max<std::int64_t>(std::min<std::int64_t>(value, most), 1);
-  return static_cast<int>(std::bit_floor(static_cast<unsigned>(bounded)));
-}
-
 int outputs_per_thread(Kernel kernel, const ThreadWork& work) {
   if (kernel == Kernel::wide_columns) {
     return work.wide_columns;
@@ -88,7 +82,7 @@ public:
 
 private:
   std::int64_t resident_blocks(int threads, int shared_bytes) const {
-    return cuda::resident_blocks(device_, work_, threads, shared_bytes);
+    return cuda::resident_blocks(device_, work_.most_threads(), threads, shared_bytes);
   }
 
   int block_shared_limit() const {
@@ -235,10 +229,10 @@ private:
 
 } // namespace
 
-std::int64_t resident_blocks(const DeviceLimits& device, const ThreadWork& work, int threads,
+std::int64_t resident_blocks(const DeviceLimits& device, int most_threads, int threads,
                              int shared_bytes) {
   const int by_threads =
-      std::min(device.threads_per_multiprocessor, work.min_blocks * max_block_threads) /
+      std::min(device.threads_per_multiprocessor, most_threads) /
       static_cast<int>(divide_up(threads, warp_size) * warp_size);
   const int by_memory =
       device.shared_bytes_per_multiprocessor / (shared_bytes + reserved_shared_bytes);

@@ -49,8 +49,8 @@ Plan make_strided_plan(const Shape& shape, const Footprint& footprint, const Dev
 /// Works out the grid and the memory that a launch needs.
 Plan complete(const Launch& launch, const Shape& shape, const Footprint& footprint);
 
-/// The blocks that the card runs at once, given the registers that `work` allows.
-std::int64_t resident_blocks(const DeviceLimits& device, const ThreadWork& work, int threads,
+/// The blocks that the card runs at once, if a multiprocessor has registers for `most_threads`.
+std::int64_t resident_blocks(const DeviceLimits& device, int most_threads, int threads,
                              int shared_bytes);
 
 /// Throws std::length_error if a grid cannot have that many.

@@ -106,7 +106,7 @@ StreamScratch& furnished(const char* call, StreamScratch& scratch) {
   }
   const RelaxedCapture relaxed(call);
   if (scratch.memory == nullptr) {
-    scratch.memory = allocate_zeros(call, max_mail_bytes + max_partials_bytes);
+    scratch.memory = allocate_zeros(call, scratch_bytes);
   }
   if (scratch.host_result == nullptr) {
     check(cudaHostAlloc(&scratch.host_result, Workspace::max_result_bytes, cudaHostAllocMapped),

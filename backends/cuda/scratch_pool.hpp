@@ -5,16 +5,13 @@
 
 namespace truefold::detail::cuda {
 
-/// What a block of scratch holds between kernels.
-enum class Content : std::uint8_t { zeros, any };
-
 /// Work on one stream runs in order, so all of a stream's calls can use the same memory.
 struct StreamScratch {
   std::mutex mutex;
   int device = 0;
   unsigned long long stream_id = 0;
   std::uint64_t last_use = 0;
-  /// The mail, then the partial states.
+  /// The flags, the mail, then the partial states.
   void* memory = nullptr;
   void* host_result = nullptr;
   /// Complete when no queued work uses the memory.

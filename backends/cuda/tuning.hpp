@@ -35,8 +35,10 @@ inline constexpr int many_waves = 8;
 inline constexpr int min_thread_batches = 6;
 
 // Each stream's scratch memory is one 2 MiB page of the allocator.
-inline constexpr std::size_t max_mail_bytes = std::size_t{64} << 10;
-inline constexpr std::size_t max_partials_bytes = (std::size_t{2} << 20) - max_mail_bytes;
+inline constexpr std::size_t scratch_bytes = std::size_t{2} << 20;
+inline constexpr std::size_t max_flag_bytes = 1024;
+inline constexpr std::size_t max_mail_bytes = std::size_t{256} << 10;
+inline constexpr std::size_t max_partials_bytes = scratch_bytes - max_flag_bytes - max_mail_bytes;
 /// Keeps the finishing kernel's chains at half of max_chain.
 inline constexpr int max_splits = 256 * max_finish_threads;
 
@@ -62,12 +64,19 @@ struct ThreadWork {
   /// The blocks of max_block_threads that must fit a multiprocessor, which caps the registers.
   int min_blocks;
   int min_tile_blocks;
+
+  constexpr int most_threads() const { return min_blocks * max_block_threads; }
 };
 
-/// The greatest power of two, from 1 to `most`, of things of this size that fit the budget.
+/// The greatest power of two that is at most `value` and at most `most`, or else 1.
+constexpr int power_of_two_down(std::int64_t value, int most) {
+  const auto bounded = std::max<std::int64_t>(std::min<std::int64_t>(value, most), 1);
+  return static_cast<int>(std::bit_floor(static_cast<unsigned>(bounded)));
+}
+
+/// Such a number of things of this size that fit the budget.
 constexpr int fitting(int budget, int bytes, int most) {
-  return static_cast<int>(
-      std::bit_floor(static_cast<unsigned>(std::clamp(budget / bytes, 1, most))));
+  return power_of_two_down(budget / bytes, most);
 }
 
 constexpr int finish_threads(int state_bytes) {
@@ -103,6 +112,6 @@ constexpr ThreadWork thread_work(const Footprint& footprint) {
 }
 
 template <class R, class T>
-inline constexpr ThreadWork work_for = thread_work(footprint_for<R, T>());
+inline constexpr ThreadWork work_for = (check_state_size<R>(), thread_work(footprint_for<R, T>()));
 
 } // namespace truefold::detail::cuda

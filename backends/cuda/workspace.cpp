@@ -68,17 +68,20 @@ Workspace::~Workspace() {
   }
 }
 
-std::uint64_t* Workspace::mail(std::size_t bytes) {
+void* Workspace::scratch(std::size_t offset, Content content, std::size_t bytes) {
   in_use_ = own_ != nullptr;
-  return static_cast<std::uint64_t*>(
-      in_use_ ? own_->memory
-              : graph_scratch(call_, scope_.device(), stream_, Content::zeros, bytes));
+  return in_use_ ? static_cast<char*>(own_->memory) + offset
+                 : graph_scratch(call_, scope_.device(), stream_, content, bytes);
+}
+
+void* Workspace::flags(std::size_t bytes) { return scratch(0, Content::zeros, bytes); }
+
+std::uint64_t* Workspace::mail(std::size_t bytes) {
+  return static_cast<std::uint64_t*>(scratch(max_flag_bytes, Content::zeros, bytes));
 }
 
 void* Workspace::partials(std::size_t bytes) {
-  in_use_ = own_ != nullptr;
-  return in_use_ ? static_cast<char*>(own_->memory) + max_mail_bytes
-                 : graph_scratch(call_, scope_.device(), stream_, Content::any, bytes);
+  return scratch(max_flag_bytes + max_mail_bytes, Content::any, bytes);
 }
 
 void* Workspace::host_result() {

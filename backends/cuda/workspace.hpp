@@ -36,6 +36,9 @@ private:
   const DeviceLimits* limits_ = nullptr;
 };
 
+/// What a block of scratch holds between calls.
+enum class Content : std::uint8_t { zeros, any };
+
 struct StreamScratch;
 
 /// While a Workspace lives, no other host thread queues truefold's work on its stream.
@@ -54,6 +57,8 @@ public:
     cuda::check(status, call_, function);
   }
 
+  /// Up to max_flag_bytes of zeros, which the call must leave as zeros.
+  void* flags(std::size_t bytes);
   /// Up to max_mail_bytes of zeros, which the kernel must leave as zeros.
   std::uint64_t* mail(std::size_t bytes);
   /// Up to max_partials_bytes, of any content.
@@ -72,6 +77,8 @@ public:
   void check_may_block() const;
 
 private:
+  void* scratch(std::size_t offset, Content content, std::size_t bytes);
+
   const char* call_;
   DeviceScope scope_;
   cudaStream_t stream_;

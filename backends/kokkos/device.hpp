@@ -2,6 +2,7 @@
 #pragma once
 
 #include <truefold/backends/kokkos/device_scratch.hpp>
+#include <truefold/detail/strided_walk.hpp>
 
 namespace truefold::detail::portable {
 
@@ -27,22 +28,9 @@ template <class R, class T, class Out> struct DevicePass {
       step = 1;
       end = index + stretch < length ? index + stretch : length;
     }
-    const std::int64_t start = input.kept(output);
-    State state = reducer.identity();
-    for (; index < end; index += device_loads * step) {
-      LoadedBatch<T, device_loads> batch{.first = index, .step = step, .output = output};
-      std::int64_t offsets[device_loads];
-      input.reduced.offsets(index, step, offsets);
-      TRUEFOLD_DETAIL_UNROLL
-      for (int load = 0; load < device_loads; ++load) {
-        if (index + load * step < end) {
-          batch.packs[load].values[0] = input.data[start + offsets[load]];
-          batch.count = load + 1;
-        }
-      }
-      reducer.accumulate(state, batch);
-    }
-    return state;
+    // Several large states at a time would only fill the stack.
+    constexpr int loads = sizeof(T) > 64 ? 1 : device_loads;
+    return fold_strided<loads>(reducer, input, output, index, step, end);
   }
 
   TRUEFOLD_FUNCTION void store(std::int64_t output, std::int64_t split, const State& state) const {

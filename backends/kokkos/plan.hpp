@@ -3,6 +3,7 @@
 
 #include <truefold/detail/reduction.hpp>
 
+#include <algorithm>
 #include <string>
 
 namespace truefold::detail::portable {
@@ -20,10 +21,11 @@ struct HostPlan {
   std::int64_t tasks() const { return tiles * pieces; }
 };
 
-/// The states that the host's columns kernel updates in one sweep. They stay in the L1 cache.
+/// The states that the host's columns kernel updates in one sweep. They stay in the L1 cache,
+/// unless they are so large that a sweep would then take only a part of a cache line.
 constexpr int max_sweep_states(int state_bytes) {
   constexpr int sweep_bytes = 8192;
-  return sweep_bytes / (state_bytes < 8 ? 8 : state_bytes);
+  return sweep_bytes / std::clamp(state_bytes, 8, 512);
 }
 
 HostPlan make_host_plan(const Shape& shape, const Footprint& footprint, int threads);

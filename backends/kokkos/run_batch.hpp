@@ -42,6 +42,11 @@ template <class T, int Size, bool Adjacent> struct RunBatch {
   TRUEFOLD_FUNCTION bool present(int /*i*/) const { return true; }
   TRUEFOLD_FUNCTION std::int64_t index(int i) const { return first + i; }
   TRUEFOLD_FUNCTION bool rising() const { return true; }
+  TRUEFOLD_FUNCTION Address<T> in_place() const
+    requires Adjacent
+  {
+    return data;
+  }
 
   template <class U>
   TRUEFOLD_FUNCTION AdjacentElements<U, Size> alongside(const Input<U>& input) const {

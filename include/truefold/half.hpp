@@ -8,24 +8,13 @@ namespace detail {
 /// The nearest value of a 16-bit format, ties to even.
 template <class Format> TRUEFOLD_FUNCTION std::uint16_t round_to_16_bits(double value) {
   using Double = FloatFormat<double>;
-  constexpr int bias = Format::infinity >> (Format::fraction_bits + 1);
-  const auto bits = from_bits<std::uint64_t>(value);
-  const auto sign = static_cast<std::uint16_t>((bits >> 63U) << 15U);
-  if ((bits & Double::magnitude_mask) > Double::infinity) {
+  const std::uint64_t bits = magnitude_bits(value);
+  const std::uint16_t sign = bits != from_bits<std::uint64_t>(value) ? Format::sign : 0;
+  if (bits > Double::infinity) {
     return sign | Format::quiet_nan;
   }
-  const int exponent = static_cast<int>((bits & Double::magnitude_mask) >> 52U) - 1023 + bias;
-  const int dropped = 52 - Format::fraction_bits + (exponent < 1 ? 1 - exponent : 0);
-  if (dropped > 53) {
-    return sign;
-  }
   const std::uint64_t significand = (bits & Double::fraction_mask) + Double::fraction_mask + 1;
-  const std::uint64_t nudge = (1ULL << (dropped - 1)) - 1 + ((significand >> dropped) & 1U);
-  // The significand's leading one, or a carry out of it, completes the exponent field.
-  const auto below = static_cast<std::uint64_t>(exponent < 1 ? 0 : exponent - 1);
-  const std::uint64_t rounded =
-      (below << Format::fraction_bits) + ((significand + nudge) >> dropped);
-  return sign | static_cast<std::uint16_t>(rounded < Format::infinity ? rounded : Format::infinity);
+  return sign | nearest_bits<Format>(significand << 10U, static_cast<int>(bits >> 52U) - Double::bias);
 }
 
 template <class Format> class Float16;

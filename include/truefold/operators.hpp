@@ -4,6 +4,7 @@
 #include <truefold/operators/bitwise.hpp>
 #include <truefold/operators/counting.hpp>
 #include <truefold/operators/custom.hpp>
+#include <truefold/operators/exact.hpp>
 #include <truefold/operators/fuse.hpp>
 #include <truefold/operators/log_sum_exp.hpp>
 #include <truefold/operators/mean.hpp>

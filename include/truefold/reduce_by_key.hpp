@@ -16,10 +16,10 @@ struct KeysDiffer {
   }
 };
 
-/// Checks the arguments, with `more` outputs beside the usual ones, and returns the job.
-template <class Exec, class Keys, class Source, class Unique, class Out, class Op, class... More>
+/// Checks the arguments, with `more` outputs beside the usual ones, and returns the job's maker.
+template <class Exec, class Keys, class Source, class Unique, class Out, class... More>
 auto checked_key_job(const Keys& keys, const Source& values, const Unique& unique_keys,
-                     const Out& out, const Op& op, const More&... more) {
+                     const Out& out, const More&... more) {
   static_assert(std::is_same_v<ValueOf<Keys>, ValueOf<Unique>>,
                 "truefold: the keys and the unique keys must have the same element type");
   constexpr const char* call = reduce_by_key_name;
@@ -32,10 +32,10 @@ auto checked_key_job(const Keys& keys, const Source& values, const Unique& uniqu
     check_vector(call, "output", output, unique.size(), "that of the unique keys");
   }
   check_output_memory(call, joined(operands, bounds), outputs);
-  return make_ragged<Exec>(values, operands, out, unique.size(), op,
-                           KeyRuns<ValueOf<Keys>>{keys.data(), bounds.layout.strides[0],
-                                                  bounds.layout.size(), unique_keys.data(),
-                                                  unique.strides[0], nullptr});
+  return MakeRagged<Exec, Source, KeyRuns<ValueOf<Keys>>>{
+      values, operands, unique.size(),
+      {keys.data(), bounds.layout.strides[0], bounds.layout.size(), unique_keys.data(),
+       unique.strides[0], nullptr}};
 }
 
 } // namespace detail
@@ -50,13 +50,13 @@ std::int64_t reduce_by_key(const Exec& exec, const Keys& keys, const Source& val
                            Strategy /*strategy*/ = {}) {
   using namespace detail;
   constexpr const char* call = reduce_by_key_name;
-  auto job = checked_key_job<Exec>(keys, values, unique_keys, out, op);
-  if (job.sink.capacity < job.bounds.length) {
+  auto job = checked_key_job<Exec>(keys, values, unique_keys, out);
+  if (job.capacity < job.bounds.length) {
     const auto [earlier, later] = neighbours_in<Exec, ValueOf<Keys>>(lower(keys));
     const std::int64_t needed =
         1 + reduce_to_host<strategy::Automatic>(call, exec,
                                                 transformed(KeysDiffer{}, earlier, later), Sum{});
-    if (needed > job.sink.capacity) {
+    if (needed > job.capacity) {
       reject(call, describe("keys", lower(keys)) + " has " + std::to_string(needed) +
                        " runs, too many for " + describe("output", lower(unique_keys)));
     }
@@ -64,7 +64,7 @@ std::int64_t reduce_by_key(const Exec& exec, const Keys& keys, const Source& val
   std::int64_t runs = 0;
   BackendFor<Exec, Strategy> backend(call, exec);
   job.bounds.count = backend.result_slot(&runs);
-  backend.run_ragged(job);
+  job.run(backend, op, out);
   backend.finish(&runs);
   return runs;
 }
@@ -80,10 +80,10 @@ void reduce_by_key(const Exec& exec, const Keys& keys, const Source& values,
   using namespace detail;
   static_assert(std::is_same_v<ValueOf<RunCount>, std::int64_t>,
                 "truefold: the number of runs is a std::int64_t");
-  auto job = checked_key_job<Exec>(keys, values, unique_keys, out, op, run_count);
+  auto job = checked_key_job<Exec>(keys, values, unique_keys, out, run_count);
   check_scalar(reduce_by_key_name, "run count", lower(run_count));
   job.bounds.count = run_count.data();
-  BackendFor<Exec, Strategy>(reduce_by_key_name, exec).run_ragged(job);
+  job.run(BackendFor<Exec, Strategy>(reduce_by_key_name, exec), op, out);
 }
 
 } // namespace truefold

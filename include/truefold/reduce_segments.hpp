@@ -91,8 +91,8 @@ void reduce_segments(const Exec& exec, const Source& values, const Offsets& offs
     check_offsets<ValueOf<Offsets>>(call, exec, bounds, segments.length);
   }
   if (segments.count > 0) {
-    BackendFor<Exec, Strategy>(call, exec)
-        .run_ragged(make_ragged<Exec>(values, operands, out, segments.count, op, segments));
+    MakeRagged<Exec, Source, Segments<ValueOf<Offsets>>>{values, operands, segments.count, segments}
+        .run(BackendFor<Exec, Strategy>(call, exec), op, out);
   }
 }
 

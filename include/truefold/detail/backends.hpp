@@ -1,11 +1,11 @@
 // Chooses the backend for an execution space and a strategy. A backend lives for one call, and has:
 //
-//   run(job)             queues the reduction
-//   run_ragged(job)      the same, for segments or runs of keys
-//   result_slot(&value)  where a reduction must write, for its result to reach `value`
-//   finish(&value)       waits, and brings that result there
-//   plan(shape, ...)     says what `run` would do
-//   allocate(bytes)      memory for a plain array
+//   run(op, results, make_job)   queues a reduction, whose job is `make_job(op, results)`
+//   result_slot(&value)          where a reduction must write, for its result to reach `value`
+//   finish(&value)               waits, and brings that result there
+//   first_pass(op)               the operator that `run` would start with
+//   plan(shape, ...)             says what it would do
+//   allocate(bytes)              memory for a plain array
 #pragma once
 
 #include <truefold/backends/kokkos/device.hpp>
@@ -15,16 +15,18 @@
 #include <truefold/strategies.hpp>
 
 #if TRUEFOLD_BACKEND_CUDA
+#include <truefold/backends/cuda/exact/estimate.hpp>
 #include <truefold/backends/cuda/workspace.hpp>
 #ifdef __CUDACC__
 #include <truefold/backends/cuda/classic/launch.cuh>
-#include <truefold/backends/cuda/ragged/launch.cuh>
+#include <truefold/backends/cuda/exact/launch.cuh>
 #endif
 #endif
 
 namespace truefold::detail {
 
-template <class Exec> struct KokkosMemory {
+template <class Exec> struct KokkosBackend {
+  template <class Op> static const Op& first_pass(const Op& op) { return op; }
   static std::shared_ptr<void> allocate(const char* call, const Exec& exec, std::size_t bytes) {
     using Bytes = Kokkos::View<char*, typename Exec::memory_space>;
     const auto view = std::make_shared<Bytes>(uninitialized<Bytes>(exec, call), bytes);
@@ -32,17 +34,22 @@ template <class Exec> struct KokkosMemory {
   }
 };
 
-template <class Exec> class HostBackend : public KokkosMemory<Exec> {
+template <class Exec> class HostBackend : public KokkosBackend<Exec> {
 public:
   HostBackend(const char* call, const Exec& exec) : call_(call), exec_(exec) {}
 
-  template <class Job> void run(const Job& job) { portable::reduce_on_host(call_, exec_, job); }
-  template <class Job> void run_ragged(const Job& job) {
-    const std::int64_t tasks = portable::ragged_tasks_on_host(job.bounds.work());
-    std::vector<Piece<typename Job::State>> pieces(tasks);
-    std::vector<std::int64_t> counts(tasks);
-    portable::reduce_ragged<Site::host>(call_, exec_, job, tasks, pieces.data(), counts.data());
-    exec_.fence();
+  template <class Op, class Out, class MakeJob>
+  void run(const Op& op, const Results<Out>& results, const MakeJob& make_job) {
+    const auto job = make_job(op, results);
+    if constexpr (is_ragged<decltype(job)>) {
+      const std::int64_t tasks = portable::ragged_tasks_on_host(job.bounds.work());
+      std::vector<Piece<typename decltype(job)::State>> pieces(tasks);
+      std::vector<std::int64_t> counts(tasks);
+      portable::reduce_ragged<Site::host>(call_, exec_, job, tasks, pieces.data(), counts.data());
+      exec_.fence();
+    } else {
+      portable::reduce_on_host(call_, exec_, job);
+    }
   }
   template <class Result> Result* result_slot(Result* value) { return value; }
   template <class Result> void finish(Result* /*value*/) {}
@@ -57,19 +64,22 @@ private:
   const Exec& exec_;
 };
 
-template <class Exec> class DeviceBackend : public KokkosMemory<Exec> {
+template <class Exec> class DeviceBackend : public KokkosBackend<Exec> {
 public:
   DeviceBackend(const char* call, const Exec& exec) : call_(call), exec_(exec), scratch_(exec) {}
 
-  template <class Job> void run(const Job& job) {
-    portable::reduce_on_device(call_, exec_, scratch_, job);
-  }
-  template <class Job> void run_ragged(const Job& job) {
-    using JobPiece = Piece<typename Job::State>;
-    portable::reduce_ragged<Site::device>(
-        call_, exec_, job, portable::ragged_tasks_on_device(job.bounds.work(), sizeof(JobPiece)),
-        static_cast<JobPiece*>(scratch_.partials(0)),
-        static_cast<std::int64_t*>(scratch_.partials(1)));
+  template <class Op, class Out, class MakeJob>
+  void run(const Op& op, const Results<Out>& results, const MakeJob& make_job) {
+    const auto job = make_job(op, results);
+    if constexpr (is_ragged<decltype(job)>) {
+      using JobPiece = Piece<typename decltype(job)::State>;
+      portable::reduce_ragged<Site::device>(
+          call_, exec_, job, portable::ragged_tasks_on_device(job.bounds.work(), sizeof(JobPiece)),
+          static_cast<JobPiece*>(scratch_.partials(0)),
+          static_cast<std::int64_t*>(scratch_.partials(1)));
+    } else {
+      portable::reduce_on_device(call_, exec_, scratch_, job);
+    }
   }
   template <class Result> Result* result_slot(Result* /*value*/) {
     return static_cast<Result*>(scratch_.result());
@@ -108,18 +118,24 @@ template <class Exec, class Strategy> class CudaBackend {
 public:
   CudaBackend(const char* call, const Exec& exec) : workspace_(call, queue_of(exec)) {}
 
-  template <class Job> void run([[maybe_unused]] const Job& job) {
+  template <class Op, class Out, class MakeJob>
+  void run([[maybe_unused]] const Op& op, [[maybe_unused]] const Results<Out>& results,
+           [[maybe_unused]] const MakeJob& make_job) {
 #ifdef __CUDACC__
-    cuda::reduce(workspace_, job, Strategy{});
+    if constexpr (exact_count<Op> > 0) {
+      static_assert(std::is_same_v<Strategy, strategy::Automatic>,
+                    "truefold: the classic strategies have no exact form");
+      cuda::reduce_exactly(workspace_, op, results, make_job);
+    } else {
+      cuda::reduce(workspace_, make_job(op, results), Strategy{});
+    }
     if (!blocking_) {
       workspace_.submit();
     }
 #else
-    static_assert(never<Job>, "truefold: a call that runs on the GPU must be compiled by nvcc");
+    static_assert(never<Op>, "truefold: a call that runs on the GPU must be compiled by nvcc");
 #endif
   }
-
-  template <class Job> void run_ragged(const Job& job) { run(job); }
 
   /// The kernel writes straight to the host, which saves a copy.
   template <class Result> Result* result_slot(Result* /*value*/) {
@@ -132,6 +148,7 @@ public:
     *value = *result_slot(value);
   }
 
+  template <class Op> static auto first_pass(const Op& op) { return cuda::estimating(op); }
   static std::string plan(const char* call, const Exec& exec, const Shape& shape,
                           const Footprint& footprint) {
     const cuda::DeviceScope scope(call, queue_of(exec));

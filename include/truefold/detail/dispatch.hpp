@@ -14,17 +14,26 @@ TRUEFOLD_DETAIL_FOR_PRECOMPILED(TRUEFOLD_DETAIL_EXTERN_HOST)
 TRUEFOLD_DETAIL_FOR_PRECOMPILED(TRUEFOLD_DETAIL_EXTERN_CUDA)
 #endif
 
-template <class Exec, class Source, class Core, class Out>
-auto make_reduction(const Core& core, const Source& source, const Operands<Source>& operands,
-                    const Traversal& traversal, const Results<Out>& results) {
-  const Shape shape = traversal.shape();
-  using R =
-      decltype(with_formula<Exec>(with_positions(core, traversal), source, operands, traversal));
-  return Reduction<R, Leader<Source>, Out>{
-      shape,
-      with_formula<Exec>(with_positions(core, traversal), source, operands, traversal),
-      input_of<Leader<Source>>(operands[0], shape),
-      {results, shape.length()}};
+/// Makes a call's job, for its own operator or for one that a backend puts in its place.
+template <class Exec, class Source> struct MakeReduction {
+  const Source& source;
+  const Operands<Source>& operands;
+  Traversal traversal;
+
+  template <class Op, class Out> auto operator()(const Op& op, const Results<Out>& results) const {
+    const Shape shape = traversal.shape();
+    auto reducer = with_formula<Exec>(with_positions(reducer_on<Exec, Source, Out>(op), traversal),
+                                      source, operands, traversal);
+    return Reduction<decltype(reducer), Leader<Source>, Out>{
+        shape, reducer, input_of<Leader<Source>>(operands[0], shape), {results, shape.length()}};
+  }
+};
+
+template <class Exec, class Source, class Op>
+MakeReduction<Exec, Source> reduction_maker(const Source& source, const Operands<Source>& operands,
+                                            AxisSet axes, const Op& op) {
+  using R = decltype(reducer_on<Exec, Source>(op));
+  return {source, operands, Traversal(operands[0].layout, axes, Ordered<R>)};
 }
 
 template <class Strategy, class Exec, class Source, class Out, class Op>
@@ -36,23 +45,19 @@ void reduce_into(const char* call, const Exec& exec, const Source& source,
   }
   check_output_memory(call, operands, outputs);
   if (outputs[0].layout.size() > 0) {
-    auto core = reducer_on<Exec, Source, ElementOfOutput<Out>>(op);
-    const Traversal traversal(operands[0].layout, axes, Ordered<decltype(core)>);
-    BackendFor<Exec, Strategy>(call, exec)
-        .run(make_reduction<Exec>(core, source, operands, traversal, results_of(out, traversal)));
+    const auto make_job = reduction_maker<Exec>(source, operands, axes, op);
+    BackendFor<Exec, Strategy>(call, exec).run(op, results_of(out, make_job.traversal), make_job);
   }
 }
 
 template <class Strategy, class Exec, class Source, class Op>
 auto reduce_to_host(const char* call, const Exec& exec, const Source& source, const Op& op) {
   const Operands<Source> operands = checked_input<Exec>(call, source);
-  auto core = reducer_on<Exec, Source>(op);
-  const Layout& layout = operands[0].layout;
-  const Traversal traversal(layout, AxisSet::all(layout.rank()), Ordered<decltype(core)>);
-  typename decltype(core)::Result result{};
+  const AxisSet all = AxisSet::all(operands[0].layout.rank());
+  ResultOf<Exec, Source, Op> result{};
   BackendFor<Exec, Strategy> backend(call, exec);
-  backend.run(make_reduction<Exec>(core, source, operands, traversal,
-                                   Results<decltype(result)>{backend.result_slot(&result), {}}));
+  backend.run(op, Results<decltype(result)>{backend.result_slot(&result), {}},
+              reduction_maker<Exec>(source, operands, all, op));
   backend.finish(&result);
   deliver(op, result);
   return published(result);
@@ -61,11 +66,10 @@ auto reduce_to_host(const char* call, const Exec& exec, const Source& source, co
 template <class Exec, class Source, class Op>
 std::string plan_of(const char* call, const Exec& exec, const Source& source,
                     const Operands<Source>& operands, AxisSet axes, const Op& op) {
-  auto core = reducer_on<Exec, Source>(op);
-  const Traversal traversal(operands[0].layout, axes, Ordered<decltype(core)>);
-  const auto job = make_reduction<Exec>(core, source, operands, traversal,
-                                        Results<typename decltype(core)::Result>{});
-  return BackendFor<Exec, strategy::Automatic>::plan(call, exec, job.shape, footprint_of(job));
+  using Backend = BackendFor<Exec, strategy::Automatic>;
+  const auto job = reduction_maker<Exec>(source, operands, axes, op)(
+      Backend::first_pass(op), Results<ResultOf<Exec, Source, Op>>{});
+  return Backend::plan(call, exec, job.shape, footprint_of(job));
 }
 
 } // namespace truefold::detail

@@ -33,6 +33,10 @@ template <class Unsigned, int FractionBits> struct BinaryFormat {
   static constexpr Bits fraction_mask = (Bits{1} << FractionBits) - 1;
   static constexpr Bits infinity = magnitude_mask - fraction_mask;
   static constexpr Bits quiet_nan = infinity | (Bits{1} << (FractionBits - 1));
+  static constexpr Bits sign = magnitude_mask + 1;
+  /// The exponent field of infinity and NaN, and that of 1.
+  static constexpr int top_field = static_cast<int>(infinity >> FractionBits);
+  static constexpr int bias = top_field / 2;
 };
 using Binary16 = BinaryFormat<std::uint16_t, 10>;
 using BrainFloat16 = BinaryFormat<std::uint16_t, 7>;
@@ -64,6 +68,42 @@ template <Floating T> TRUEFOLD_FUNCTION T quiet_nan() {
 template <Floating T> TRUEFOLD_FUNCTION auto magnitude_bits(const T& value) {
   using Bits = typename FloatFormat<T>::Bits;
   return static_cast<Bits>(from_bits<Bits>(value) & FloatFormat<T>::magnitude_mask);
+}
+
+/// The bits of the value nearest to `significand * 2^(exponent - 62)`, ties to even. Bit 62 is the
+/// significand's leading one.
+template <class Format>
+TRUEFOLD_FUNCTION typename Format::Bits nearest_bits(std::uint64_t significand, int exponent) {
+  const int field = exponent + Format::bias;
+  const int dropped = 62 - Format::fraction_bits + (field < 1 ? 1 - field : 0);
+  if (field >= Format::top_field) {
+    return Format::infinity;
+  }
+  if (dropped > 63) {
+    return 0;
+  }
+  const std::uint64_t nudge = (1ULL << (dropped - 1)) - 1 + ((significand >> dropped) & 1U);
+  // The significand's leading one, or a carry out of it, completes the exponent field.
+  const auto below = static_cast<std::uint64_t>(field < 1 ? 0 : field - 1);
+  return static_cast<typename Format::Bits>((below << Format::fraction_bits) +
+                                            ((significand + nudge) >> dropped));
+}
+
+/// Unlike a cast, this keeps a subnormal whatever the compiler's flags and the CPU's mode.
+TRUEFOLD_FUNCTION double float_to_double(float value) {
+#ifdef __CUDA_ARCH__
+  double wide;
+  asm("cvt.f64.f32 %0, %1;" : "=d"(wide) : "f"(value));
+  return wide;
+#else
+  const std::uint32_t magnitude = magnitude_bits(value);
+  const std::uint64_t subnormal =
+      from_bits<std::uint64_t>(static_cast<double>(static_cast<int>(magnitude)) * 0x1p-149) |
+      std::uint64_t{from_bits<std::uint32_t>(value) ^ magnitude} << 32U;
+  return from_bits<double>(magnitude <= FloatFormat<float>::fraction_mask
+                               ? subnormal
+                               : from_bits<std::uint64_t>(static_cast<double>(value)));
+#endif
 }
 
 TRUEFOLD_FUNCTION float binary16_to_float(std::uint16_t bits) {

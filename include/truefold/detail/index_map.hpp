@@ -2,7 +2,7 @@
 #pragma once
 
 #include <truefold/detail/shape.hpp>
-#include <truefold/macros.hpp>
+#include <truefold/detail/words.hpp>
 
 namespace truefold::detail {
 
@@ -24,16 +24,7 @@ public:
   }
 
   TRUEFOLD_FUNCTION std::uint64_t divide(std::uint64_t dividend) const {
-#ifdef __CUDA_ARCH__
-    return __umul64hi(dividend, multiplier_) >> shift_;
-#else
-    // In halves, since not every device compiler has a 128-bit integer.
-    constexpr std::uint64_t half = 0xffffffffU;
-    const std::uint64_t low = (dividend & half) * (multiplier_ & half);
-    const std::uint64_t middle = (dividend >> 32U) * (multiplier_ & half) + (low >> 32U);
-    const std::uint64_t cross = (dividend & half) * (multiplier_ >> 32U) + (middle & half);
-    return ((dividend >> 32U) * (multiplier_ >> 32U) + (middle >> 32U) + (cross >> 32U)) >> shift_;
-#endif
+    return multiply_high(dividend, multiplier_) >> shift_;
   }
 
 private:

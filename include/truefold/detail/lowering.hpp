@@ -74,6 +74,9 @@ inline constexpr bool holds_all<Separate<Tos...>, Items<Indices, Froms...>> =
 /// `Out` is the element type of the caller's output, if there is one.
 template <class Exec, class Source, class Out = void, class Op> auto reducer_on(const Op& op) {
   auto reducer = reducer_for<ElementOf<Source>, site_of<Exec>, Out>(op);
+  if constexpr (exact_count<Op> == 0) {
+    check_state_size<decltype(reducer)>();
+  }
   if constexpr (!std::is_void_v<Out>) {
     static_assert(holds_all<Out, typename decltype(reducer)::Result>,
                   "truefold: the output's element type cannot hold the operator's result: it must "

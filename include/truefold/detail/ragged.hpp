@@ -153,6 +153,9 @@ template <class R, class T, class Out, class Bounds> struct Ragged {
   Bounds bounds;
 };
 
+template <class Job> inline constexpr bool is_ragged = false;
+template <class... Parts> inline constexpr bool is_ragged<const Ragged<Parts...>> = true;
+
 template <class Batch> struct ShiftedBatch : BatchView<Batch> {
   std::int64_t origin;
   TRUEFOLD_FUNCTION std::int64_t index(int i) const { return this->batch.index(i) - origin; }

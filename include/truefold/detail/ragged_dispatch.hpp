@@ -42,17 +42,28 @@ template <class Exec, class T> auto neighbours_in(const Argument& vector) {
                    PlainArrayOn<Exec, const T>(first + (pairs > 0 ? stride : 0), pairs, stride));
 }
 
-template <class Exec, class Source, class Out, class Op, class Bounds>
-auto make_ragged(const Source& values, const Operands<Source>& operands, const Out& out,
-                 std::int64_t capacity, const Op& op, const Bounds& bounds) {
-  auto core = counted(reducer_on<Exec, Source, ElementOfOutput<Out>>(op));
-  const Traversal forwards(operands[0].layout, AxisSet::all(1), true);
-  auto reducer = with_formula<Exec>(core, values, operands, forwards);
-  return Ragged<decltype(reducer), Leader<Source>, ElementOfOutput<Out>, Bounds>{
-      reducer,
-      input_of<Leader<Source>>(operands[0], forwards.shape()),
-      {core, results_of(out, Traversal(row_major_layout(capacity), AxisSet{0})), capacity},
-      bounds};
-}
+/// As MakeReduction, for an output of `capacity` entries.
+template <class Exec, class Source, class Bounds> struct MakeRagged {
+  const Source& values;
+  Operands<Source> operands;
+  std::int64_t capacity;
+  Bounds bounds;
+
+  template <class Op, class Out> auto operator()(const Op& op, const Results<Out>& results) const {
+    auto core = counted(reducer_on<Exec, Source, Out>(op));
+    const Traversal forwards(operands[0].layout, AxisSet::all(1), true);
+    auto reducer = with_formula<Exec>(core, values, operands, forwards);
+    return Ragged<decltype(reducer), Leader<Source>, Out, Bounds>{
+        reducer,
+        input_of<Leader<Source>>(operands[0], forwards.shape()),
+        {core, results, capacity},
+        bounds};
+  }
+
+  template <class Backend, class Op, class Out>
+  void run(Backend&& backend, const Op& op, const Out& out) const {
+    backend.run(op, results_of(out, Traversal(row_major_layout(capacity), AxisSet{0})), *this);
+  }
+};
 
 } // namespace truefold::detail

@@ -40,6 +40,11 @@ concept Ordered = requires { requires R::ordered; };
 /// A block of 64 threads can keep this much for each in shared memory.
 inline constexpr int max_state_bytes = 768;
 
+template <class R> constexpr void check_state_size() {
+  static_assert(sizeof(typename R::State) <= max_state_bytes,
+                "truefold: the operators' states take more than 768 bytes together");
+}
+
 /// Each operator overloads `make_reducer(operator, Element<T>)`.
 template <class T> struct Element {};
 
@@ -48,6 +53,9 @@ using ReducerFor = decltype(make_reducer(std::declval<const Op&>(), Element<T>{}
 
 /// An operator for which this is true takes weighted input, and looks at the values alone.
 template <class Op> inline constexpr bool ignores_weights = false;
+
+/// How many exact operators an operator is, or wraps.
+template <class Op> inline constexpr int exact_count = 0;
 
 template <class...> inline constexpr bool never = false;
 

@@ -65,8 +65,6 @@ struct Footprint {
 };
 
 template <class R, class T> constexpr Footprint footprint_for() {
-  static_assert(sizeof(typename R::State) <= max_state_bytes,
-                "truefold: the operators' states take more than 768 bytes together");
   return {.element_bytes = sizeof(T),
           .state_bytes = sizeof(typename R::State),
           .companion_bytes = companion_bytes_of<R>,

@@ -2,6 +2,7 @@
 
 #include <truefold/detail/ranking.hpp>
 #include <truefold/detail/reducer.hpp>
+#include <truefold/detail/words.hpp>
 
 namespace truefold {
 
@@ -11,14 +12,6 @@ struct ArgMin {};
 struct ArgMax {};
 
 namespace detail {
-
-TRUEFOLD_FUNCTION int lowest_set_bit(std::uint32_t bits) {
-#ifdef __CUDA_ARCH__
-  return __ffs(static_cast<int>(bits)) - 1;
-#else
-  return __builtin_ctz(bits);
-#endif
-}
 
 template <Real T, Extreme Which> struct ArgExtremeReducer {
   using Ranking = TieRanking<T, Which>;

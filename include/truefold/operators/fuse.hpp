@@ -11,6 +11,7 @@ namespace detail {
 template <class... Ops> struct Fused {
   Tuple<Ops...> ops;
 };
+template <class... Ops> inline constexpr int exact_count<Fused<Ops...>> = (exact_count<Ops> + ...);
 
 template <class Parts> struct FusedReducer;
 template <std::size_t... I, class... Rs>

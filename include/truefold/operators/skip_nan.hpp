@@ -8,6 +8,7 @@ namespace detail {
 template <class Op> struct SkipNan {
   Op op;
 };
+template <class Op> inline constexpr int exact_count<SkipNan<Op>> = exact_count<Op>;
 
 template <class Batch> struct BatchWithoutNan : BatchView<Batch> {
   TRUEFOLD_FUNCTION bool present(int i) const {

@@ -7,8 +7,8 @@
 namespace truefold {
 namespace detail {
 
-/// A number that is wider already stays as it is.
-template <class Wide> struct Widen {
+/// A number that is wider already stays as it is. For an `Exact` operator, no flag flushes a float.
+template <class Wide, bool Exact> struct Widen {
   template <class T> TRUEFOLD_FUNCTION auto operator()(const T& element) const {
     if constexpr (is_factors<T>) {
       using Pair = Factors<decltype((*this)(element.x)), decltype((*this)(element.y))>;
@@ -17,7 +17,11 @@ template <class Wide> struct Widen {
       using Pair = Weighted<decltype((*this)(element.value)), decltype(element.weight)>;
       return Pair{(*this)(element.value), element.weight};
     } else if constexpr (Complex<T>) {
-      return convert<Kokkos::complex<std::common_type_t<Wide, Scalar<T>>>>(element);
+      using Part = std::common_type_t<Wide, Scalar<T>>;
+      const auto z = to_native(element);
+      return convert<Kokkos::complex<Part>>(Cartesian<Part>{(*this)(z.re), (*this)(z.im)});
+    } else if constexpr (Exact && Floating<T> && sizeof(T) < 8 && std::is_same_v<Wide, double>) {
+      return float_to_double(to_native(element));
     } else if constexpr (Floating<T>) {
       return convert<std::common_type_t<Wide, Scalar<T>>>(element);
     } else {
@@ -31,8 +35,8 @@ template <class Wide> struct Widen {
 template <class Wide, class Op, class T, Site Where, class Out>
   requires Numeric<Plain<T>>
 auto make_reducer(const Widened<Wide, Op>& widened, Context<T, Where, Out> /*context*/) {
-  return mapped<Widen<Wide>>(
-      reducer_for<std::invoke_result_t<Widen<Wide>, T>, Where, Out>(widened.op));
+  using Map = Widen<Wide, (exact_count<Op> > 0)>;
+  return mapped<Map>(reducer_for<std::invoke_result_t<Map, T>, Where, Out>(widened.op));
 }
 
 } // namespace detail

@@ -1,0 +1,147 @@
+// Runs an operator that holds exact ones. The ordinary kernels make a first pass with estimates, and
+// the ledger kernels then redo what is in doubt, one exact operator and one part at a time.
+#pragma once
+
+#include <truefold/backends/cuda/exact/float_bins.cuh>
+#include <truefold/backends/cuda/exact/ragged.cuh>
+#include <truefold/backends/cuda/ragged/launch.cuh>
+
+namespace truefold::detail::cuda {
+
+/// A kernel of the second pass may start early, since it waits by itself.
+template <auto Kernel, class... Arguments>
+void launch_second(const Workspace& workspace, Grid grid, const Arguments&... arguments) {
+  grid.overlaps = can_overlap<Kernel>(workspace);
+  launch(workspace, grid, Kernel, arguments...);
+}
+
+inline Grid grid_of(const LedgerPlan& plan) {
+  return {dim3(plan.blocks, plan.splits), dim3(plan.threads),
+          static_cast<std::size_t>(plan.shared_bytes)};
+}
+
+template <class Format> WideSum<Format>* records_for(Workspace& workspace, const LedgerPlan& plan) {
+  return reinterpret_cast<WideSum<Format>*>(plan.record_bytes > 0 ? workspace.mail(plan.record_bytes)
+                                                                  : nullptr);
+}
+
+template <class R> R for_part(R reducer, int part) {
+  reducer.part = part;
+  return reducer;
+}
+
+/// Whether a reducer sums an array's own real elements.
+template <class R, class T>
+concept SumsPlainly = std::is_floating_point_v<T> &&
+                      std::is_same_v<R, Depositor<ExactTask<R::outcome, T>, true>>;
+
+/// `own` and `shared` are the same job, for the two kinds of column.
+template <class Own, class R, class T, class Out>
+void launch_ledgers(Workspace& workspace, [[maybe_unused]] const Own& own,
+                    const Reduction<R, T, Out>& shared, int part, Doubts* doubts) {
+  using Results = PartResultsOf<R, Out>;
+  constexpr bool has_bins = SumsPlainly<R, T> && std::is_same_v<T, float>;
+  const LedgerPlan plan = make_ledger_plan(
+      shared.shape, footprint_of(shared),
+      {R::Format::words, Results::unrounded, has_bins && doubts == nullptr}, workspace.limits());
+  const Results results{shared.output, part, doubts};
+  auto* const records = records_for<typename R::Format>(workspace, plan);
+  if constexpr (has_bins) {
+    if (plan.kernel == LedgerKernel::float_bins) {
+      return launch(workspace, grid_of(plan), float_bins_kernel<Results>, shared.input.data,
+                    shared.shape.length(), results, records);
+    }
+  }
+  if constexpr (!Results::unrounded) {
+    if (plan.kernel == LedgerKernel::own_columns) {
+      return launch_second<own_columns_kernel<decltype(own.reducer), T, Out>>(
+          workspace, grid_of(plan), plan.walk, own.input, for_part(own.reducer, part), results);
+    }
+  }
+  launch_second<shared_ledger_kernel<R, T, Out>>(workspace, grid_of(plan), plan.walk, shared.input,
+                                                 for_part(shared.reducer, part), results, records);
+}
+
+template <class Offset> std::int64_t shares_in(const Segments<Offset>& segments) {
+  return segments.count;
+}
+template <class Key> std::int64_t shares_in(const KeyRuns<Key>& runs) {
+  return divide_up(runs.length, warp_size);
+}
+
+/// What `Spans` walks. `scratch` has a number for each of the threads, and one more.
+template <class Offset>
+Segments<Offset> walkable(const Workspace& /*workspace*/, const Segments<Offset>& segments,
+                          int /*threads*/, std::int64_t* /*scratch*/, const Doubts* /*doubts*/) {
+  return segments;
+}
+template <class Key>
+CountedRuns<Key> walkable(const Workspace& workspace, const KeyRuns<Key>& runs, int threads,
+                          std::int64_t* scratch, const Doubts* doubts) {
+  const CountedRuns<Key> keys{runs, divide_up(runs.length, threads), threads, scratch};
+  const auto blocks = static_cast<unsigned>(
+      std::min(threads / warp_size, 4 * workspace.limits().multiprocessors));
+  launch_second<count_runs_kernel<Key>>(workspace, {dim3(blocks), dim3(block_threads)}, keys, doubts);
+  launch_second<total_runs_kernel<Key>>(workspace, {dim3(1), dim3(block_threads)}, keys, doubts);
+  return keys;
+}
+
+template <class Own, class R, class T, class Out, class Bounds>
+void launch_ledgers(Workspace& workspace, const Own& own, const Ragged<R, T, Out, Bounds>& shared,
+                    int part, Doubts* doubts) {
+  auto [short_spans, listed_spans, lists] = make_ragged_ledger_plan(
+      shared.bounds.length, shares_in(shared.bounds), R::Format::words, workspace.limits());
+  const int threads = short_spans.blocks * short_spans.threads;
+  const std::size_t entries = lists.room[0] + lists.room[1];
+  lists.spans[0] = static_cast<Span*>(
+      workspace.partials(entries * sizeof(Span) + (threads + 1) * sizeof(std::int64_t)));
+  lists.spans[1] = lists.spans[0] + lists.room[0];
+  auto bounds = walkable(workspace, shared.bounds, threads,
+                         reinterpret_cast<std::int64_t*>(lists.spans[0] + entries), doubts);
+
+  const PartResultsOf<R, Out> results{shared.sink.results, part, doubts};
+  launch_second<short_spans_kernel<decltype(own.reducer), T, Out, decltype(bounds)>>(
+      workspace, grid_of(short_spans), bounds, shared.sink.capacity, lists, own.input,
+      for_part(own.reducer, part), results);
+  launch_second<listed_spans_kernel<R, T, Out>>(
+      workspace, grid_of(listed_spans), lists, shared.input, for_part(shared.reducer, part),
+      results, records_for<typename R::Format>(workspace, listed_spans));
+}
+
+template <bool Shared, class Op> auto depositing(const Op& op) {
+  return with_methods(op, [] { return InLedgers<Shared>{}; });
+}
+
+template <class Job> bool skips_first_pass(const Job& /*job*/) { return false; }
+template <ExactReducer R, class T, class Out> bool skips_first_pass(const Reduction<R, T, Out>& job) {
+  return SumsPlainly<R, T> && suits_one_pass(job.shape, footprint_of(job));
+}
+
+/// `make_job(op, results)` makes the call's job for any operator and results.
+template <class Op, class Out, class MakeJob>
+void reduce_exactly(Workspace& workspace, const Op& op, const Results<Out>& results,
+                    const MakeJob& make_job) {
+  using Whole = decltype(make_job(op, results).reducer);
+  constexpr std::size_t doubt_bytes = exact_count<Op> * ByEstimate::doubts_each * sizeof(Doubts);
+  static_assert(doubt_bytes <= max_flag_bytes, "truefold: too many exact operators in one call");
+
+  Doubts* doubts = nullptr;
+  if constexpr (!requires { requires Whole::outcome == Outcome::unrounded; }) {
+    if (!skips_first_pass(make_job(depositing<true>(op), results))) {
+      doubts = static_cast<Doubts*>(workspace.flags(doubt_bytes));
+      reduce(workspace, make_job(estimating(op, doubts), results), strategy::Automatic{});
+    }
+  }
+  for_each_exact(op, results, [&](const auto& exact, const auto& its_results) {
+    const auto shared = make_job(depositing<true>(exact), its_results);
+    if constexpr (ExactReducer<decltype(shared.reducer)>) {
+      for (int part = 0; part < decltype(shared.reducer)::parts; ++part) {
+        launch_ledgers(workspace, make_job(depositing<false>(exact), its_results), shared, part,
+                       doubts != nullptr ? doubts + part : nullptr);
+      }
+    }
+    doubts += doubts != nullptr ? ByEstimate::doubts_each : 0;
+  });
+}
+
+} // namespace truefold::detail::cuda
