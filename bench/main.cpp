@@ -19,6 +19,15 @@ std::vector<Item> or_else(const std::vector<Item>& given, const std::vector<Item
   return given.empty() ? defaults : given;
 }
 
+const std::vector<Operation> listed_operations{
+    {Op::sum},       {Op::sum, Operation::Variant::to_host},   {Op::argmax}, {Op::variance},
+    {Op::exact_sum}, {Op::exact_sum, Operation::Variant::wide}};
+
+std::vector<Type> types_of(const Options& options) {
+  return or_else(options.types,
+                 options.csv.empty() ? std::vector{Type::f32} : std::vector{Type::f32, Type::f64});
+}
+
 void print_machine(Memory memory) {
   if (memory == Memory::gpu) {
     std::cout << "CUDA backend on " << gpu_name() << "\n\n";
@@ -31,11 +40,9 @@ void print_machine(Memory memory) {
 void run_cases(const Options& options, Memory memory, Report& report) {
   const bool listed = !options.csv.empty();
   const std::vector<Case> cases = listed ? listed_cases() : typical_cases();
-  const std::vector<Type> types =
-      or_else(options.types, listed ? std::vector{Type::f32, Type::f64} : std::vector{Type::f32});
-  const std::vector<Operation> operations = or_else(
-      options.operations, listed ? std::vector<Operation>{{Op::sum}, {Op::sum, true}, {Op::argmax}}
-                                 : std::vector<Operation>{{Op::sum}});
+  const std::vector<Type> types = types_of(options);
+  const std::vector<Operation> operations =
+      or_else(options.operations, listed ? listed_operations : std::vector<Operation>{{Op::sum}});
   std::int64_t elements = 0;
   for (const Case& shape : cases) {
     elements = std::max(elements, shape.layout.last_offset() + 1);
@@ -44,15 +51,18 @@ void run_cases(const Options& options, Memory memory, Report& report) {
   std::size_t done = 0;
   for (const Type type : types) {
     const Buffer input(Memory::host, elements * size_of(type));
-    std::optional<Data> held;
+    const Operation* previous = nullptr;
     for (const Operation& operation : operations) {
-      if (const Data data = operation.op == Op::prod ? Data::signs : Data::uniform; held != data) {
-        generate(data, type, 1, input.data(), elements);
-        held = data;
+      if (options.operations.empty() && !is_built(type, operation.op)) {
+        continue;
       }
+      if (previous == nullptr || previous->data() != operation.data() || previous->cancels()) {
+        generate(operation.data(), type, 1, input.data(), elements);
+      }
+      previous = &operation;
       for (const Case& shape : cases) {
         Problem problem = make_problem(type, operation.op, shape.layout, shape.axes);
-        problem.to_host = operation.to_host;
+        problem.to_host = operation.to_host();
         ++done;
         if (problem.to_host && problem.output.size() > 1) {
           continue;
@@ -66,8 +76,11 @@ void run_cases(const Options& options, Memory memory, Report& report) {
                   << operation.name() << ' ' << name_of(type) << ' ' << shape.family << ' '
                   << to_text(shape.layout.extents) << '\n';
         const bool with_strategies =
-            shape.with_strategies && operation.op == Op::sum && !operation.to_host;
-        report.add(shape, problem,
+            shape.with_strategies && operation.op == Op::sum && !operation.to_host();
+        if (operation.cancels()) {
+          mirror(problem, input.data());
+        }
+        report.add(shape, type, operation,
                    compare(problem, input, {memory, options.implementations, with_strategies}));
       }
     }
@@ -75,16 +88,20 @@ void run_cases(const Options& options, Memory memory, Report& report) {
 }
 
 void run_composites(const Options& options, Memory memory, Report& report) {
-  for (const Kind kind : all_kinds) {
-    if (options.names_operations() ? std::ranges::count(options.composites, kind) == 0
-                                   : !options.takes(Type::f32)) {
-      continue;
-    }
-    for (const Cutting& cutting : cuttings(kind, !options.csv.empty())) {
-      std::cerr << name_of(kind) << " f32 " << cutting.family << '\n';
-      const CompositeCase composite(kind, composite_length, cutting.lengths, cutting.typical);
-      report.add(cutting, composite.form(),
-                 compare(composite, {memory, options.implementations, false}));
+  const std::vector<Kind> usual{Kind::fused,      Kind::dot,      Kind::exact_dot,
+                                Kind::masked_sum, Kind::segments, Kind::by_key};
+  for (const Type type : types_of(options)) {
+    for (const Kind kind : options.names_operations() ? options.composites : usual) {
+      if (!is_built(type, kind)) {
+        continue;
+      }
+      for (const Cutting& cutting : cuttings(kind, !options.csv.empty())) {
+        std::cerr << name_of(kind) << ' ' << name_of(type) << ' ' << cutting.family << '\n';
+        const CompositeCase composite(kind, type, composite_length, cutting.lengths,
+                                      cutting.typical);
+        report.add(cutting, composite.form(),
+                   compare(composite, {memory, options.implementations, false}));
+      }
     }
   }
 }
@@ -127,7 +144,7 @@ std::pair<Problem, Buffer> run_input(const Options& options, Memory memory, Repo
     if (array.fortran_order) {
       problem.output = column_major(problem.output.extents);
     }
-    problem.to_host = operation.to_host;
+    problem.to_host = operation.to_host();
     if (problem.to_host && !problem.output.extents.empty()) {
       throw std::invalid_argument("sum_to_host reduces the whole array, so it takes no --axis");
     }
@@ -140,7 +157,7 @@ std::pair<Problem, Buffer> run_input(const Options& options, Memory memory, Repo
     }
     const Comparison comparison =
         compare(problem, array.elements, {memory, implementations, false});
-    report.add(shape, problem, comparison);
+    report.add(shape, array.type, operation, comparison);
     results.emplace_back(problem, comparison.result);
     std::cout << describe_result(problem, results.back().second) << "\nplan: " << comparison.plan
               << "\n\n";

@@ -19,10 +19,12 @@ usage: bench/run [--op LIST] [--type LIST] [--impl LIST]
 A LIST is one value, or several with commas between them.
   --op    sum, prod, min, max, argmin, argmax, mean: for every type
           sum_to_host: a whole sum that the host waits for
-          variance, stddev, norm1, norm2, norminf, logsumexp: for f32 and f64
+          variance, stddev, norm1, norm2, norminf, logsumexp, exact_sum: for f32 and f64
+          exact_sum_wide, exact_sum_cancelling: on harder data, not with --input
           count_nonzero, any, all: for f32
           bit_and, bit_or, bit_xor: for i32
-          fused, dot, masked_sum, segments, by_key: on 2^26 f32, not with --input
+          fused, masked_sum, segments, by_key: on 2^26 f32, not with --input
+          dot, exact_dot, exact_dot_wide, exact_dot_cancelling: the same, for f64 too
   --type  bool, i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32, f64
   --impl  truefold, cub, kokkos, or another name from the table. --input always runs truefold
 
@@ -49,7 +51,16 @@ std::int64_t axis_from(const std::string& text) {
 }
 
 void add_operation(Options& options, const std::string& name) {
-  std::string others = ", sum_to_host";
+  using enum Operation::Variant;
+  std::string others;
+  for (const Operation& variant : {Operation{support::Op::sum, to_host},
+                                   {support::Op::exact_sum, wide},
+                                   {support::Op::exact_sum, cancelling}}) {
+    if (variant.name() == name) {
+      return options.operations.push_back(variant);
+    }
+    others += ", " + variant.name();
+  }
   for (const support::Kind kind : support::all_kinds) {
     if (support::name_of(kind) == name) {
       return options.composites.push_back(kind);
@@ -57,8 +68,7 @@ void add_operation(Options& options, const std::string& name) {
     others += ", " + support::name_of(kind);
   }
   try {
-    options.operations.push_back(name == "sum_to_host" ? Operation{support::Op::sum, true}
-                                                       : Operation{support::op_named(name)});
+    options.operations.push_back({support::op_named(name)});
   } catch (const std::invalid_argument& unknown) {
     throw std::invalid_argument(unknown.what() + others);
   }
@@ -72,10 +82,19 @@ void check_combination(const Options& options) {
     throw std::invalid_argument(
         "--csv and --type do not go with --input, whose file gives the shape and the type");
   }
-  if (!options.composites.empty() &&
-      (!options.input.empty() || !options.takes(support::Type::f32))) {
-    throw std::invalid_argument("--op " + name_of(options.composites.front()) +
-                                " runs only on the benchmark's own f32 data");
+  for (const support::Kind kind : options.composites) {
+    if (!options.input.empty() || !(options.takes(support::Type::f32) ||
+                                    (is_dot(kind) && options.takes(support::Type::f64)))) {
+      throw std::invalid_argument("--op " + name_of(kind) +
+                                  " runs only on the benchmark's own f32" +
+                                  (is_dot(kind) ? " and f64" : "") + " data");
+    }
+  }
+  for (const Operation& operation : options.operations) {
+    if (operation.has_own_data() && !options.input.empty()) {
+      throw std::invalid_argument("--op " + operation.name() +
+                                  " runs only on the benchmark's own data");
+    }
   }
   if (!options.output.empty() && options.operations.size() > 1) {
     throw std::invalid_argument("--output saves one result, so it takes one --op");
@@ -83,6 +102,18 @@ void check_combination(const Options& options) {
 }
 
 } // namespace
+
+support::Data Operation::data() const {
+  if (has_own_data()) {
+    return support::Data::wide;
+  }
+  return op == support::Op::prod ? support::Data::signs : support::Data::uniform;
+}
+
+std::string Operation::name() const {
+  constexpr std::array suffixes{"", "_to_host", "_wide", "_cancelling"};
+  return support::name_of(op) + suffixes.at(static_cast<std::size_t>(variant));
+}
 
 Options parse_options(const std::vector<std::string>& arguments) {
   Options options;

@@ -6,12 +6,25 @@
 
 namespace bench {
 
-/// An operator, or "sum_to_host": a blocking sum whose result goes to the host.
+/// An operator, or one of its variants.
 struct Operation {
+  enum class Variant : std::uint8_t {
+    plain,
+    /// A blocking call whose result goes to the host.
+    to_host,
+    /// On Data::wide.
+    wide,
+    /// On Data::wide that cancels, so that no shortcut finds an exact sum.
+    cancelling,
+  };
   support::Op op;
-  bool to_host = false;
+  Variant variant = Variant::plain;
 
-  std::string name() const { return support::name_of(op) + (to_host ? "_to_host" : ""); }
+  bool to_host() const { return variant == Variant::to_host; }
+  bool cancels() const { return variant == Variant::cancelling; }
+  bool has_own_data() const { return variant >= Variant::wide; }
+  support::Data data() const;
+  std::string name() const;
 };
 
 /// What was not given is empty.

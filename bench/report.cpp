@@ -1,7 +1,5 @@
 #include "report.hpp"
 
-#include "options.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
@@ -14,10 +12,10 @@ std::string Report::Entry::title() const {
          support::to_text(shape.layout.extents) + " over " + support::to_text(shape.axes);
 }
 
-void Report::add(const Case& shape, const support::Problem& problem, const Comparison& comparison) {
-  entries_.push_back({shape, support::name_of(problem.type),
-                      Operation{problem.op, problem.to_host}.name(), comparison.bytes,
-                      comparison.measurements});
+void Report::add(const Case& shape, support::Type type, const Operation& operation,
+                 const Comparison& comparison) {
+  entries_.push_back(
+      {shape, support::name_of(type), operation.name(), comparison.bytes, comparison.measurements});
 }
 
 void Report::add(const Cutting& cutting, const support::Composite& form,
@@ -26,7 +24,8 @@ void Report::add(const Cutting& cutting, const support::Composite& form,
   const Case shape{cutting.family,
                    support::row_major({segments, (form.length + segments / 2) / segments, 1}),
                    {1}};
-  entries_.push_back({shape, "f32", name_of(form.kind), comparison.bytes, comparison.measurements});
+  entries_.push_back(
+      {shape, name_of(form.type), name_of(form.kind), comparison.bytes, comparison.measurements});
 }
 
 void Report::print_table(std::ostream& stream) const {

@@ -3,6 +3,7 @@
 
 #include "cases.hpp"
 #include "comparison.hpp"
+#include "options.hpp"
 
 #include <iosfwd>
 
@@ -10,7 +11,8 @@ namespace bench {
 
 class Report {
 public:
-  void add(const Case& shape, const support::Problem& problem, const Comparison& comparison);
+  void add(const Case& shape, support::Type type, const Operation& operation,
+           const Comparison& comparison);
   /// Its shape is given as (segments, their mean length, 1).
   void add(const Cutting& cutting, const support::Composite& form, const Comparison& comparison);
 

@@ -17,5 +17,5 @@ write_basic_package_version_file(${PROJECT_BINARY_DIR}/package/truefoldConfigVer
 install(FILES
   ${PROJECT_BINARY_DIR}/package/truefoldConfig.cmake
   ${PROJECT_BINARY_DIR}/package/truefoldConfigVersion.cmake
-  cmake/DeviceSources.cmake
+  cmake/DeviceSources.cmake cmake/MpiComponent.cmake
   DESTINATION ${package_dir})

@@ -143,6 +143,16 @@ provide_catch2() {
     -DCATCH_INSTALL_DOCS=OFF
 }
 
+# The tests that need these are reported as skipped where they cannot be had.
+provide_mpfr_and_mpi() {
+  local missing=()
+  site_has MPFR || missing+=(libmpfr-dev)
+  site_has MPI || missing+=(libopenmpi-dev openmpi-bin)
+  ((${#missing[@]} == 0)) || install_packages "${missing[@]}" ||
+    say "could not install ${missing[*]}, so some tests will be skipped. Spack and conda-forge" \
+      "have them as mpfr and openmpi."
+}
+
 set_up() {
   provide_build_tools
   choose_backend

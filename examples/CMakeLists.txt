@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 project(truefold_examples LANGUAGES CXX)
 
 if(NOT TARGET truefold::truefold)
-  find_package(truefold REQUIRED)
+  find_package(truefold REQUIRED OPTIONAL_COMPONENTS mpi)
 endif()
 
 set(sources sum_of_integers.cpp column_sums.cpp)
@@ -17,6 +17,15 @@ foreach(source IN LISTS sources)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE truefold::truefold)
 endforeach()
+
+if(TARGET truefold::mpi)
+  truefold_device_sources(poisson/poisson_cg.cpp)
+  add_executable(poisson_cg poisson/poisson_cg.cpp)
+  target_link_libraries(poisson_cg PRIVATE truefold::mpi)
+  target_compile_options(poisson_cg PRIVATE
+    $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>
+    $<$<OR:$<COMPILE_LANGUAGE:CUDA>,$<STREQUAL:${Kokkos_CXX_COMPILER_ID},NVIDIA>>:--fmad=false>)
+endif()
 
 # This one reads .npy files with the benchmark's reader, so it builds only inside truefold.
 if(TARGET truefold_bench_io)

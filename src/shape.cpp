@@ -80,14 +80,22 @@ Dims Traversal::output(const Layout& layout) const {
   return kept(strides);
 }
 
-Dims Traversal::positions() const {
-  AxisValues strides = input_.strides;
+Numbering row_major_numbering(const AxisValues& extents, AxisSet axes) {
+  Numbering numbering{extents};
   std::int64_t stride = 1;
-  for (int axis = input_.rank() - 1; axis >= 0; --axis) {
-    strides[axis] = stride;
-    stride *= axes_.contains(axis) ? input_.extents[axis] : 1;
+  for (int axis = extents.size() - 1; axis >= 0; --axis) {
+    numbering.strides[axis] = axes.contains(axis) ? stride : 0;
+    stride *= axes.contains(axis) ? extents[axis] : 1;
   }
-  return reduced(strides);
+  return numbering;
+}
+
+Dims Traversal::positions() const {
+  const Numbering numbering =
+      numbering_ != nullptr ? *numbering_ : row_major_numbering(input_.extents, axes_);
+  Dims dims = reduced(numbering.strides);
+  dims.start += numbering.start;
+  return dims;
 }
 
 bool Shape::across_outputs() const {

@@ -1,13 +1,22 @@
 include(Catch)
 
 # These files include neither Kokkos nor CUDA, so the host compiler always takes them.
-add_library(truefold_harness OBJECT harness.cpp random_problems.cpp)
-target_link_libraries(truefold_harness PUBLIC truefold_support Catch2::Catch2)
+add_library(truefold_harness OBJECT hard_sums.cpp harness.cpp mpfr_reference.cpp random_problems.cpp)
+target_link_libraries(truefold_harness PUBLIC truefold_bench_io Catch2::Catch2)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+find_package(MPFR QUIET)
+if(MPFR_FOUND)
+  set_source_files_properties(mpfr_reference.cpp PROPERTIES
+    COMPILE_DEFINITIONS HAS_MPFR INCLUDE_DIRECTORIES ${MPFR_INCLUDE_DIR})
+  target_link_libraries(truefold_harness PUBLIC ${MPFR_LIBRARY})
+else()
+  message(STATUS "truefold: no MPFR found, so the tests of exact sums are skipped. tests/run provides one.")
+endif()
 truefold_own_flags(truefold_harness)
 
 add_library(truefold_plain_tests OBJECT
-  half_test.cpp index_map_test.cpp kernels_test.cpp large_test.cpp npy_test.cpp overlap_test.cpp
-  plan_test.cpp property_test.cpp reference_test.cpp rules_test.cpp
+  exact_sum_test.cpp half_test.cpp index_map_test.cpp kernels_test.cpp large_test.cpp npy_test.cpp
+  overlap_test.cpp plan_test.cpp property_test.cpp reference_test.cpp rules_test.cpp
   statistics_test.cpp)
 target_include_directories(truefold_plain_tests PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include)
 target_compile_definitions(truefold_plain_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
@@ -15,44 +24,56 @@ target_link_libraries(truefold_plain_tests PUBLIC truefold_bench_io Catch2::Catc
 truefold_own_flags(truefold_plain_tests)
 
 set(view_tests bad_calls_test.cpp composition_test.cpp host_threads_test.cpp interface_test.cpp)
-set(place_tests complex_test.cpp custom_test.cpp inputs_test.cpp ragged_test.cpp)
+set(place_tests accumulator_test.cpp complex_test.cpp custom_test.cpp exact_forms_test.cpp
+  exact_types_test.cpp inputs_test.cpp ragged_test.cpp)
 add_executable(truefold_tests ${view_tests} ${place_tests})
 target_link_libraries(truefold_tests PRIVATE truefold_plain_tests)
-truefold_kokkos_sources(${place_tests})
+truefold_kokkos_sources(${place_tests} exact_flags_test.cpp)
 if(TRUEFOLD_BACKEND STREQUAL "CUDA")
   target_sources(truefold_tests PRIVATE streams_test.cu)
-  truefold_device_sources(streams_test.cu ${place_tests})
+  truefold_device_sources(streams_test.cu ${place_tests} exact_flags_test.cpp)
 endif()
 
-add_executable(truefold_fast_math_tests fast_math_test.cpp)
+add_executable(truefold_fast_math_tests exact_flags_test.cpp fast_math_test.cpp)
+set(loose_flags -ffast-math -ffp-contract=fast)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  list(APPEND loose_flags -mfma)
+endif()
+list(JOIN loose_flags "," joined_flags)
 target_compile_options(truefold_fast_math_tests PRIVATE
-  "$<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-ffast-math,-ffast-math>"
-  "$<$<STREQUAL:${Kokkos_CXX_COMPILER_ID},NVIDIA>:--use_fast_math>")
+  "$<$<COMPILE_LANGUAGE:CXX>:${loose_flags}>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${joined_flags}>"
+  "$<$<OR:$<COMPILE_LANGUAGE:CUDA>,$<STREQUAL:${Kokkos_CXX_COMPILER_ID},NVIDIA>>:--use_fast_math>")
 target_link_options(truefold_fast_math_tests PRIVATE -ffast-math)
 truefold_kokkos_sources(${view_tests} fast_math_test.cpp misuse.cpp)
 
 foreach(program truefold_tests truefold_fast_math_tests)
   target_link_libraries(${program} PRIVATE truefold_harness truefold_engines truefold::truefold Catch2::Catch2WithMain)
   truefold_own_flags(${program} KOKKOS)
-  catch_discover_tests(${program} TEST_SPEC "~[large]" DISCOVERY_MODE PRE_TEST PROPERTIES SKIP_RETURN_CODE 4)
+  catch_discover_tests(${program} TEST_SPEC "~[large]~[.]" DISCOVERY_MODE PRE_TEST PROPERTIES SKIP_RETURN_CODE 4)
 endforeach()
 catch_discover_tests(truefold_tests TEST_SPEC "[large]" DISCOVERY_MODE PRE_TEST
   PROPERTIES SKIP_RETURN_CODE 4 LABELS large RUN_SERIAL TRUE)
 
+add_subdirectory(mpi)
+
 function(add_command_test name title)
   add_test(NAME "${title}" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/commands_test.sh ${name} ${PROJECT_BINARY_DIR}
     -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})
-  set_tests_properties("${title}" PROPERTIES SKIP_RETURN_CODE 4 LABELS "${ARGN}")
+  set_tests_properties("${title}" PROPERTIES SKIP_RETURN_CODE 4 LABELS "${ARGN}"
+    ENVIRONMENT MPIEXEC=${MPIEXEC_EXECUTABLE})
 endfunction()
 
 add_command_test(impossible_backend "An impossible backend stops the configure step with the reason" build)
 add_command_test(installed_package "The examples build against the installed package, given only its prefix" build)
+add_command_test(thread_counts "Exact sums have the same bits on 1 to 16 threads" large)
 add_command_test(bench_input "The benchmark reduces and saves a user's array")
 add_command_test(bench_refusals "The benchmark refuses bad arguments with the cause")
 add_command_test(bench_csv "The benchmark's CSV has every listed shape, with right results" large)
 if(TRUEFOLD_BUILD_EXAMPLES)
   add_command_test(examples "The examples print their sums")
   add_command_test(ocean_example "The ocean example matches NumPy")
+  add_command_test(poisson_example "The Poisson example has one residual history on 1 to 8 ranks" mpi)
   if(TRUEFOLD_BACKEND STREQUAL "CUDA")
     add_command_test(pointer_example "The example on device pointers prints its sums")
   endif()

@@ -41,6 +41,25 @@ ocean_example)
   expect 0 "$(tr '\n' ' ' <"$data/ocean.txt")" "$build/examples/ocean_levels" "$data/ocean.npy"
   expect 1 'expected f32 or f64 on three axes' "$build/examples/ocean_levels" "$data/f4.npy"
   ;;
+poisson_example)
+  if [[ ! -x $build/examples/poisson_cg ]]; then
+    echo "skipped: this build has no MPI"
+    exit 4
+  fi
+  for ranks in 1 2 3 4 5 6 7 8; do
+    expect 0 'exactness cost' "$source_dir/tests/on_ranks" "$ranks" "$build/examples/poisson_cg" 24 1
+    awk '$2 ~ /^[0-9.]+e[-+]/ { print $2 }' "$work/printed" | diff - "$data/poisson.txt"
+    grep '^ordinary:' "$work/printed" | cut -d, -f2 >>"$work/digests"
+  done
+  # The ordinary sum's history does change.
+  (($(sort -u "$work/digests" | wc -l) > 1))
+  ;;
+thread_counts)
+  for threads in $(seq 16); do
+    OMP_NUM_THREADS=$threads OMP_WAIT_POLICY=passive \
+      expect 0 'passed' "$build/tests/truefold_tests" '[threads]~"*Cuda",[wind]"*Host"'
+  done
+  ;;
 pointer_example)
   expect 0 '4999950000 4999950000' "$build/examples/device_pointers"
   ;;
@@ -49,6 +68,7 @@ installed_package)
   expect 0 'Generating done' cmake -S "$source_dir/examples" -B "$work/examples" -DCMAKE_PREFIX_PATH="$work/prefix" "$@"
   expect 0 column_sums cmake --build "$work/examples" --parallel 2
   check_examples "$work/examples"
+  [[ ! -x $build/examples/poisson_cg || -x $work/examples/poisson_cg ]]
   ;;
 impossible_backend)
   expect 1 "BACKEND is 'Metal', but it must be CUDA or OpenMP" cmake -S "$source_dir" -B "$work/a" -DBACKEND=Metal

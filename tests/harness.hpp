@@ -62,4 +62,22 @@ std::vector<Problem> along_every_axis(Type type, Op op, std::int64_t rows, std::
 /// Those at a short, a middling and a long length, and some random ones. Only their shapes matter.
 std::vector<Problem> varied_shapes(std::uint64_t seed);
 
+/// For each output, `result_of` the row-major positions of its elements, in their order.
+template <class ResultOf> auto naively(const Problem& shape, const ResultOf& result_of) {
+  const Problem numbered =
+      make_problem(shape.type, shape.op, row_major(shape.input.extents), shape.axes);
+  const Layout kept = numbered.kept();
+  const Layout along = numbered.reduced();
+  Integers members(along.size());
+  std::vector<decltype(result_of(members))> results(kept.size());
+  for (std::int64_t output = 0; output < kept.size(); ++output) {
+    for (std::int64_t index = 0, start = kept.offset(output); index < std::ssize(members);
+         ++index) {
+      members[index] = start + along.offset(index);
+    }
+    results[output] = result_of(members);
+  }
+  return results;
+}
+
 } // namespace tests

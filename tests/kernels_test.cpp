@@ -72,7 +72,8 @@ TEST_CASE("Each kernel family agrees with CUB and with the reference", "[kernels
     for (const Type type : {Type::i32, Type::f32, Type::f64}) {
       for (const Op op : all_ops) {
         const Problem problem = make_problem(type, op, family.layout, family.axes);
-        if (!require_engine(Memory::gpu, "cub").makers.contains({type, op})) {
+        if (op == Op::exact_sum ||
+            !require_engine(Memory::gpu, "cub").makers.contains({type, op})) {
           continue;
         }
         const Buffer aligned(Memory::gpu, 1);

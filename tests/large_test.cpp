@@ -1,5 +1,5 @@
 // Accuracy over long axes, and sizes beyond 32 bits. These need about 9 GB of memory.
-#include "harness.hpp"
+#include "hard_sums.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -143,4 +143,67 @@ TEMPLATE_TEST_CASE("The mean of more than 2^32 large integers does not wrap", "[
   const Layout repeated{{two_to(16) + 16, two_to(16)}, {0, 1}};
   CHECK(reduce(engine, Type::u32, Op::mean, repeated, {0, 1}, input) ==
         std::vector<Number>{4294967295});
+}
+
+TEMPLATE_TEST_CASE("Exact sums of equal values carry past the limit of every bin and digit",
+                   "[large][exact]", ENGINES) {
+  const Engine& engine = TestType::engine();
+  for (const Type type : {Type::f32, Type::f64}) {
+    // All its bits are set, at the top of a bin and of a digit.
+    const double value = type == Type::f32 ? -0x1.fffffep0 : 0x1.fffffffffffffp0;
+    const Elements input = constant(engine, type, two_to(28), value);
+    // The last has more than 2^32 elements.
+    for (const auto& [layout, axes] :
+         std::vector<std::pair<Layout, Integers>>{{row_major({two_to(28) - 1}), {0}},
+                                                  {row_major({3, two_to(26) + 1}), {1}},
+                                                  {row_major({two_to(24) + 1, 3}), {0}},
+                                                  {{{17, two_to(28) - 3}, {0, 1}}, {0, 1}}}) {
+      INFO(name_of(type) << " " << to_text(layout.extents));
+      const std::vector<Number> sums = reduce(engine, type, Op::exact_sum, layout, axes, input);
+      const std::int64_t length = layout.size() / std::ssize(sums);
+      CHECK(difference(Doubles(sums.begin(), sums.end()),
+                       Doubles(sums.size(),
+                               rounded_sum(type, {value}, {static_cast<double>(length)}))) == "");
+    }
+  }
+}
+
+TEMPLATE_TEST_CASE("A long exact sum agrees with MPFR on every kind of hard input",
+                   "[large][exact]", ENGINES) {
+  const Engine& engine = TestType::engine();
+  constexpr std::int64_t period = 4099;
+  constexpr std::int64_t repeats = 8192;
+  std::uint64_t seed = 0;
+  for (const Type type : {Type::f32, Type::f64}) {
+    const std::int64_t bytes = period * size_of(type);
+    const Elements input(engine.memory, type, row_major({period * repeats}), 1);
+    for (int round = 0; round < 2 * hardness_count; ++round) {
+      const Doubles row = hard_row(type, period, ++seed);
+      const Buffer rows(Memory::host, 64 * bytes);
+      for (std::int64_t i = 0; i < 64 * period; ++i) {
+        write(type, rows.data(), i, row[i % period]);
+      }
+      const Buffer staged = rows.in(engine.memory);
+      for (std::int64_t done = 0; done < repeats * bytes; done += rows.bytes()) {
+        input.buffer.copy_from(staged, input.origin_bytes + done, rows.bytes());
+      }
+      INFO(name_of(type) << ", seed " << seed);
+      const Number sum =
+          reduce(engine, type, Op::exact_sum, row_major({period * repeats}), {0}, input).front();
+      CHECK(difference(Doubles{static_cast<double>(sum)},
+                       {rounded_sum(type, row, Doubles(period, repeats))}) == "");
+    }
+  }
+}
+
+TEMPLATE_TEST_CASE("An exact sum of 2^31 - 1 floats counts each once", "[large][exact]", ENGINES) {
+  const Engine& engine = TestType::engine();
+  const std::int64_t limit = two_to(31) - 1;
+  const Elements input = constant(engine, Type::f32, limit, 1);
+  // The ones cancel but for 126, so that a single lost or doubled element shows.
+  fill(input, Type::f32, limit / 2, 1, 128 - 0x1p31L);
+  CHECK(reduce(engine, Type::f32, Op::exact_sum, row_major({limit}), {0}, input) ==
+        std::vector<Number>{126});
+  CHECK(reduce(engine, Type::f32, Op::exact_sum, {{2, limit}, {0, 1}}, {0, 1}, input) ==
+        std::vector<Number>{252});
 }

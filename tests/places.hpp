@@ -100,24 +100,6 @@ auto reduced(const Source& source, const Integers& axes, const Op& op) {
       tf::reduce_axis(Place<Tag>::exec(), source, axes, op, typename Place<Tag>::Strategy{}));
 }
 
-/// For each output, `result_of` the row-major positions of its elements, in their order.
-template <class ResultOf> auto naively(const Problem& shape, const ResultOf& result_of) {
-  const Problem numbered =
-      make_problem(shape.type, shape.op, row_major(shape.input.extents), shape.axes);
-  const Layout kept = numbered.kept();
-  const Layout along = numbered.reduced();
-  Integers members(along.size());
-  std::vector<decltype(result_of(members))> results(kept.size());
-  for (std::int64_t output = 0; output < kept.size(); ++output) {
-    for (std::int64_t index = 0, start = kept.offset(output); index < std::ssize(members);
-         ++index) {
-      members[index] = start + along.offset(index);
-    }
-    results[output] = result_of(members);
-  }
-  return results;
-}
-
 /// The number of results that are further than this share of the expected one, plus 1, from it. NaN
 /// equals NaN.
 template <class Found, class Wanted>

@@ -227,7 +227,7 @@ TEMPLATE_TEST_CASE("Ragged sums of random floats are accurate, and have the same
   const Engine& engine = TestType::engine();
   for (const Kind kind : {Kind::segments, Kind::by_key}) {
     for (const Lengths lengths : all_lengths) {
-      const CompositeCase composite(kind, 6000011, lengths, 3000);
+      const CompositeCase composite(kind, Type::f32, 6000011, lengths, 3000);
       const Buffer first = run_composite(engine, composite);
       CHECK(composite.first_mismatch(first.data(), Accuracy::documented) == "");
       for (int round = 0; round < 3; ++round) {
@@ -241,7 +241,7 @@ TEMPLATE_TEST_CASE("Ragged sums of random floats are accurate, and have the same
 TEST_CASE("Dot products, masked sums and ragged sums agree with CUB", "[ragged][kernels]") {
   const Engine& engine = Cuda::engine();
   for (const Kind kind : {Kind::dot, Kind::masked_sum, Kind::segments, Kind::by_key}) {
-    const CompositeCase composite(kind, 300007, Lengths::power_law, 40);
+    const CompositeCase composite(kind, Type::f32, 300007, Lengths::power_law, 40);
     const auto results_of = [&](const Engine& contestant) {
       const Buffer output = run_composite(contestant, composite);
       CHECK(composite.first_mismatch(output.data(), contestant.accuracy) == "");

@@ -21,6 +21,7 @@ TEST_CASE("The reference accepts the right results and no others", "[reference]"
                                    {Op::norminf, 4},
                                    {Op::logsumexp, std::log(std::exp(3.0L) + 2 * std::exp(-1.0L) +
                                                             2 * std::exp(4.0L) + std::exp(2.0L))},
+                                   {Op::exact_sum, 11},
                                    {Op::count_nonzero, 6},
                                    {Op::any, 1},
                                    {Op::all, 1},
@@ -29,7 +30,7 @@ TEST_CASE("The reference accepts the right results and no others", "[reference]"
                                    {Op::bit_xor, 1}};
   for (const Type type : {Type::i8, Type::f16, Type::f64}) {
     for (const auto& [op, value] : right) {
-      if (op >= Op::bit_and && is_floating(type)) {
+      if (is_floating(type) ? op >= Op::bit_and : op == Op::exact_sum) {
         continue;
       }
       const Problem problem = make_problem(type, op, column_major({2, 3}), {0, 1});

@@ -31,6 +31,20 @@ void launch(const Workspace& workspace, const Grid& grid, void (*kernel)(Paramet
                   "cudaLaunchKernelExC");
 }
 
+template <class Work>
+__global__ void each_index_kernel(std::int64_t count, const __grid_constant__ Work work) {
+  if (const std::int64_t index = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+      index < count) {
+    work(index);
+  }
+}
+
+template <class Work>
+void for_each_index(const Workspace& workspace, std::int64_t count, const Work& work) {
+  launch(workspace, {dim3(checked_blocks(divide_up(count, block_threads))), dim3(block_threads)},
+         each_index_kernel<Work>, count, work);
+}
+
 inline Grid grid_of(const Plan& plan) {
   return {dim3(checked_blocks(plan.blocks), plan.splits),
           dim3(plan.width, plan.lanes * plan.groups), static_cast<std::size_t>(plan.shared_bytes)};

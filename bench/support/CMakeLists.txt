@@ -2,7 +2,7 @@
 # CUDA, so the files that use them compile quickly.
 find_package(Threads REQUIRED)
 add_library(truefold_support STATIC
-  composite.cpp engine.cpp generators.cpp memory.cpp problem.cpp reference.cpp types.cpp)
+  composite.cpp engine.cpp generators.cpp memory.cpp problem.cpp reference.cpp true_sum.cpp types.cpp)
 target_include_directories(truefold_support PUBLIC ${PROJECT_SOURCE_DIR}/bench)
 target_link_libraries(truefold_support PUBLIC Threads::Threads)
 truefold_own_flags(truefold_support)
@@ -24,7 +24,7 @@ if(TRUEFOLD_BACKEND STREQUAL "CUDA")
 
   truefold_instances(gpu_calls gpu_calls.cu SUPPORT_TYPE ${all_types})
   truefold_instances(cub_calls cub_calls.cu SUPPORT_TYPE ${peer_types})
-  list(APPEND cub_calls cub_composite_calls.cu)
+  list(APPEND cub_calls cub_composite_calls.cu cub_reproducible_calls.cu)
   target_sources(truefold_engines PRIVATE ${gpu_calls} ${cub_calls} strategy_calls.cu)
   truefold_device_sources(${gpu_calls} ${cub_calls} composite_calls.cpp strategy_calls.cu)
 

@@ -1,56 +1,76 @@
 #include "composite.hpp"
 
 #include "threads.hpp"
+#include "true_sum.hpp"
+
+#include <cmath>
 
 namespace support {
 namespace {
 
-Expected expected_of(Op op, const float* values, std::int64_t length) {
+Expected expected_of(Op op, const void* values, std::int64_t length) {
   return reference(make_problem(Type::f32, op, row_major({length}), {0}), values).front();
 }
 
 } // namespace
 
 std::string name_of(Kind kind) {
-  constexpr std::array names{"fused", "dot", "masked_sum", "segments", "by_key"};
+  constexpr std::array names{
+      "fused",      "dot",      "exact_dot", "exact_dot_wide", "exact_dot_cancelling",
+      "masked_sum", "segments", "by_key"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
-CompositeCase::CompositeCase(Kind kind, std::int64_t length, Lengths lengths, std::int64_t typical)
-    : form_{kind, length, 0} {
+CompositeCase::CompositeCase(Kind kind, Type type, std::int64_t length, Lengths lengths,
+                             std::int64_t typical)
+    : form_{kind, type, length, 0} {
   if (is_ragged(kind)) {
     make_ragged(segment_offsets(lengths, length, typical, 3));
+  } else if (kind == Kind::fused) {
+    make_fused();
   } else {
-    make_flat();
+    make_products();
   }
   form_.results = std::ssize(expected_);
 }
 
-float* CompositeCase::allocate(std::int64_t second_bytes) {
+void* CompositeCase::allocate(std::int64_t second_bytes) {
+  const bool wide = form_.kind == Kind::exact_dot_wide || form_.kind == Kind::exact_dot_cancelling;
   input_ = Buffer(Memory::host, form_.second_offset() + second_bytes);
-  generate(Data::uniform, Type::f32, 1, input_.data(), form_.second_offset() / 4);
-  return reinterpret_cast<float*>(input_.data());
+  generate(wide ? Data::wide : Data::uniform, form_.type, 1, input_.data(),
+           form_.second_offset() / size_of(form_.type));
+  return input_.data();
 }
 
-void CompositeCase::make_flat() {
+void CompositeCase::make_fused() {
+  const void* const values = allocate(0);
+  expected_.resize(4);
+  constexpr std::array ops{Op::mean, Op::variance, Op::min, Op::max};
+  for_each_index(4, form_.length, [&](std::int64_t i) {
+    expected_[i] = expected_of(ops.at(i), values, form_.length);
+  });
+}
+
+void CompositeCase::make_products() {
   const std::int64_t length = form_.length;
-  if (form_.kind == Kind::fused) {
-    const float* const values = allocate(0);
-    expected_.resize(4);
-    constexpr std::array ops{Op::mean, Op::variance, Op::min, Op::max};
-    for_each_index(4, length,
-                   [&](std::int64_t i) { expected_[i] = expected_of(ops.at(i), values, length); });
-    return;
-  }
-  const Type type = form_.kind == Kind::dot ? Type::f32 : Type::boolean;
-  const float* const values = allocate(length * size_of(type));
+  const bool cancels = form_.kind == Kind::exact_dot_cancelling;
+  const Type type = is_dot(form_.kind) ? form_.type : Type::boolean;
+  void* const values = allocate(length * size_of(type));
   std::byte* const factors = input_.data() + form_.second_offset();
-  generate(Data::uniform, type, 2, factors, length);
-  Number sum = 0;
-  for (std::int64_t index = 0; index < length; ++index) {
-    sum += values[index] * read(type, factors, index);
+  generate(cancels ? Data::wide : Data::uniform, type, 2, factors, length);
+  if (cancels) {
+    const Problem vector = make_problem(type, Op::sum, row_major({length}), {0});
+    mirror(vector, values);
+    mirror(vector, factors, 1);
+    write(type, factors, (length - 1) / 2, 1);
+    write(type, factors, length / 2, 1);
   }
-  expected_.push_back({sum, sum});
+  TrueSum sum;
+  for (std::int64_t index = 0; index < length; ++index) {
+    sum.add(static_cast<double>(read(form_.type, values, index)),
+            static_cast<double>(read(type, factors, index)));
+  }
+  expected_.push_back({sum.value(), std::abs(sum.value())});
 }
 
 void CompositeCase::make_ragged(std::vector<std::int64_t> offsets) {
@@ -58,7 +78,8 @@ void CompositeCase::make_ragged(std::vector<std::int64_t> offsets) {
   if (keyed) {
     offsets.erase(std::unique(offsets.begin(), offsets.end()), offsets.end());
   }
-  const float* const values = allocate(4 * (keyed ? form_.length : std::ssize(offsets)));
+  const auto* const values =
+      static_cast<const float*>(allocate(4 * (keyed ? form_.length : std::ssize(offsets))));
   auto* const bounds = reinterpret_cast<std::int32_t*>(input_.data() + form_.second_offset());
   if (!keyed) {
     std::ranges::copy(offsets, bounds);
@@ -85,8 +106,9 @@ std::string CompositeCase::first_mismatch(void* output, Accuracy accuracy) const
   if (!std::equal(unique_keys_.begin(), unique_keys_.end(), form_.unique_keys(output))) {
     return "a unique key is wrong";
   }
-  const Problem floats = make_problem(Type::f32, Op::sum, row_major({form_.results, 1}), {1});
-  return support::first_mismatch(floats, expected_, output, accuracy);
+  const Problem sums = make_problem(form_.type, is_exact(form_.kind) ? Op::exact_sum : Op::sum,
+                                    row_major({form_.results, 1}), {1});
+  return support::first_mismatch(sums, expected_, output, accuracy);
 }
 
 } // namespace support

@@ -11,8 +11,13 @@ namespace support {
 enum class Kind : std::uint8_t {
   /// The mean, the variance, the minimum and the maximum.
   fused,
-  /// With a second vector of floats.
+  /// With a second vector of the same type.
   dot,
+  exact_dot,
+  /// The first vector is Data::wide.
+  exact_dot_wide,
+  /// Both are, and all products but two cancel.
+  exact_dot_cancelling,
   /// With a vector of bool.
   masked_sum,
   /// Sums between 32-bit offsets.
@@ -20,21 +25,33 @@ enum class Kind : std::uint8_t {
   /// Sums over runs of 32-bit keys.
   by_key,
 };
-inline constexpr std::array all_kinds{Kind::fused, Kind::dot, Kind::masked_sum, Kind::segments,
+inline constexpr std::array all_kinds{Kind::fused,
+                                      Kind::dot,
+                                      Kind::exact_dot,
+                                      Kind::exact_dot_wide,
+                                      Kind::exact_dot_cancelling,
+                                      Kind::masked_sum,
+                                      Kind::segments,
                                       Kind::by_key};
 std::string name_of(Kind kind);
 constexpr bool is_ragged(Kind kind) { return kind >= Kind::segments; }
+constexpr bool is_dot(Kind kind) { return kind >= Kind::dot && kind < Kind::masked_sum; }
+constexpr bool is_exact(Kind kind) { return is_dot(kind) && kind != Kind::dot; }
+constexpr bool is_built(Type type, Kind kind) {
+  return type == Type::f32 || (type == Type::f64 && is_dot(kind));
+}
 
 struct Composite {
   Kind kind;
+  Type type;
   std::int64_t length;
-  /// The number of float results, which come first in the output.
+  /// The number of results of that type, which come first in the output.
   std::int64_t results;
 
   template <class T> const T* second_input(const void* input) const {
     return reinterpret_cast<const T*>(static_cast<const std::byte*>(input) + second_offset());
   }
-  std::int64_t second_offset() const { return (length * 4 + 255) / 256 * 256; }
+  std::int64_t second_offset() const { return (length * size_of(type) + 255) / 256 * 256; }
 
   // The further outputs of by_key.
   std::int32_t* unique_keys(void* output) const {
@@ -43,14 +60,16 @@ struct Composite {
   std::int64_t* run_count(void* output) const {
     return static_cast<std::int64_t*>(output) + results;
   }
-  std::int64_t output_bytes() const { return kind == Kind::by_key ? 8 * results + 8 : 4 * results; }
+  std::int64_t output_bytes() const {
+    return kind == Kind::by_key ? 8 * results + 8 : size_of(type) * results;
+  }
 };
 
 /// A composite reduction with its input, on the host, and its right results.
 class CompositeCase {
 public:
   /// The last two matter only to ragged kinds.
-  CompositeCase(Kind kind, std::int64_t length, Lengths lengths, std::int64_t typical);
+  CompositeCase(Kind kind, Type type, std::int64_t length, Lengths lengths, std::int64_t typical);
 
   const Composite& form() const { return form_; }
   const Buffer& input() const { return input_; }
@@ -58,9 +77,10 @@ public:
   std::string first_mismatch(void* output, Accuracy accuracy) const;
 
 private:
-  void make_flat();
+  void make_fused();
+  void make_products();
   void make_ragged(std::vector<std::int64_t> offsets);
-  float* allocate(std::int64_t second_bytes);
+  void* allocate(std::int64_t second_bytes);
 
   Composite form_;
   Buffer input_{Memory::host, 0};

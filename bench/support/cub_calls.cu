@@ -27,6 +27,9 @@ std::string unless_rows(const Problem& problem) {
   if (!form || form->inner != 1) {
     return "reduces only along the contiguous axis";
   }
+  if (problem.op == Op::exact_sum && (form->outer > 1 || problem.to_host)) {
+    return "its reproducible sum is flat only";
+  }
   return problem.input.size() > 0 && problem.input.size() <= std::numeric_limits<int>::max()
              ? ""
              : "built for 1 to 2^31 - 1 elements";

@@ -9,10 +9,10 @@
 namespace support {
 namespace {
 
-template <class Factor> struct ProductAt {
-  const float* values;
+template <class T, class Factor> struct ProductAt {
+  const T* values;
   const Factor* factors;
-  __host__ __device__ float operator()(int index) const { return values[index] * factors[index]; }
+  __host__ __device__ T operator()(int index) const { return values[index] * factors[index]; }
 };
 
 /// With null scratch it only sets `bytes`.
@@ -22,16 +22,20 @@ cudaError_t run(const Composite& form, void* scratch, std::size_t& bytes, const 
   const auto* const bounds = form.second_input<std::int32_t>(input);
   auto* const out = static_cast<float*>(output);
   const auto length = static_cast<int>(form.length);
-  const auto sum_of = [&](auto product) {
+  const auto sum_of = [&](auto zero, auto factor) {
+    using T = decltype(zero);
+    using Factor = decltype(factor);
+    const ProductAt<T, Factor> product{static_cast<const T*>(input),
+                                       form.second_input<Factor>(input)};
     return cub::DeviceReduce::TransformReduce(scratch, bytes, thrust::counting_iterator<int>(0),
-                                              out, length, cuda::std::plus<>{}, product, 0.0F,
-                                              gpu_stream());
+                                              static_cast<T*>(output), length, cuda::std::plus<>{},
+                                              product, zero, gpu_stream());
   };
   switch (form.kind) {
   case Kind::dot:
-    return sum_of(ProductAt<float>{values, form.second_input<float>(input)});
+    return form.type == Type::f32 ? sum_of(0.0F, 0.0F) : sum_of(0.0, 0.0);
   case Kind::masked_sum:
-    return sum_of(ProductAt<bool>{values, form.second_input<bool>(input)});
+    return sum_of(0.0F, false);
   case Kind::segments:
     return cub::DeviceSegmentedReduce::Sum(scratch, bytes, values, out, form.results, bounds,
                                            bounds + 1, gpu_stream());
@@ -43,7 +47,7 @@ cudaError_t run(const Composite& form, void* scratch, std::size_t& bytes, const 
 }
 
 Call make(const Composite& form) {
-  if (form.kind == Kind::fused) {
+  if (form.kind == Kind::fused || is_exact(form.kind)) {
     return {};
   }
   std::size_t bytes = 0;

@@ -20,7 +20,8 @@ public:
   Generator(Data data, Type type)
       : data_(data), floating_(is_floating(type)), signed_(is_signed(type)),
         bits_(type == Type::boolean ? 1 : 8 * static_cast<unsigned>(size_of(type))),
-        lowest_(lowest(type)), highest_(highest(type)) {}
+        lowest_(lowest(type)), highest_(highest(type)),
+        top_exponent_(type == Type::f64 ? 1023 : (type == Type::f16 ? 15 : 127)) {}
 
   Number operator()(std::uint64_t random) const {
     const double unit = static_cast<double>(random >> 11U) * 0x1p-53;
@@ -28,6 +29,10 @@ public:
     const auto whole = static_cast<Number>(random >> (64 - bits_));
     if (data_ == Data::uniform) {
       return floating_ ? unit : lowest_ + whole;
+    }
+    if (data_ == Data::wide) {
+      const auto step = static_cast<int>(scramble(random) % (2 * top_exponent_ - 16));
+      return sign * std::ldexp(1 + unit, 1 - top_exponent_ + step);
     }
     if (data_ == Data::signs) {
       return sign;
@@ -55,6 +60,7 @@ private:
   unsigned bits_;
   Number lowest_;
   Number highest_;
+  int top_exponent_;
 };
 
 } // namespace
@@ -91,6 +97,18 @@ void generate(Data data, Type type, std::uint64_t seed, void* elements, std::int
   const Generator generator(data, type);
   for_each_index(count, count, [&](std::int64_t index) {
     write(type, elements, index, generator(random_word(seed, index)));
+  });
+}
+
+void mirror(const Problem& problem, void* input, Number factor) {
+  const Layout kept = problem.kept();
+  const Layout along = problem.reduced();
+  const std::int64_t last = along.size() - 1;
+  const std::int64_t pairs = last / 2;
+  for_each_index(kept.size() * pairs, problem.input.size(), [&](std::int64_t pair) {
+    const std::int64_t start = kept.offset(pair / pairs);
+    write(problem.type, input, start + along.offset(last - pair % pairs),
+          factor * read(problem.type, input, start + along.offset(pair % pairs)));
   });
 }
 

@@ -1,9 +1,7 @@
 // Seeded inputs. An element depends on the seed and its index alone.
 #pragma once
 
-#include "types.hpp"
-
-#include <vector>
+#include "problem.hpp"
 
 namespace support {
 
@@ -18,9 +16,15 @@ enum class Data : std::uint8_t {
   signs,
   /// Few values, and now and then a NaN, an infinity or an integer's limit.
   special,
+  /// Floats of both signs, with exponents from the least normal one to 16 below the greatest.
+  wide,
 };
 
 void generate(Data data, Type type, std::uint64_t seed, void* elements, std::int64_t count);
+
+/// Gives each output's second half the values of its first, backwards and times `factor`. With -1,
+/// all cancels but the one or two elements in the middle.
+void mirror(const Problem& problem, void* input, Number factor = -1);
 
 std::uint64_t random_word(std::uint64_t seed, std::int64_t index);
 

@@ -104,11 +104,12 @@ template <class Exec, Op op, class T, class Out> struct Loops {
 };
 
 template <class Where, Memory memory> struct KokkosCalls {
-  static constexpr bool has(Op op) { return op <= Op::mean; }
+  static constexpr bool has(Op op) { return op <= Op::mean || op == Op::exact_sum; }
 
   template <Type type, Op op> static Call make(const Problem& problem) {
-    using Functor =
-        Loops<std::remove_cvref_t<decltype(Where::exec())>, op, Element<type>, Result<type, op>>;
+    // The plain sum stands beside the exact one.
+    using Functor = Loops<std::remove_cvref_t<decltype(Where::exec())>,
+                          op == Op::exact_sum ? Op::sum : op, Element<type>, Result<type, op>>;
     return [form = dense_form(problem).value_or(DenseForm{}), to_host = problem.to_host,
             exec = Where::exec(), total = Buffer(memory, sizeof(typename Functor::Value))](
                const void* input, void* output) {

@@ -1,6 +1,7 @@
 #include "reference.hpp"
 
 #include "threads.hpp"
+#include "true_sum.hpp"
 
 #include <atomic>
 #include <cmath>
@@ -59,6 +60,16 @@ template <class Walk> Expected summed(Number divisor, const Walk& each) {
     }
   });
   return {(total + recent) / divisor, magnitudes / divisor};
+}
+
+template <class Walk> Expected summed_exactly(Number count, const Walk& each) {
+  TrueSum sum;
+  Number magnitudes = 0;
+  each([&](std::int64_t, Number value) {
+    sum.add(static_cast<double>(value));
+    magnitudes += std::abs(value);
+  });
+  return {count > 0 ? sum.value() : 0, magnitudes};
 }
 
 template <class Walk> Expected multiplied(const Walk& each) {
@@ -146,6 +157,8 @@ template <class Walk> Expected expected_of(const Problem& problem, Number count,
     return {greatest(0, magnitudes), 0};
   case Op::logsumexp:
     return log_sum_exp(each);
+  case Op::exact_sum:
+    return summed_exactly(count, each);
   case Op::count_nonzero:
     return {nonzero(), 0};
   case Op::any:
@@ -166,20 +179,21 @@ bool agrees(const Problem& problem, const Expected& expected, Number found, Accu
     return std::isnan(expected.value) && std::isnan(found);
   }
   const bool strict = accuracy == Accuracy::documented;
+  const Number rounded = problem.result() == Type::f32 ? static_cast<float>(expected.value)
+                                                       : static_cast<double>(expected.value);
+  if (strict && problem.op == Op::exact_sum) {
+    return found == rounded && std::signbit(found) == std::signbit(rounded);
+  }
   if (found == expected.value) {
     const bool picks = problem.op == Op::min || problem.op == Op::max;
     return !strict || !picks || std::signbit(found) == std::signbit(expected.value);
   }
+  // Beyond the result type's range, the right answer is what the true one rounds to.
+  if ((std::isinf(found) || found == 0) && found == rounded) {
+    return true;
+  }
   const Number single = strict ? 1e-6L : 1e-4L;
   const Number twice = strict ? 1e-13L : 1e-10L;
-  if (std::isinf(found) || found == 0) {
-    // Beyond the result type's range, the right answer is what the true one rounds to.
-    const Number rounded = problem.result() == Type::f32 ? static_cast<float>(expected.value)
-                                                         : static_cast<double>(expected.value);
-    if (found == rounded) {
-      return true;
-    }
-  }
   return std::isfinite(expected.scale) &&
          std::abs(found - expected.value) <=
              (problem.result() == Type::f32 ? single : twice) * expected.scale;

@@ -16,6 +16,7 @@ std::vector<Expected> reference(const Problem& problem, const void* input);
 
 enum class Accuracy : std::uint8_t {
   /// truefold's rule: 1e-6 of the scale for a float, 1e-13 for a double, and the sign of a zero.
+  /// An exact sum must have every bit right.
   documented,
   /// For the peers and the classic strategies, which promise none: 1e-4 and 1e-10.
   loose,

@@ -23,8 +23,8 @@ using Operator = std::tuple_element_t<
     std::tuple<truefold::Sum, truefold::Prod, truefold::Min, truefold::Max, truefold::ArgMin,
                truefold::ArgMax, truefold::Mean, truefold::Variance, truefold::StdDev,
                truefold::Norm1, truefold::Norm2, truefold::NormInf, truefold::LogSumExp,
-               truefold::CountNonzero, truefold::Any, truefold::All, truefold::BitAnd,
-               truefold::BitOr, truefold::BitXor>>;
+               truefold::ExactSum, truefold::CountNonzero, truefold::Any, truefold::All,
+               truefold::BitAnd, truefold::BitOr, truefold::BitXor>>;
 template <Type type, Op op>
 using Result = typename truefold::detail::ReducerFor<Operator<op>, Element<type>>::Result;
 

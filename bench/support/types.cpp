@@ -88,10 +88,10 @@ std::string name_of(Type type) {
 }
 
 std::string name_of(Op op) {
-  constexpr std::array names{"sum",    "prod",    "min",       "max",           "argmin",
-                             "argmax", "mean",    "variance",  "stddev",        "norm1",
-                             "norm2",  "norminf", "logsumexp", "count_nonzero", "any",
-                             "all",    "bit_and", "bit_or",    "bit_xor"};
+  constexpr std::array names{"sum",    "prod",    "min",       "max",       "argmin",
+                             "argmax", "mean",    "variance",  "stddev",    "norm1",
+                             "norm2",  "norminf", "logsumexp", "exact_sum", "count_nonzero",
+                             "any",    "all",     "bit_and",   "bit_or",    "bit_xor"};
   return names.at(static_cast<std::size_t>(op));
 }
 

@@ -43,6 +43,7 @@ enum class Op : std::uint8_t {
   norm2,
   norminf,
   logsumexp,
+  exact_sum,
   count_nonzero,
   any,
   all,
@@ -66,7 +67,7 @@ constexpr bool is_built(Type type, Op op) {
   if (op >= Op::bit_and) {
     return type == Type::i32 || (type == Type::boolean && op == Op::bit_and);
   }
-  return type == Type::f32 || (type == Type::f64 && op <= Op::logsumexp) ||
+  return type == Type::f32 || (type == Type::f64 && op <= Op::exact_sum) ||
          ((type == Type::i32 || type == Type::f16) && op <= Op::stddev) ||
          (type == Type::i32 && (op == Op::norm1 || op == Op::norm2));
 }

@@ -1,6 +1,7 @@
 // truefold: parallel reductions along any axis. docs/interface.md describes what is here.
 #pragma once
 
+#include <truefold/accumulator.hpp>
 #include <truefold/array.hpp>
 #include <truefold/axes.hpp>
 #include <truefold/config.hpp>

@@ -19,12 +19,14 @@ template <class Map, class R> struct Mapped : R {
 
 template <class Map, class R> Mapped<Map, R> mapped(const R& reducer) { return {reducer}; }
 
+template <class State> struct CountedState {
+  State inner;
+  std::int64_t count;
+};
+
 /// Counts the elements for R, where the shape does not tell how many take part.
 template <class R> struct Counted : R {
-  struct State {
-    typename R::State inner;
-    std::int64_t count;
-  };
+  using State = CountedState<typename R::State>;
   static constexpr bool uses_count = false;
 
   TRUEFOLD_FUNCTION State identity() const { return {R::identity(), 0}; }

@@ -97,16 +97,20 @@ template <class Axes> AxisValues axis_list(const Axes& axes) {
   }
 }
 
+template <class Axes, class Op, class Exec, class Source>
+auto new_output(const char* call, const Exec& exec, const Source& source, const Layout& input,
+                AxisSet axes) {
+  return NewOutput<ResultOf<Exec, Source, Op>>::template make<Axes>(
+      call, exec, source, result_extents(input, axes, std::is_same_v<Axes, KeptAxes>));
+}
+
 template <class Strategy, class Exec, class Source, class Axes, class Op>
 auto reduce_to_new(const char* call, const Exec& exec, const Source& source, const Axes& axes,
                    const Op& op) {
   const Operands<Source> operands = checked_input<Exec>(call, source);
   const AxisSet set = check_axes(call, operands[0], axis_list(axes));
   check_may_block(call, exec);
-  const AxisValues extents =
-      result_extents(operands[0].layout, set, std::is_same_v<Axes, KeptAxes>);
-  auto out =
-      NewOutput<ResultOf<Exec, Source, Op>>::template make<Axes>(call, exec, source, extents);
+  auto out = new_output<Axes, Op>(call, exec, source, operands[0].layout, set);
   reduce_into<Strategy>(call, exec, source, operands, set, out, op);
   wait_for(call, exec);
   return out;

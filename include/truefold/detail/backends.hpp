@@ -6,6 +6,8 @@
 //   first_pass(op)               the operator that `run` would start with
 //   plan(shape, ...)             says what it would do
 //   allocate(bytes)              memory for a plain array
+//   fetch(to, from, bytes)       copies from such memory to the host, and waits
+//   store(results, values, n)    writes n results that are on the host, and waits
 #pragma once
 
 #include <truefold/backends/kokkos/device.hpp>
@@ -28,10 +30,35 @@ namespace truefold::detail {
 template <class Exec> struct KokkosBackend {
   template <class Op> static const Op& first_pass(const Op& op) { return op; }
   static std::shared_ptr<void> allocate(const char* call, const Exec& exec, std::size_t bytes) {
-    using Bytes = Kokkos::View<char*, typename Exec::memory_space>;
     const auto view = std::make_shared<Bytes>(uninitialized<Bytes>(exec, call), bytes);
     return {view, view->data()};
   }
+
+  static void fetch(const char* /*call*/, const Exec& exec, void* to, void* from,
+                    std::size_t bytes) {
+    Kokkos::deep_copy(exec, HostBytes(static_cast<char*>(to), bytes),
+                      Bytes(static_cast<char*>(from), bytes));
+    exec.fence();
+  }
+  template <class Out, class Result>
+  static void store(const char* call, const Exec& exec, const Results<Out>& results, Result* values,
+                    std::int64_t count) {
+    const std::size_t bytes = count * sizeof(Result);
+    const std::shared_ptr<void> copy = HostExec<Exec> ? nullptr : allocate(call, exec, bytes);
+    if (copy != nullptr) {
+      Kokkos::deep_copy(exec, Bytes(static_cast<char*>(copy.get()), bytes),
+                        HostBytes(reinterpret_cast<char*>(values), bytes));
+      values = static_cast<Result*>(copy.get());
+    }
+    Kokkos::parallel_for(call,
+                         Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>(exec, 0, count),
+                         PutEach<Out, Result>{results, values});
+    exec.fence();
+  }
+
+private:
+  using Bytes = Kokkos::View<char*, typename Exec::memory_space>;
+  using HostBytes = Kokkos::View<char*, Kokkos::HostSpace>;
 };
 
 template <class Exec> class HostBackend : public KokkosBackend<Exec> {
@@ -157,6 +184,21 @@ public:
   static std::shared_ptr<void> allocate(const char* call, const Exec& exec, std::size_t bytes) {
     return cuda::allocate(call, queue_of(exec), bytes);
   }
+  static void fetch(const char* call, const Exec& exec, void* to, void* from, std::size_t bytes) {
+    cuda::Workspace(call, queue_of(exec)).copy(to, from, bytes);
+  }
+#ifdef __CUDACC__
+  template <class Out, class Result>
+  static void store(const char* call, const Exec& exec, const Results<Out>& results, Result* values,
+                    std::int64_t count) {
+    const std::shared_ptr<void> copy = allocate(call, exec, count * sizeof(Result));
+    cuda::Workspace workspace(call, queue_of(exec));
+    workspace.copy(copy.get(), values, count * sizeof(Result));
+    cuda::for_each_index(workspace, count,
+                         PutEach<Out, Result>{results, static_cast<Result*>(copy.get())});
+    workspace.wait();
+  }
+#endif
 
 private:
   cuda::Workspace workspace_;

@@ -17,6 +17,8 @@ struct Argument {
   /// A View's label is fetched only for a message, since fetching it allocates.
   const void* view = nullptr;
   std::string (*label_of)(const void* view) = nullptr;
+  /// The offset of the element at index zero, in a window of an array.
+  std::int64_t start = 0;
 };
 
 /// Throws std::logic_error unless Kokkos is running.

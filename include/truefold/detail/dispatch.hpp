@@ -50,15 +50,23 @@ void reduce_into(const char* call, const Exec& exec, const Source& source,
   }
 }
 
+/// Runs a job that has one output, and waits for it.
+template <class Strategy, class Exec, class Source, class Op>
+ResultOf<Exec, Source, Op> single_result(const char* call, const Exec& exec, const Op& op,
+                                         const MakeReduction<Exec, Source>& make_job) {
+  ResultOf<Exec, Source, Op> result{};
+  BackendFor<Exec, Strategy> backend(call, exec);
+  backend.run(op, Results<decltype(result)>{backend.result_slot(&result), {}}, make_job);
+  backend.finish(&result);
+  return result;
+}
+
 template <class Strategy, class Exec, class Source, class Op>
 auto reduce_to_host(const char* call, const Exec& exec, const Source& source, const Op& op) {
   const Operands<Source> operands = checked_input<Exec>(call, source);
   const AxisSet all = AxisSet::all(operands[0].layout.rank());
-  ResultOf<Exec, Source, Op> result{};
-  BackendFor<Exec, Strategy> backend(call, exec);
-  backend.run(op, Results<decltype(result)>{backend.result_slot(&result), {}},
-              reduction_maker<Exec>(source, operands, all, op));
-  backend.finish(&result);
+  const auto result =
+      single_result<Strategy>(call, exec, op, reduction_maker<Exec>(source, operands, all, op));
   deliver(op, result);
   return published(result);
 }

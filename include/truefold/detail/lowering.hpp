@@ -98,7 +98,7 @@ template <class T> Input<T> input_of(const Argument& array, const Shape& shape) 
   if constexpr (Stored<T>) {
     origin = static_cast<const T*>(array.data);
   }
-  return {origin + (shape.kept.start + shape.reduced.start), IndexMap(shape.kept),
+  return {origin + (array.start + shape.kept.start + shape.reduced.start), IndexMap(shape.kept),
           IndexMap(shape.reduced)};
 }
 

@@ -41,6 +41,15 @@ template <class... Outs> struct Results<Separate<Outs...>> {
 
 template <class Out> using Target = decltype(std::declval<const Results<Out>&>().target(0));
 
+template <class Out, class Result> struct PutEach {
+  Results<Out> results;
+  const Result* values;
+
+  TRUEFOLD_FUNCTION void operator()(std::int64_t output) const {
+    put(results.target(output), values[output]);
+  }
+};
+
 /// Takes the finished state of each output.
 template <class Out> struct Output : Results<Out> {
   std::int64_t length;

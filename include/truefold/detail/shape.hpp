@@ -42,6 +42,15 @@ struct Shape {
   bool dense() const;
 };
 
+/// An element's position is `start`, plus its index times these strides.
+struct Numbering {
+  AxisValues strides;
+  std::int64_t start = 0;
+};
+
+/// Row-major over the reduced axes of an array with these extents.
+Numbering row_major_numbering(const AxisValues& extents, AxisSet axes);
+
 /// The order in which the axes are walked: by the size of the input's strides, and towards higher
 /// addresses. `ordered` keeps the reduced axes in row-major order instead.
 class Traversal {
@@ -57,6 +66,8 @@ public:
   Dims output(const Layout& layout) const;
   /// The reduced axes, with the strides that give row-major positions.
   Dims positions() const;
+  /// For an input that is a part of a larger array. `numbering` must outlive this.
+  void number_by(const Numbering& numbering) { numbering_ = &numbering; }
 
 private:
   /// The kept or the reduced axes of an array that has the input's rank and these strides.
@@ -68,6 +79,7 @@ private:
   AxisSet axes_;
   bool ordered_;
   std::array<int, max_rank> order_{};
+  const Numbering* numbering_ = nullptr;
 };
 
 std::ostream& operator<<(std::ostream& stream, const Shape& shape);

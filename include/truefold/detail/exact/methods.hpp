@@ -17,6 +17,16 @@ template <class SumFormat, int Parts> struct WideSums {
   static constexpr int part_count = Parts;
   WideSum<Format> parts[Parts];
 
+  /// Carries, so that up to 2^31 such sums can be added cell by cell. `round` takes the total.
+  TRUEFOLD_FUNCTION WideSums summable() const {
+    WideSums copy = *this;
+    for (WideSum<Format>& part : copy.parts) {
+      part.carry();
+      part.cells[part.load] = 0;
+    }
+    return copy;
+  }
+
   /// A real `Value` takes the first part, and a complex one both.
   template <class Value, bool Mean> TRUEFOLD_FUNCTION Value round() {
     Scalar<Value> results[Parts];

@@ -69,7 +69,7 @@ template <int Count> struct LeadingWords {
   }
 
   /// The words must come to 2^64 or more. A digit of number 0 is worth `2^unit_exponent`.
-  template <class Result> TRUEFOLD_FUNCTION Result nearest(int unit_exponent) {
+  template <class Binary> TRUEFOLD_FUNCTION typename Binary::Bits nearest(int unit_exponent) {
     int exponent = unit_exponent + 32 * (last + Count - 1);
     for (; words[0] == 0; exponent -= 32) {
       TRUEFOLD_DETAIL_UNROLL
@@ -86,38 +86,46 @@ template <int Count> struct LeadingWords {
     for (int i = 3; i < Count; ++i) {
       lost |= words[i];
     }
-    using Binary = FloatFormat<Result>;
     const auto bits =
         nearest_bits<Binary>(top >> 1U | (inexact || lost != 0 ? 1U : 0U), exponent + top_bit);
-    return from_bits<Result>(negative ? bits | Binary::sign : bits);
+    return negative ? bits | Binary::sign : bits;
   }
 };
 
-/// The sum of `count` elements with these Marks, or their mean.
-template <class Result, bool Mean, class Format, class Digits>
-TRUEFOLD_FUNCTION Result round_sum(const Digits& digits, unsigned marks, std::int64_t count) {
-  using Binary = FloatFormat<Result>;
-  using Bits = typename Binary::Bits;
+template <class Binary, bool Mean, class Format, class Digits>
+TRUEFOLD_FUNCTION typename Binary::Bits rounded_bits(const Digits& digits, unsigned marks,
+                                                     std::int64_t count) {
   const unsigned infinities = marks & (plus_infinity | minus_infinity);
   if (infinities == (plus_infinity | minus_infinity) || (Mean && count == 0)) {
-    return quiet_nan<Result>();
+    return Binary::quiet_nan;
   }
   if (infinities != 0) {
-    return from_bits<Result>(Binary::infinity | (infinities == minus_infinity ? Binary::sign : 0));
+    return Binary::infinity | (infinities == minus_infinity ? Binary::sign : 0);
   }
   int index = digits.below(Format::words);
   while (index >= 0 && digits[index] == 0) {
     index = digits.below(index);
   }
   if (index < 0) {
-    return from_bits<Result>(count > 0 && (marks & plus_sign) == 0 ? Binary::sign : Bits{0});
+    return count > 0 && (marks & plus_sign) == 0 ? Binary::sign : 0;
   }
   // A count has up to two words.
   LeadingWords<Mean ? 6 : 4> leading(digits, index);
   if constexpr (Mean) {
     leading.divide(count);
   }
-  return leading.template nearest<Result>(Format::unit_exponent);
+  return leading.template nearest<Binary>(Format::unit_exponent);
+}
+
+/// The sum of `count` elements with these Marks, or their mean.
+template <class Result, bool Mean, class Format, class Digits>
+TRUEFOLD_FUNCTION Result round_sum(const Digits& digits, unsigned marks, std::int64_t count) {
+  auto bits = rounded_bits<FloatFormat<Result>, Mean, Format>(digits, marks, count);
+#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
+  // With -ffast-math, a compiler that sees a -0, an infinity or a NaN may put another number there.
+  asm("" : "+r"(bits));
+#endif
+  return from_bits<Result>(bits);
 }
 
 } // namespace truefold::detail

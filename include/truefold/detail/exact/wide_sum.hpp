@@ -7,7 +7,8 @@
 namespace truefold::detail {
 
 template <class Format> struct WideSum {
-  /// The first cells are signed digits in base 2^32, least first. Their upper bits let carries wait.
+  /// The first cells are signed digits in base 2^32, least first. Their upper bits let carries
+  /// wait.
   static constexpr int digits = Format::words;
   /// The elements that went in.
   static constexpr int count = digits;
@@ -96,6 +97,18 @@ template <class Format> struct WideSum {
       cells[i] += other.cells[i];
     }
     note_load(0);
+  }
+
+  /// For a format of less range.
+  template <class Narrow> TRUEFOLD_FUNCTION void merge(WideSum<Narrow> other) {
+    other.carry();
+    for (int i = 0; i < other.digits; ++i) {
+      add_scaled(other.cells[i], Narrow::unit_exponent + 32 * i);
+    }
+    cells[count] += other.cells[other.count];
+    add_marks(other.marks());
+    // Each digit has met three of the other's.
+    note_load(3);
   }
 
   /// Carries on the way.

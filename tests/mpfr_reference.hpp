@@ -1,0 +1,26 @@
+// Correctly rounded results from GNU MPFR. They come as doubles, which hold every float.
+#pragma once
+
+#include "harness.hpp"
+
+namespace tests {
+
+using Doubles = std::vector<double>;
+
+/// The sum of `x[i] * y[i]`, or of `x[i]` if `y` is empty, over `divisor`, rounded once to
+/// `result`. Skips the test in a build without MPFR.
+double rounded_sum(Type result, const Doubles& x, const Doubles& y = {}, std::int64_t divisor = 1);
+inline double rounded_mean(Type result, const Doubles& x) {
+  return rounded_sum(result, x, {}, std::ssize(x));
+}
+
+Doubles picked(const Doubles& values, const Integers& positions);
+/// For each output of `shape`, whose input has these values in row-major order.
+Doubles rounded_sums(Type result, const Problem& shape, const Doubles& x, const Doubles& y = {});
+Doubles rounded_means(Type result, const Problem& shape, const Doubles& x);
+
+/// Describes the first pair whose bits differ; empty if there is none.
+std::string difference(const Doubles& found, const Doubles& expected);
+std::string difference(const std::vector<float>& found, const Doubles& expected);
+
+} // namespace tests

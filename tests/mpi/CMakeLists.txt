@@ -1,0 +1,28 @@
+if(NOT TARGET truefold::mpi)
+  add_test(NAME "The MPI tests" COMMAND sh -c "echo 'skipped: this build has no MPI'; exit 4")
+  set_tests_properties("The MPI tests" PROPERTIES SKIP_RETURN_CODE 4)
+  return()
+endif()
+
+set(device_tests exact_test.cpp operators_test.cpp)
+add_executable(truefold_mpi_tests world.cpp bad_calls_test.cpp ${device_tests})
+target_link_libraries(truefold_mpi_tests PRIVATE truefold_harness truefold_engines truefold::mpi)
+truefold_own_flags(truefold_mpi_tests KOKKOS)
+truefold_kokkos_sources(world.cpp bad_calls_test.cpp ${device_tests})
+if(TRUEFOLD_BACKEND STREQUAL "CUDA")
+  truefold_device_sources(${device_tests})
+endif()
+
+# A run that is skipped as a whole counts as skipped, so what may be skipped runs apart.
+function(add_mpi_test title ranks spec)
+  add_test(NAME "${title}" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/../on_ranks ${ranks}
+    $<TARGET_FILE:truefold_mpi_tests> "${spec}" --order decl --reporter compact)
+  set_tests_properties("${title}" PROPERTIES SKIP_RETURN_CODE 4 TIMEOUT 300 LABELS mpi
+    ENVIRONMENT MPIEXEC=${MPIEXEC_EXECUTABLE})
+endfunction()
+
+foreach(ranks 1 2 3 5 8)
+  add_mpi_test("Reductions over ${ranks} MPI ranks - Host" ${ranks} "~\"*Cuda\"~[wind]")
+  add_mpi_test("Reductions over ${ranks} MPI ranks - Cuda" ${ranks} "\"*Cuda\"~[wind]")
+  add_mpi_test("The zonal wind over ${ranks} MPI ranks" ${ranks} "[wind]")
+endforeach()

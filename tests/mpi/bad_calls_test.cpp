@@ -1,0 +1,93 @@
+// Whatever goes wrong on one rank, all ranks throw, none hangs, and the next call works.
+#include "world.hpp"
+
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+using namespace tests;
+using Catch::Matchers::ContainsSubstring;
+
+namespace {
+
+bool is_last() { return own_rank() == rank_count() - 1; }
+
+template <class Call> void check_refused_on_last_rank(const std::string& cause, const Call& call) {
+  const std::string told = "an argument is wrong on rank " + std::to_string(rank_count() - 1);
+  CHECK_THROWS_MATCHES(
+      call(), std::invalid_argument,
+      Catch::Matchers::MessageMatches(ContainsSubstring(is_last() ? cause : told)));
+}
+
+} // namespace
+
+TEST_CASE("A bad argument on one rank throws on all, and nothing is written", "[mpi]") {
+  require_kokkos();
+  Doubles ones(12, 1);
+  Doubles results(5, 77);
+  const tf::HostArray good(ones.data(), {3, 4});
+  const tf::HostArray null(is_last() ? nullptr : ones.data(), {3, 4});
+  const tf::HostArray out(results.data(), 4);
+  const auto exec = Place<Host>::exec();
+  MPI_Comm world = MPI_COMM_WORLD;
+
+  check_refused_on_last_rank("pointer is null",
+                             [&] { tf::mpi::reduce_1d(world, null, tf::ExactSum{}); });
+  check_refused_on_last_rank("pointer is null",
+                             [&] { tf::mpi::reduce_1d(world, null, tf::ArgMax{}); });
+  check_refused_on_last_rank("pointer is null",
+                             [&] { tf::mpi::start_reduce_1d(world, null).wait(); });
+  check_refused_on_last_rank("axis 2 is out of range", [&] {
+    tf::mpi::reduce_axis(world, exec, good, out, is_last() ? 2 : 0);
+  });
+  check_refused_on_last_rank("output of shape (5) does not fit", [&] {
+    tf::mpi::reduce_axis(world, exec, good, tf::HostArray(results.data(), is_last() ? 5 : 4), 0,
+                         tf::ExactSum{});
+  });
+  check_refused_on_last_rank("shares elements", [&] {
+    tf::mpi::reduce_axis(world, exec, good, is_last() ? tf::HostArray(ones.data(), 4) : out, 0);
+  });
+  check_refused_on_last_rank("has no room along axis 0 for input of shape (3, 4)", [&] {
+    tf::mpi::reduce_1d(world, good, tf::ArgMax{},
+                       tf::mpi::Block{{3 * own_rank(), 0}, {3 * rank_count() - 1, 4}});
+  });
+  check_refused_on_last_rank("needs one of each for each axis", [&] {
+    tf::mpi::reduce_axis(world, exec, good, out, 0, tf::Sum{},
+                         is_last() ? tf::mpi::Block{0, 12} : tf::mpi::Block{{0, 0}, {3, 4}});
+  });
+  CHECK(results == Doubles(5, 77));
+  CHECK_REFUSED(tf::mpi::reduce_1d(MPI_COMM_NULL, good),
+                "truefold::mpi::reduce_1d: the communicator is MPI_COMM_NULL");
+  CHECK(tf::mpi::reduce_1d(world, good) == 12 * rank_count());
+}
+
+TEST_CASE("Ranks that disagree on the shape all throw", "[mpi]") {
+  require_kokkos();
+  if (rank_count() == 1) {
+    SKIP("one rank agrees with itself");
+  }
+  Doubles ones(64, 1);
+  const auto disagree = [](const std::string& subject) {
+    return Catch::Matchers::MessageMatches(ContainsSubstring("the ranks disagree on " + subject));
+  };
+  // On three ranks, the middle one's extent is the mean.
+  CHECK_THROWS_MATCHES(
+      tf::mpi::reduce_axis(MPI_COMM_WORLD, tf::HostArray(ones.data(), {2, 1 + own_rank() % 32}), 0),
+      std::invalid_argument, disagree("the extents of the kept axes"));
+  const tf::HostArray square(ones.data(), {4, 4});
+  CHECK_THROWS_MATCHES(tf::mpi::reduce_axis(MPI_COMM_WORLD, square, is_last() ? 1 : 0),
+                       std::invalid_argument, disagree("the axes"));
+  CHECK_THROWS_MATCHES(tf::mpi::reduce_1d(MPI_COMM_WORLD, square, tf::ArgMax{},
+                                          tf::mpi::Block{{0, 0}, {4, 4 + own_rank()}}),
+                       std::invalid_argument, disagree("the axes or the global extents"));
+}
+
+TEST_CASE("An exception from the user's function on one rank ends the call on all", "[mpi]") {
+  require_kokkos();
+  // Small enough to run on the calling thread.
+  Doubles ones(12, 1);
+  const auto input = tf::transformed(
+      [](double x) { return is_last() ? throw std::domain_error("no such value") : x; },
+      tf::HostArray(ones.data(), {3, 4}));
+  const std::string told = "the call failed on rank " + std::to_string(rank_count() - 1);
+  CHECK_THROWS_WITH(tf::mpi::reduce_axis(MPI_COMM_WORLD, input, 0),
+                    ContainsSubstring(is_last() ? "no such value" : told));
+}
