@@ -95,7 +95,7 @@ std::int64_t Portion::fingerprint() const {
 
 void Portion::check_fingerprints(const char* call, std::int64_t total, int ranks) const {
   if (total != ranks * fingerprint()) {
-    disagree(call, has_block_ ? "the axes or the global extents" : "the axes");
+    disagree(call, "the axes or the global extents, or only some pass a Block");
   }
 }
 

@@ -15,8 +15,8 @@ endif()
 truefold_own_flags(truefold_harness)
 
 add_library(truefold_plain_tests OBJECT
-  exact_sum_test.cpp half_test.cpp index_map_test.cpp kernels_test.cpp large_test.cpp npy_test.cpp
-  overlap_test.cpp plan_test.cpp property_test.cpp reference_test.cpp rules_test.cpp
+  estimate_test.cpp exact_sum_test.cpp half_test.cpp index_map_test.cpp kernels_test.cpp large_test.cpp
+  npy_test.cpp overlap_test.cpp plan_test.cpp property_test.cpp reference_test.cpp rules_test.cpp
   statistics_test.cpp)
 target_include_directories(truefold_plain_tests PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include)
 target_compile_definitions(truefold_plain_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
@@ -82,7 +82,8 @@ endif()
 set(misuse 0)
 foreach(message "cannot reach the input's memory" "cannot reach the output's memory"
     "cannot hold the operator's result" "cannot depend on a run-time list" "strategies are CUDA kernels"
-    "has no weighted form" "not an operator on the input's element type" "would narrow the elements")
+    "has no weighted form" "not an operator on the input's element type" "would narrow the elements"
+    "an ExactAccumulator takes numbers")
   math(EXPR misuse "${misuse} + 1")
   add_library(misuse_${misuse} OBJECT EXCLUDE_FROM_ALL misuse.cpp)
   target_compile_definitions(misuse_${misuse} PRIVATE MISUSE=${misuse})

@@ -2,6 +2,7 @@
 // with -ffast-math has set the CPU to flush subnormals.
 #include "exact_places.hpp"
 
+#include <bit>
 #include <cfenv>
 
 using namespace tests;
@@ -102,6 +103,23 @@ TEMPLATE_TEST_CASE("Linking with -ffast-math changes no bit of an exact sum", "[
       CHECK(difference(Doubles(sums.begin(), sums.end()), rounded_sums(type, shape, values)) == "");
     });
   }
+}
+
+TEST_CASE("skip_nan leaves out only the products that are truly NaN", "[exact][flags]") {
+  const Modes modes;
+  const auto dot = [&](const auto& x, const auto& y) {
+    return modes.flushing([&] {
+      return tf::reduce_1d(
+          tf::products(tf::HostArray(x.data(), x.size()), tf::HostArray(y.data(), y.size())),
+          tf::skip_nan(tf::ExactSum{}));
+    });
+  };
+  const auto infinity = std::bit_cast<double>(std::uint64_t{0x7ff} << 52U);
+  CHECK(difference(Doubles{dot(Doubles{0x1p-1074, 1}, Doubles{infinity, 1}),
+                           dot(Doubles{0, 1}, Doubles{infinity, 1})},
+                   {infinity, 1}) == "");
+  const std::vector huge{Kokkos::complex<double>(0x1p512, 0x1p512)};
+  CHECK(difference(Doubles{dot(huge, huge).real(), dot(huge, huge).imag()}, {0, infinity}) == "");
 }
 
 TEST_CASE("Fast math changes no bit of an accumulator's sum", "[exact][flags]") {

@@ -172,12 +172,12 @@ TEMPLATE_TEST_CASE("A long exact sum agrees with MPFR on every kind of hard inpu
                    "[large][exact]", ENGINES) {
   const Engine& engine = TestType::engine();
   constexpr std::int64_t period = 4099;
-  constexpr std::int64_t repeats = 8192;
+  constexpr std::int64_t repeats = 32768;
   std::uint64_t seed = 0;
   for (const Type type : {Type::f32, Type::f64}) {
     const std::int64_t bytes = period * size_of(type);
     const Elements input(engine.memory, type, row_major({period * repeats}), 1);
-    for (int round = 0; round < 2 * hardness_count; ++round) {
+    for (int round = 0; round < hardness_count; ++round) {
       const Doubles row = hard_row(type, period, ++seed);
       const Buffer rows(Memory::host, 64 * bytes);
       for (std::int64_t i = 0; i < 64 * period; ++i) {

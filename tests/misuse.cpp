@@ -22,6 +22,9 @@ void misuse(const Kokkos::View<int**, Kokkos::HostSpace>& a, [[maybe_unused]] in
   tf::reduce_1d(Kokkos::View<Kokkos::complex<float>*, Kokkos::HostSpace>(), tf::Max{});
 #elif MISUSE == 8
   tf::reduce_1d(tf::HostArray(longs, 3), tf::fold(0, std::plus<>{}));
+#elif MISUSE == 9
+  tf::ExactAccumulator<double>().add(
+      tf::weighted(a, tf::transformed([](int x) { return x * 0.5; }, a)));
 #else
   tf::reduce_1d(host, a, tf::HostArray(longs));
 #endif

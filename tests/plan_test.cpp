@@ -1,7 +1,7 @@
 // The CUDA launch plan, for cards that need not be here.
 #include "random_problems.hpp"
 
-#include <truefold/backends/cuda/plan.hpp>
+#include <truefold/backends/cuda/exact/plan.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
@@ -97,6 +97,46 @@ TEST_CASE("Every plan fits its card, covers the outputs and keeps the chains sho
     }
   }
   STATIC_CHECK(cuda::scratch_bytes < std::size_t{16} << 20);
+}
+
+TEST_CASE("Every plan of an exact sum's second pass fits its card and the scratch memory",
+          "[plan]") {
+  const cuda::DeviceLimits card = GENERATE(card_48, card_99, card_164, card_227);
+  const int words = GENERATE(11, 20, 68, 134);
+  const auto check_launch = [&](const cuda::LedgerPlan& plan) {
+    CHECK((plan.threads % 32 == 0 && plan.threads >= 32 && plan.threads <= 512));
+    CHECK((plan.blocks >= 1 && plan.splits >= 1 && plan.splits <= 65535));
+    CHECK(plan.shared_bytes <= 48 * kib);
+    CHECK(plan.record_bytes <= cuda::max_mail_bytes);
+  };
+  tests::RandomProblems random(9);
+  for (int round = 0; round < 2000; ++round) {
+    const std::int64_t size = std::int64_t{1} << random.between(4, 36);
+    const support::Problem problem = random.next(support::Type::f32, support::Op::sum, size);
+    const Shape shape = shape_of(problem.input, problem.axes);
+    INFO(to_text(problem));
+    if (shape.outputs() > 0) {
+      const bool second = random.one_in(2);
+      const cuda::LedgerPlan plan =
+          cuda::make_ledger_plan(shape, float_sum, {words, second, words == 11}, card);
+      check_launch(plan);
+      CHECK((second || plan.kernel != cuda::LedgerKernel::own_columns));
+      CHECK((plan.splits == 1 ||
+             plan.record_bytes >= std::size_t(shape.outputs()) * cuda::wide_sum_bytes(words)));
+    }
+
+    const auto [short_spans, listed_spans, lists] =
+        cuda::make_ragged_ledger_plan(size - 1, random.between(1, size), words, card);
+    check_launch(short_spans);
+    check_launch(listed_spans);
+    CHECK(listed_spans.splits == 1);
+    CHECK((lists.room[0] + lists.room[1]) * sizeof(cuda::Span) +
+              (short_spans.blocks * short_spans.threads + 1) * sizeof(std::int64_t) <=
+          cuda::max_partials_bytes);
+    for (const int kind : {0, 1}) {
+      CHECK(lists.room[kind] >= (size - 1) / (lists.longest[kind] + 1));
+    }
+  }
 }
 
 TEST_CASE("Each kind of shape gets its kernel", "[plan]") {

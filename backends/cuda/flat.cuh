@@ -1,6 +1,7 @@
 // One result from adjacent elements, in one launch.
 #pragma once
 
+#include <truefold/backends/cuda/finish.cuh>
 #include <truefold/backends/cuda/mailbox.cuh>
 #include <truefold/backends/cuda/packs.cuh>
 
@@ -36,6 +37,8 @@ __global__ void __launch_bounds__(max_block_threads, work_for<R, T>.min_blocks)
                 const __grid_constant__ R reducer) {
   using State = typename R::State;
   const int blocks = gridDim.x;
+  // For an exact operator's second pass.
+  release_next_kernel();
   State state =
       fold_run(reducer, Run<T>{data, length}, threadIdx.x, blockDim.x, blockIdx.x, blocks);
 

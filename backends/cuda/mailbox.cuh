@@ -71,7 +71,7 @@ private:
 template <class R, class State>
 __device__ __forceinline__ void collect_mail(const R& reducer, State& state, std::uint64_t* mail,
                                              int boxes) {
-  constexpr int at_once = sizeof(State) <= 16 ? letters_at_once : 1;
+  constexpr int at_once = letters_at_once(sizeof(State));
   const int threads = blockDim.x;
 #pragma unroll 1
   for (int first = threadIdx.x; first < boxes; first += at_once * threads) {

@@ -71,13 +71,13 @@ template <class T> struct Run {
 };
 
 /// One lane's share of a run. The splits take stretches of it in turn, and a split's lanes take the
-/// packs of its stretch in turn.
-template <class R, class T>
+/// packs of its stretch in turn. `Loads` may override the number of those in a batch.
+template <int Loads = 0, class R, class T>
 __device__ __forceinline__ typename R::State fold_run(const R& reducer, const Run<T>& run, int lane,
                                                       int lanes, int split, int splits) {
   const auto [data, length, output, origin] = run;
   constexpr int width = work_for<R, T>.pack_width;
-  constexpr int loads = work_for<R, T>.pack_loads;
+  constexpr int loads = Loads > 0 ? Loads : work_for<R, T>.pack_loads;
 
   // Whole, aligned packs lie between a loose head and a loose tail.
   const std::int64_t to_boundary = (0 - reinterpret_cast<std::uintptr_t>(data)) / sizeof(T) % width;

@@ -99,7 +99,7 @@ private:
     }
     int threads = 2 * warp_size;
     while (threads < max_block_threads &&
-           batches > std::int64_t{letters_at_once} * threads * threads) {
+           batches > std::int64_t{letters_at_once(footprint_.state_bytes)} * threads * threads) {
       threads *= 2;
     }
     const std::int64_t resident =
@@ -231,9 +231,8 @@ private:
 
 std::int64_t resident_blocks(const DeviceLimits& device, int most_threads, int threads,
                              int shared_bytes) {
-  const int by_threads =
-      std::min(device.threads_per_multiprocessor, most_threads) /
-      static_cast<int>(divide_up(threads, warp_size) * warp_size);
+  const int by_threads = std::min(device.threads_per_multiprocessor, most_threads) /
+                         static_cast<int>(divide_up(threads, warp_size) * warp_size);
   const int by_memory =
       device.shared_bytes_per_multiprocessor / (shared_bytes + reserved_shared_bytes);
   return std::int64_t{device.multiprocessors} * std::max(std::min(by_threads, by_memory), 1);

@@ -24,7 +24,9 @@ inline constexpr int max_block_warps = max_block_threads / warp_size;
 inline constexpr int tile_threads = 256;
 inline constexpr int max_finish_threads = 128;
 /// The mailboxes that a thread of the flat kernel's last block polls together.
-inline constexpr int letters_at_once = 4;
+TRUEFOLD_FUNCTION constexpr int letters_at_once(int state_bytes) {
+  return state_bytes <= 16 ? 4 : 1;
+}
 /// The tiles kernel gives a thread a whole output, without a loop, up to this length.
 inline constexpr int max_tiny_length = 4;
 /// Below this length, storing the results costs wide columns more than their loads save.

@@ -9,7 +9,6 @@
 #include <cuda/memory_resource>
 
 namespace support {
-namespace {
 
 /// Hands CUB the same scratch memory on every call.
 struct KeptScratch {
@@ -28,6 +27,8 @@ struct KeptScratch {
   void deallocate(cuda::stream_ref, void*, std::size_t, std::size_t) const noexcept {}
   bool operator==(const KeptScratch&) const = default;
 };
+
+namespace {
 
 struct ReproducibleCalls {
   static constexpr bool has(Op /*op*/) { return true; }

@@ -26,10 +26,13 @@ public:
     add_element(detail::Factors<X, Y>{x, y});
   }
 
-  /// Adds all the elements of any input that `reduce_1d` takes. Waits for `exec` alone.
+  /// Adds all the elements of an input of `reduce_1d`. Waits for `exec` alone.
   template <detail::Executor Exec, detail::AnySource Source>
   void add(const Exec& exec, const Source& input) {
     using namespace detail;
+    static_assert(!is_weighted<ElementOf<Source>> && HasSummands<ElementOf<Source>>,
+                  "truefold: an ExactAccumulator takes numbers, and products that have a "
+                  "floating-point factor");
     const auto sums = reduce_to_host<strategy::Automatic>("truefold::ExactAccumulator::add", exec,
                                                           input, Unrounded{});
     check_parts<decltype(sums)::part_count>();

@@ -90,10 +90,11 @@ auto start_reduce_1d(MPI_Comm comm, const Source& input, const Op& op = {},
 
 /// Reduces along `axes` into `out`, which has the whole array's kept extents. It blocks.
 template <detail::Executor Exec, detail::AnySource Source, detail::AnyOutput Out,
+          std::convertible_to<detail::AxisValues> Axes = detail::AxisValues,
           detail::ranks::Operator Op = Sum,
           detail::ranks::MaybeBlock Where = detail::ranks::NoBlock>
 void reduce_axis(MPI_Comm comm, const Exec& exec, const Source& input, const Out& out,
-                 const detail::AxisValues& axes, const Op& op = {}, const Where& block = {}) {
+                 const Axes& axes, const Op& op = {}, const Where& block = {}) {
   namespace ranks = detail::ranks;
   ranks::AxisExchange<Exec, Source>(ranks::reduce_axis_name, comm, exec, input, axes,
                                     ranks::address_of(block))
@@ -107,8 +108,8 @@ template <detail::Executor Exec, detail::AnySource Source, detail::AxesArgument 
 auto reduce_axis(MPI_Comm comm, const Exec& exec, const Source& input, const Axes& axes,
                  const Op& op = {}, const Where& block = {}) {
   namespace ranks = detail::ranks;
-  return ranks::AxisExchange<Exec, Source>(ranks::reduce_axis_name, comm, exec, input,
-                                           detail::axis_list(axes), ranks::address_of(block))
+  return ranks::AxisExchange<Exec, Source>(ranks::reduce_axis_name, comm, exec, input, axes,
+                                           ranks::address_of(block))
       .run(op, [&](const detail::Layout& whole, detail::AxisSet set) {
         return detail::new_output<Axes, Op>(ranks::reduce_axis_name, exec, input, whole, set);
       });

@@ -53,6 +53,11 @@ TEST_CASE("A bad argument on one rank throws on all, and nothing is written", "[
     tf::mpi::reduce_axis(world, exec, good, out, 0, tf::Sum{},
                          is_last() ? tf::mpi::Block{0, 12} : tf::mpi::Block{{0, 0}, {3, 4}});
   });
+  const std::vector<int> axes(is_last() ? 9 : 1, 0);
+  check_refused_on_last_rank("more than 8 entries",
+                             [&] { tf::mpi::reduce_axis(world, good, axes); });
+  check_refused_on_last_rank("more than 8 entries",
+                             [&] { tf::mpi::reduce_axis(world, exec, good, out, axes); });
   CHECK(results == Doubles(5, 77));
   CHECK_REFUSED(tf::mpi::reduce_1d(MPI_COMM_NULL, good),
                 "truefold::mpi::reduce_1d: the communicator is MPI_COMM_NULL");
@@ -78,6 +83,10 @@ TEST_CASE("Ranks that disagree on the shape all throw", "[mpi]") {
   CHECK_THROWS_MATCHES(tf::mpi::reduce_1d(MPI_COMM_WORLD, square, tf::ArgMax{},
                                           tf::mpi::Block{{0, 0}, {4, 4 + own_rank()}}),
                        std::invalid_argument, disagree("the axes or the global extents"));
+  CHECK_THROWS_MATCHES(is_last() ? tf::mpi::reduce_1d(MPI_COMM_WORLD, square, tf::ArgMax{})
+                                 : tf::mpi::reduce_1d(MPI_COMM_WORLD, square, tf::ArgMax{},
+                                                      tf::mpi::Block{{0, 0}, {4, 4}}),
+                       std::invalid_argument, disagree("the axes"));
 }
 
 TEST_CASE("An exception from the user's function on one rank ends the call on all", "[mpi]") {

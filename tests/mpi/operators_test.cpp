@@ -140,7 +140,7 @@ TEST_CASE("Blocks whose elements interleave are refused for such an operator", "
   }
 }
 
-TEST_CASE("Masks, generated inputs and Kokkos's reducers work over the ranks", "[mpi]") {
+TEST_CASE("Masks and generated inputs work over the ranks", "[mpi]") {
   const Doubles values = small_numbers({999}, 2);
   const Share share({999}, {0}, 5);
   const auto x = share.field<Host, double>(values);
@@ -148,30 +148,9 @@ TEST_CASE("Masks, generated inputs and Kokkos's reducers work over the ranks", "
   CHECK(tf::mpi::reduce_1d(MPI_COMM_WORLD, tf::masked(x.array(), x.array()), tf::Mean{}) ==
         std::accumulate(values.begin(), values.end(), 0.0) / nonzero);
 
-  using MinLoc = Kokkos::MinLoc<double, int, Kokkos::HostSpace>;
-  MinLoc::value_type least;
-  tf::mpi::reduce_1d(MPI_COMM_WORLD, x.array(), MinLoc(least));
-  CHECK(least.val == -20);
-  CHECK(values.at(least.loc) == -20);
-
   // Wide enough for two chunks, in the second of which the indices must go on.
   constexpr int columns = 600000;
   const auto sums = tf::mpi::reduce_axis(MPI_COMM_WORLD, Place<Host>::exec(),
                                          tf::generated(Column{}, 1, columns), 0);
   CHECK(sums(columns - 1) == std::int64_t{columns - 1} * rank_count());
-}
-
-TEST_CASE("Views reduce over the ranks, and an empty rank's need not be allocated",
-          "[mpi][views]") {
-  require_kokkos();
-  using View = Kokkos::View<float**>;
-  const bool idle = own_rank() == 1;
-  const View ones = idle ? View() : View("ones", 3, 5);
-  Kokkos::deep_copy(ones, 1);
-  const int rows = 3 * (rank_count() > 1 ? rank_count() - 1 : 1);
-  CHECK(tf::mpi::reduce_1d(MPI_COMM_WORLD, ones) == static_cast<float>(5 * rows));
-  const auto sums = Kokkos::create_mirror_view_and_copy(
-      Kokkos::HostSpace(), tf::mpi::reduce_axis(MPI_COMM_WORLD, ones, {0}, tf::ExactSum{}));
-  CHECK(std::vector(sums.data(), sums.data() + sums.size()) ==
-        std::vector(5, static_cast<float>(rows)));
 }

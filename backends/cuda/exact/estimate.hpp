@@ -20,8 +20,7 @@ struct Doubts {
 };
 
 /// The NaN that an output in doubt holds between the passes.
-template <class Number>
-inline constexpr auto doubt_bits = FloatFormat<Number>::quiet_nan + 1;
+template <class Number> inline constexpr auto doubt_bits = FloatFormat<Number>::quiet_nan + 1;
 
 template <class Number> TRUEFOLD_FUNCTION Number doubtful() {
   const auto bits = doubt_bits<Number>;
@@ -54,12 +53,14 @@ template <class Math> struct FloatEnclosure {
 
   template <bool Mean> TRUEFOLD_FUNCTION float result(std::int64_t count) const {
     const auto divisor = static_cast<double>(count);
-    const auto lower = from_bits<std::uint32_t>(Math::to_float(Mean ? Math::divide_down(low, divisor) : low));
+    const auto lower =
+        from_bits<std::uint32_t>(Math::to_float(Mean ? Math::divide_down(low, divisor) : low));
     const float upper = Math::to_float(Mean ? Math::divide_up(high, divisor) : high);
     if (is_nan(upper)) {
       return quiet_nan<float>();
     }
-    return lower == from_bits<std::uint32_t>(upper) || low == high ? upper : doubtful<float>();
+    return lower == from_bits<std::uint32_t>(upper) || (low == 0 && high == 0) ? upper
+                                                                               : doubtful<float>();
   }
 };
 
@@ -111,7 +112,8 @@ private:
   TRUEFOLD_FUNCTION void add(double term) {
     const double next = Math::add(sum, term);
     const double taken = Math::add(next, -sum);
-    const double lost = Math::add(Math::add(sum, -Math::add(next, -taken)), Math::add(term, -taken));
+    const double lost =
+        Math::add(Math::add(sum, -Math::add(next, -taken)), Math::add(term, -taken));
     sum = next;
     low = Math::add_down(low, lost);
     high = Math::add_up(high, lost);
@@ -150,12 +152,13 @@ template <class Task, class Math = Directed> struct EstimateReducer : Task {
     return a;
   }
 
-  TRUEFOLD_FUNCTION typename Task::Result finalize(const State& state, std::int64_t count) const {
+  TRUEFOLD_FUNCTION typename Task::Result finalize(const State& state,
+                                                   std::int64_t elements) const {
     Number results[Task::parts];
     TRUEFOLD_DETAIL_UNROLL
     for (int part = 0; part < Task::parts; ++part) {
-      results[part] = state.parts[part].template result<Task::is_mean>(count);
-      if (count == 0) {
+      results[part] = state.parts[part].template result<Task::is_mean>(elements);
+      if (elements == 0) {
         results[part] = Task::is_mean ? quiet_nan<Number>() : Number{0};
       } else if (is_doubtful(results[part])) {
         Math::raise(doubts[part].raised);

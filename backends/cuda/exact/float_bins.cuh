@@ -1,5 +1,5 @@
-// One sum of many adjacent floats. They arrive too fast for a ledger, so each thread first adds them
-// to one of 16 doubles of its own, which the top four bits of the exponent choose.
+// One sum of many adjacent floats. They arrive too fast for a ledger, so each thread first adds
+// them to one of 16 doubles of its own, which the top four bits of the exponent choose.
 #pragma once
 
 #include <truefold/backends/cuda/exact/directed.cuh>
@@ -14,9 +14,12 @@ struct FloatBins {
   /// leaves room for a thread's uneven share.
   static constexpr int capacity = 1 << 13;
 
-  double* own = reinterpret_cast<double*>(SharedLedger<Format>::sums() + 1) + threadIdx.x;
-
-  __device__ __forceinline__ double& bin(unsigned number) const { return own[number * bins_threads]; }
+  __device__ __forceinline__ static double* all() {
+    return reinterpret_cast<double*>(SharedLedger<Format>::sums() + 1);
+  }
+  __device__ __forceinline__ static double& bin(unsigned number) {
+    return all()[number * bins_threads + threadIdx.x];
+  }
 
   __device__ __forceinline__ State identity() const {
 #pragma unroll
@@ -37,30 +40,40 @@ struct FloatBins {
     }
   }
 
-  /// Moves the bins to the ledger.
+  /// Moves all the block's bins to the ledger. A warp takes the bins of one number at a time.
   __device__ __forceinline__ void deposit(Tally& tally) const {
-    const Column<Format, true> column;
+    __syncthreads();
+#pragma unroll 1
+    for (int number = threadIdx.x / warp_size; number < float_bin_count;
+         number += bins_threads / warp_size) {
+      const int position = 16 * number;
+      const auto scale = from_bits<double>(
+          std::int64_t{FloatFormat<double>::bias - Format::unit_exponent - position} << 52);
+      // The rounded sum tells only of infinities and signs.
+      double rounded = -0.0;
+      std::int64_t units = 0;
 #pragma unroll 4
-    for (int number = 0; number < float_bin_count; ++number) {
-      const double total = bin(number);
-      const auto sign = static_cast<unsigned>(from_bits<std::uint64_t>(total) >> 63U);
+      for (unsigned thread = threadIdx.x % warp_size; thread < bins_threads; thread += warp_size) {
+        const double total = all()[number * bins_threads + thread];
+        rounded = Directed::add(rounded, total);
+        units = static_cast<std::int64_t>(static_cast<std::uint64_t>(units) +
+                                          __double2ll_rn(total * scale));
+      }
+      const auto sign = static_cast<unsigned>(from_bits<std::uint64_t>(rounded) >> 63U);
       tally.signs &= sign;
-      if (magnitude_bits(total) >= FloatFormat<double>::infinity) {
-        tally.infinities |= infinities_of(Summand<TermFormat<double, 1>>{{total}}, sign);
-      } else if (total != 0) {
-        const int position = 16 * number;
-        const auto scale = from_bits<double>(
-            std::int64_t{FloatFormat<double>::bias - Format::unit_exponent - position} << 52);
-        const auto units = static_cast<std::uint64_t>(fabs(total) * scale);
-        const auto low = static_cast<std::uint32_t>(units);
-        const auto high = static_cast<std::uint32_t>(units >> 32U);
+      if (magnitude_bits(rounded) >= FloatFormat<double>::infinity) {
+        tally.infinities |= infinities_of(Summand<TermFormat<double, 1>>{{rounded}}, sign);
+      } else if (units != 0) {
+        const auto low = static_cast<std::uint32_t>(llabs(units));
+        const auto high = static_cast<std::uint32_t>(llabs(units) >> 32U);
         const std::uint32_t words[] = {shift_in(low, 0, position), shift_in(high, low, position),
                                        shift_in(0, high, position)};
-        if (const unsigned carry = column.add(sign, position / 32, words); carry != 0) {
-          column.ripple(sign, position / 32 + 3, carry);
+        if (const SharedColumn<Format> column; column.add(units < 0, position / 32, words)) {
+          column.ripple(units < 0, position / 32 + 3);
         }
       }
     }
+    __syncthreads();
   }
 };
 
@@ -74,8 +87,8 @@ __global__ void __launch_bounds__(bins_threads, bins_blocks)
   Tally tally;
 #pragma unroll 1
   for (std::int64_t first = 0; first < length; first += stretch) {
-    fold_run(bins, Run<float>{data + first, min(stretch, length - first)}, threadIdx.x,
-             bins_threads, blockIdx.x, gridDim.x);
+    fold_run<bins_loads>(bins, Run<float>{data + first, min(stretch, length - first)}, threadIdx.x,
+                         bins_threads, blockIdx.x, gridDim.x);
     bins.deposit(tally);
   }
   tally.count = blockIdx.x == 0 && threadIdx.x == 0 ? length : 0;

@@ -1,8 +1,9 @@
-// Runs an operator that holds exact ones. The ordinary kernels make a first pass with estimates, and
-// the ledger kernels then redo what is in doubt, one exact operator and one part at a time.
+// Runs an operator that holds exact ones. The ordinary kernels make a first pass with estimates,
+// and the ledger kernels then redo what is in doubt, one exact operator and one part at a time.
 #pragma once
 
 #include <truefold/backends/cuda/exact/float_bins.cuh>
+#include <truefold/backends/cuda/exact/float_levels.cuh>
 #include <truefold/backends/cuda/exact/ragged.cuh>
 #include <truefold/backends/cuda/ragged/launch.cuh>
 
@@ -21,8 +22,8 @@ inline Grid grid_of(const LedgerPlan& plan) {
 }
 
 template <class Format> WideSum<Format>* records_for(Workspace& workspace, const LedgerPlan& plan) {
-  return reinterpret_cast<WideSum<Format>*>(plan.record_bytes > 0 ? workspace.mail(plan.record_bytes)
-                                                                  : nullptr);
+  return reinterpret_cast<WideSum<Format>*>(
+      plan.record_bytes > 0 ? workspace.mail(plan.record_bytes) : nullptr);
 }
 
 template <class R> R for_part(R reducer, int part) {
@@ -32,18 +33,28 @@ template <class R> R for_part(R reducer, int part) {
 
 /// Whether a reducer sums an array's own real elements.
 template <class R, class T>
-concept SumsPlainly = std::is_floating_point_v<T> &&
-                      std::is_same_v<R, Depositor<ExactTask<R::outcome, T>, true>>;
+concept SumsPlainly =
+    std::is_floating_point_v<T> && std::is_same_v<R, SharedDepositor<ExactTask<R::outcome, T>>>;
 
-/// `own` and `shared` are the same job, for the two kinds of column.
-template <class Own, class R, class T, class Out>
-void launch_ledgers(Workspace& workspace, [[maybe_unused]] const Own& own,
+/// Makes one exact operator's job for any of the reducers.
+template <class Op, class Out, class MakeJob> struct JobsOf {
+  const Op& op;
+  const Results<Out>& results;
+  const MakeJob& make_job;
+
+  template <template <class> class Reducer> auto with() const {
+    return make_job(with_reducer<Reducer>(op), results);
+  }
+};
+
+template <class Jobs, class R, class T, class Out>
+void launch_ledgers(Workspace& workspace, [[maybe_unused]] const Jobs& jobs,
                     const Reduction<R, T, Out>& shared, int part, Doubts* doubts) {
   using Results = PartResultsOf<R, Out>;
   constexpr bool has_bins = SumsPlainly<R, T> && std::is_same_v<T, float>;
-  const LedgerPlan plan = make_ledger_plan(
-      shared.shape, footprint_of(shared),
-      {R::Format::words, Results::unrounded, has_bins && doubts == nullptr}, workspace.limits());
+  const LedgerPlan plan =
+      make_ledger_plan(shared.shape, footprint_of(shared),
+                       {R::Format::words, doubts != nullptr, has_bins}, workspace.limits());
   const Results results{shared.output, part, doubts};
   auto* const records = records_for<typename R::Format>(workspace, plan);
   if constexpr (has_bins) {
@@ -53,9 +64,17 @@ void launch_ledgers(Workspace& workspace, [[maybe_unused]] const Own& own,
     }
   }
   if constexpr (!Results::unrounded) {
-    if (plan.kernel == LedgerKernel::own_columns) {
-      return launch_second<own_columns_kernel<decltype(own.reducer), T, Out>>(
+    const auto launch_own = [&](const auto& own) {
+      launch_second<own_columns_kernel<decltype(own.reducer), T, Out>>(
           workspace, grid_of(plan), plan.walk, own.input, for_part(own.reducer, part), results);
+    };
+    if (plan.kernel == LedgerKernel::own_columns) {
+      if constexpr (SuitsLevels<R>) {
+        if (plan.walk.length <= FloatLevels<typename R::Task>::max_terms) {
+          return launch_own(jobs.template with<FloatLevels>());
+        }
+      }
+      return launch_own(jobs.template with<OwnDepositor>());
     }
   }
   launch_second<shared_ledger_kernel<R, T, Out>>(workspace, grid_of(plan), plan.walk, shared.input,
@@ -79,16 +98,18 @@ template <class Key>
 CountedRuns<Key> walkable(const Workspace& workspace, const KeyRuns<Key>& runs, int threads,
                           std::int64_t* scratch, const Doubts* doubts) {
   const CountedRuns<Key> keys{runs, divide_up(runs.length, threads), threads, scratch};
-  const auto blocks = static_cast<unsigned>(
-      std::min(threads / warp_size, 4 * workspace.limits().multiprocessors));
-  launch_second<count_runs_kernel<Key>>(workspace, {dim3(blocks), dim3(block_threads)}, keys, doubts);
+  const auto blocks =
+      static_cast<unsigned>(std::min(threads / warp_size, 4 * workspace.limits().multiprocessors));
+  launch_second<count_runs_kernel<Key>>(workspace, {dim3(blocks), dim3(block_threads)}, keys,
+                                        doubts);
   launch_second<total_runs_kernel<Key>>(workspace, {dim3(1), dim3(block_threads)}, keys, doubts);
   return keys;
 }
 
-template <class Own, class R, class T, class Out, class Bounds>
-void launch_ledgers(Workspace& workspace, const Own& own, const Ragged<R, T, Out, Bounds>& shared,
+template <class Jobs, class R, class T, class Out, class Bounds>
+void launch_ledgers(Workspace& workspace, const Jobs& jobs, const Ragged<R, T, Out, Bounds>& shared,
                     int part, Doubts* doubts) {
+  const auto own = jobs.template with<OwnDepositor>();
   auto [short_spans, listed_spans, lists] = make_ragged_ledger_plan(
       shared.bounds.length, shares_in(shared.bounds), R::Format::words, workspace.limits());
   const int threads = short_spans.blocks * short_spans.threads;
@@ -108,12 +129,9 @@ void launch_ledgers(Workspace& workspace, const Own& own, const Ragged<R, T, Out
       results, records_for<typename R::Format>(workspace, listed_spans));
 }
 
-template <bool Shared, class Op> auto depositing(const Op& op) {
-  return with_methods(op, [] { return InLedgers<Shared>{}; });
-}
-
 template <class Job> bool skips_first_pass(const Job& /*job*/) { return false; }
-template <ExactReducer R, class T, class Out> bool skips_first_pass(const Reduction<R, T, Out>& job) {
+template <ExactReducer R, class T, class Out>
+bool skips_first_pass(const Reduction<R, T, Out>& job) {
   return SumsPlainly<R, T> && suits_one_pass(job.shape, footprint_of(job));
 }
 
@@ -127,21 +145,23 @@ void reduce_exactly(Workspace& workspace, const Op& op, const Results<Out>& resu
 
   Doubts* doubts = nullptr;
   if constexpr (!requires { requires Whole::outcome == Outcome::unrounded; }) {
-    if (!skips_first_pass(make_job(depositing<true>(op), results))) {
+    if (!skips_first_pass(make_job(with_reducer<SharedDepositor>(op), results))) {
       doubts = static_cast<Doubts*>(workspace.flags(doubt_bytes));
       reduce(workspace, make_job(estimating(op, doubts), results), strategy::Automatic{});
     }
   }
-  for_each_exact(op, results, [&](const auto& exact, const auto& its_results) {
-    const auto shared = make_job(depositing<true>(exact), its_results);
-    if constexpr (ExactReducer<decltype(shared.reducer)>) {
-      for (int part = 0; part < decltype(shared.reducer)::parts; ++part) {
-        launch_ledgers(workspace, make_job(depositing<false>(exact), its_results), shared, part,
-                       doubts != nullptr ? doubts + part : nullptr);
-      }
-    }
-    doubts += doubts != nullptr ? ByEstimate::doubts_each : 0;
-  });
+  for_each_exact(op, results,
+                 [&]<class Exact, class Own>(const Exact& exact, const Results<Own>& its_results) {
+                   const JobsOf<Exact, Own, MakeJob> jobs{exact, its_results, make_job};
+                   const auto shared = jobs.template with<SharedDepositor>();
+                   if constexpr (ExactReducer<decltype(shared.reducer)>) {
+                     for (int part = 0; part < decltype(shared.reducer)::parts; ++part) {
+                       launch_ledgers(workspace, jobs, shared, part,
+                                      doubts != nullptr ? doubts + part : nullptr);
+                     }
+                   }
+                   doubts += doubts != nullptr ? ByEstimate::doubts_each : 0;
+                 });
 }
 
 } // namespace truefold::detail::cuda

@@ -7,66 +7,109 @@
 
 namespace truefold::detail::cuda {
 
-/// A column as the rounding reads it. That and the clearing visit only the groups of words that
-/// terms have reached, so a short sum costs little even in a format of many words.
-template <class Format> class OwnDigits {
-public:
-  __device__ __forceinline__ explicit OwnDigits(unsigned first_groups) {
-    // A term's carry reaches one word beyond it, or goes on through the words of other terms.
-#pragma unroll
-    for (int further = 0; further < 1 + (Format::term_words + group - 1) / group; ++further) {
-      groups_ |= std::uint64_t{first_groups} << further;
+/// One thread's signed digits, each stored with 2^31 added. So the column is one unsigned number,
+/// and a sum that changes sign borrows from no higher word.
+template <class Format> struct OwnColumn {
+  static constexpr std::uint32_t zero = 1U << 31U;
+
+  std::uint32_t* words = shared_memory<std::uint32_t>() + threadIdx.x % warp_size +
+                         threadIdx.x / warp_size * (Format::words * warp_size);
+
+  __device__ __forceinline__ std::uint32_t& at(unsigned row) const {
+    return words[row * warp_size];
+  }
+
+  __device__ __forceinline__ void clear() const {
+#pragma unroll 4
+    for (int row = 0; row < Format::words; ++row) {
+      at(row) = zero;
     }
   }
 
-  __device__ __forceinline__ std::int64_t operator[](int i) const {
-    return std::int64_t{column_.at(0, i)} - column_.at(1, i);
+  template <int Count>
+  __device__ __forceinline__ bool add(unsigned sign, unsigned first,
+                                      const std::uint32_t (&term)[Count]) const {
+    std::uint32_t* const own = &at(first);
+    std::uint64_t total = std::uint64_t{sign} << 32U;
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      total = (total >> 32U) + own[i * warp_size] + (term[i] ^ (0 - sign));
+      own[i * warp_size] = static_cast<std::uint32_t>(total);
+    }
+    return total >> 32U != sign;
   }
 
-  __device__ __forceinline__ int below(int i) const {
-    const std::uint64_t lower = groups_ & ((std::uint64_t{1} << unsigned(i + group - 1) / group) - 1);
-    return lower == 0 ? -1 : min(i, (highest_set_bit(lower) + 1) * group) - 1;
+  __device__ __forceinline__ void ripple(unsigned sign, unsigned row) const {
+#pragma unroll 1
+    while ((at(row++) += 1 - 2 * sign) == 0 - sign) {
+    }
+  }
+};
+
+/// A column as the rounding reads it. That and the clearing visit only the words that terms have
+/// reached, so a short sum costs little even in a format of many words.
+template <class Format> class OwnDigits {
+public:
+  __device__ __forceinline__ explicit OwnDigits(unsigned groups) : groups_(groups) {}
+
+  __device__ __forceinline__ std::int64_t operator[](int i) const {
+    return static_cast<std::int32_t>(column_.at(i) ^ column_.zero);
+  }
+
+  __device__ __forceinline__ int below(int end) const {
+    int found = -1;
+    unsigned left = groups_ & ~0U >> (31 - min(unsigned(end - 1) / group, 31U));
+#pragma unroll 1
+    while (left != 0 && found < 0) {
+      const int first = take_highest(left);
+#pragma unroll
+      for (int i = 0; i < reach; ++i) {
+        found = column_.at(first + i) != column_.zero && first + i < end ? first + i : found;
+      }
+    }
+    return found;
   }
 
   __device__ __forceinline__ void clear() const {
 #pragma unroll 1
-    for (std::uint64_t left = groups_; left != 0;) {
-      const int number = highest_set_bit(left);
-      left ^= std::uint64_t{1} << number;
+    for (unsigned left = groups_; left != 0;) {
+      const int first = take_highest(left);
 #pragma unroll
-      for (int i = 0; i < group; ++i) {
-        if (Format::words % group == 0 || number * group + i < Format::words) {
-          column_.at(0, number * group + i) = column_.at(1, number * group + i) = 0;
-        }
+      for (int i = 0; i < reach; ++i) {
+        column_.at(first + i) = column_.zero;
       }
     }
   }
 
 private:
   static constexpr int group = group_words<Format>;
-  Column<Format, false> column_;
-  std::uint64_t groups_ = 0;
+  /// A term's carry ends one word beyond it, or goes on through the words of other terms.
+  static constexpr int reach = group + Format::term_words;
+
+  /// Returns that group's first word.
+  __device__ __forceinline__ static int take_highest(unsigned& groups) {
+    const int number = 31 - __clz(static_cast<int>(groups));
+    groups ^= 1U << number;
+    return number * group;
+  }
+
+  OwnColumn<Format> column_;
+  unsigned groups_;
 };
 
-template <class Format> __device__ __forceinline__ void clear_own_column() {
-  const Column<Format, false> column;
-#pragma unroll 4
-  for (int row = 0; row < Format::words; ++row) {
-    column.at(0, row) = column.at(1, row) = 0;
+template <class Task> struct OwnDepositor : Depositor<Task, OwnColumn> {
+  /// Rounds what the thread has deposited, and leaves its column clear.
+  __device__ __forceinline__ static auto settle(const Tally& tally) {
+    using Format = typename Task::Format;
+    const OwnDigits<Format> digits(tally.groups);
+    const auto result = round_sum<typename Format::Number, Task::is_mean, Format>(
+        digits, tally.marks(), tally.count);
+    digits.clear();
+    return result;
   }
-}
+};
 
-/// Rounds what the thread has deposited, and leaves its column clear.
-template <class Task>
-__device__ __forceinline__ auto settle_own_column(const Tally& tally) {
-  using Format = typename Task::Format;
-  const OwnDigits<Format> digits(tally.groups);
-  const auto result = round_sum<typename Format::Number, Task::is_mean, Format>(
-      digits, tally.marks(), tally.count);
-  digits.clear();
-  return result;
-}
-
+/// R is an OwnDepositor, or FloatLevels.
 template <class R, class T, class Out>
 __global__ void __launch_bounds__(max_own_threads, min_own_blocks)
     own_columns_kernel(const __grid_constant__ LedgerWalk walk,
@@ -76,23 +119,35 @@ __global__ void __launch_bounds__(max_own_threads, min_own_blocks)
     return;
   }
   retire_doubts(results.doubts);
-  clear_own_column<typename R::Format>();
+  OwnColumn<typename R::Format>().clear();
+  using Number = typename R::Format::Number;
+  const int step = gridDim.x * blockDim.x;
+  std::int64_t output = blockIdx.x * blockDim.x + threadIdx.x;
+  // The next output's mark arrives while this one is summed.
+  Number* next = &results[min(output, walk.outputs - 1)];
+  Number mark = output < walk.outputs ? *next : 0;
 #pragma unroll 1
-  for (std::int64_t output = blockIdx.x * blockDim.x + threadIdx.x; output < walk.outputs;
-       output += gridDim.x * blockDim.x) {
-    if (!results.wants(output)) {
+  for (; output < walk.outputs; output += step) {
+    Number* const place = next;
+    const bool wanted = is_doubtful(mark);
+    if (output + step < walk.outputs) {
+      next = &results[output + step];
+      mark = *next;
+    }
+    if (!wanted) {
       continue;
     }
-    Tally tally;
-    if (walk.in_packs) {
-      if constexpr (Stored<T>) {
-        const Run<T> row{input.data + input.kept(output), walk.length, output};
-        tally = fold_run(reducer, row, 0, 1, 0, 1);
-      }
-    } else {
-      tally = fold_strided<ledger_loads>(reducer, input, output, 0, 1, walk.length);
+    typename R::State state;
+    if (walk.length <= max_tiny_length) {
+      state = fold_strided<max_tiny_length>(reducer, input, output, 0, 1,
+                                            min(walk.length, std::int64_t{max_tiny_length}));
+    } else if (!walk.in_packs) {
+      state = fold_strided<ledger_loads>(reducer, input, output, 0, 1, walk.length);
+    } else if constexpr (Stored<T>) {
+      const Run<T> row{input.data + input.kept(output), walk.length, output};
+      state = fold_run(reducer, row, 0, 1, 0, 1);
     }
-    results[output] = settle_own_column<typename R::Task>(tally);
+    *place = R::settle(state);
   }
 }
 

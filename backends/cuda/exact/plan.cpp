@@ -8,7 +8,7 @@ constexpr int min_tile_bytes = 32;
 /// Up to this length, a block's set-up and merging cost more than one thread's walk.
 constexpr std::int64_t short_length = 256;
 /// From this length on, a block reads a row better than a thread does.
-constexpr std::int64_t long_row = 1024;
+constexpr std::int64_t long_row = 2048;
 /// Shorter rows are mostly loose ends, and gain nothing from wide loads.
 constexpr std::int64_t min_packed_length = 24;
 /// A thread of a shared ledger should have this many elements, to outweigh its part in the merging.
@@ -17,9 +17,7 @@ constexpr std::int64_t min_thread_elements = 16;
 constexpr std::int64_t max_long_spans = max_partials_bytes / 2 / sizeof(Span);
 constexpr std::int64_t max_short_shares = max_partials_bytes / 4 / sizeof(std::int64_t);
 
-constexpr int ledger_bytes(int words, bool shared) {
-  return 2 * ledger_rows(words, shared) * warp_size * 4;
-}
+constexpr int ledger_bytes(int words) { return 2 * ledger_rows(words) * warp_size * 4; }
 
 int at_most(std::int64_t value, std::int64_t most) {
   return static_cast<int>(std::max<std::int64_t>(std::min(value, most), 1));
@@ -31,10 +29,9 @@ std::int64_t resident(const LedgerPlan& plan, int most_threads, const DeviceLimi
 }
 
 LedgerPlan own_columns(const LedgerWalk& walk, int words, const DeviceLimits& device) {
-  const int warps =
-      fitting(max_block_shared_bytes, ledger_bytes(words, false), max_own_threads / warp_size);
-  LedgerPlan plan{LedgerKernel::own_columns, walk, 0, 1, warps * warp_size,
-                  warps * ledger_bytes(words, false)};
+  const int warp_bytes = words * warp_size * 4;
+  const int warps = fitting(max_block_shared_bytes, warp_bytes, max_own_threads / warp_size);
+  LedgerPlan plan{LedgerKernel::own_columns, walk, 0, 1, warps * warp_size, warps * warp_bytes};
   plan.blocks = at_most(divide_up(walk.outputs, plan.threads),
                         resident(plan, min_own_blocks * max_own_threads, device));
   return plan;
@@ -43,11 +40,29 @@ LedgerPlan own_columns(const LedgerWalk& walk, int words, const DeviceLimits& de
 LedgerPlan shared_ledger(const LedgerWalk& walk, int words, const DeviceLimits& device) {
   const auto record_bytes = static_cast<std::size_t>(walk.outputs) * wide_sum_bytes(words);
   const std::int64_t useful_warps = walk.length / (warp_size / walk.width) / min_thread_elements;
-  const int warps = std::max(power_of_two_down(useful_warps, max_block_warps), 2);
-  LedgerPlan plan{LedgerKernel::shared_ledger, walk, 0, 1, warps * warp_size,
-                  ledger_bytes(words, true) + walk.width * wide_sum_bytes(words)};
-  const std::int64_t room = resident(plan, min_shared_blocks * max_block_threads, device);
-  plan.blocks = at_most(divide_up(walk.outputs, walk.width), room);
+  const std::int64_t tiles = divide_up(walk.outputs, walk.width);
+  constexpr int most_threads = min_shared_blocks * max_block_threads;
+  LedgerPlan plan{LedgerKernel::shared_ledger,
+                  walk,
+                  0,
+                  1,
+                  0,
+                  ledger_bytes(words) + walk.width * wide_sum_bytes(words)};
+  // A block idles while it rounds. So blocks are as small as still fills the card for several
+  // turns.
+  int warps = 1;
+  std::int64_t room = 0;
+  for (;; warps *= 2) {
+    plan.threads = warps * warp_size;
+    room = resident(plan, most_threads, device);
+    const bool fills_card =
+        room * plan.threads >= std::int64_t{device.multiprocessors} * most_threads &&
+        tiles >= 3 * room;
+    if (fills_card || warps == max_block_warps || (warps > 1 && 2 * warps > useful_warps)) {
+      break;
+    }
+  }
+  plan.blocks = at_most(tiles, room);
   if (record_bytes <= max_mail_bytes) {
     plan.splits = at_most(room / plan.blocks, useful_warps / warps);
     plan.record_bytes = plan.splits > 1 ? record_bytes : 0;
@@ -56,13 +71,13 @@ LedgerPlan shared_ledger(const LedgerWalk& walk, int words, const DeviceLimits& 
 }
 
 LedgerPlan float_bins(const LedgerWalk& walk, int words, const DeviceLimits& device) {
-  const int bin_bytes = bins_threads * float_bin_count * int{sizeof(double)};
+  constexpr int bin_bytes = bins_threads * float_bin_count * int{sizeof(double)};
   LedgerPlan plan{LedgerKernel::float_bins,
                   walk,
                   0,
                   1,
                   bins_threads,
-                  ledger_bytes(words, true) + wide_sum_bytes(words) + bin_bytes,
+                  ledger_bytes(words) + wide_sum_bytes(words) + bin_bytes,
                   static_cast<std::size_t>(wide_sum_bytes(words))};
   plan.blocks = static_cast<int>(resident(plan, bins_blocks * bins_threads, device));
   return plan;
@@ -80,29 +95,31 @@ LedgerPlan make_ledger_plan(const Shape& shape, const Footprint& footprint,
   LedgerWalk walk{shape.outputs(), shape.length()};
   const bool rows = footprint.stored && shape.contiguous_rows() && !shape.across_outputs();
   walk.in_packs = rows && walk.length >= min_packed_length;
-  if (needs.suits_bins && suits_one_pass(shape, footprint)) {
+  if (needs.plain_floats && !needs.follows_first_pass && suits_one_pass(shape, footprint)) {
     return float_bins(walk, needs.words, device);
   }
-  if (!needs.unrounded) {
+  if (needs.follows_first_pass) {
     const LedgerPlan own = own_columns(walk, needs.words, device);
-    const bool fills_card =
-        2 * own.blocks >= resident(own, min_own_blocks * max_own_threads, device);
-    if (walk.length <= short_length ||
-        (fills_card && (shape.across_outputs() || walk.length < long_row))) {
+    const std::int64_t room = resident(own, min_own_blocks * max_own_threads, device);
+    // A block takes a tile of columns at once, so there its set-up and merging count for less.
+    const bool has_enough = shape.across_outputs()
+                                ? own.blocks >= room
+                                : 3 * std::int64_t{own.blocks} >= room && walk.length < long_row;
+    if (walk.length <= short_length || has_enough) {
       return own;
     }
   }
 
-  const int widest = fitting(max_block_shared_bytes - ledger_bytes(needs.words, true),
+  const int widest = fitting(max_block_shared_bytes - ledger_bytes(needs.words),
                              wide_sum_bytes(needs.words), warp_size);
   walk.width = at_most(shape.inner(), widest);
   // Where the splits' records would not fit, narrower tiles must fill the card.
   for (;; walk.width = (walk.width + 1) / 2) {
     const LedgerPlan plan = shared_ledger(walk, needs.words, device);
-    const bool fills_card =
-        4 * std::int64_t{plan.blocks} * plan.splits >=
-        3 * resident(plan, min_shared_blocks * max_block_threads, device);
-    if (fills_card || walk.width == 1 || walk.width * footprint.element_bytes < 2 * min_tile_bytes) {
+    const bool fills_card = 4 * std::int64_t{plan.blocks} * plan.splits >=
+                            3 * resident(plan, min_shared_blocks * max_block_threads, device);
+    if (fills_card || walk.width == 1 ||
+        walk.width * footprint.element_bytes < 2 * min_tile_bytes) {
       return plan;
     }
   }
@@ -112,14 +129,16 @@ RaggedLedgerPlan make_ragged_ledger_plan(std::int64_t length, std::int64_t share
                                          const DeviceLimits& device) {
   const std::int64_t max_giants = max_mail_bytes / wide_sum_bytes(words);
   const std::int64_t longest_short = std::max(short_length, divide_up(length, max_long_spans));
-  const std::int64_t longest_long =
-      std::max(64 * short_length, divide_up(length, max_giants));
+  const std::int64_t longest_long = std::max(64 * short_length, divide_up(length, max_giants));
   RaggedLedgerPlan plan{
       own_columns({std::min(shares, max_short_shares), length}, words, device),
-      shared_ledger({divide_up(length, longest_short), std::int64_t{block_threads} * min_thread_elements},
-                    words, device),
+      shared_ledger({1, std::int64_t{block_threads} * min_thread_elements}, words, device),
       {{longest_short, longest_long},
-       {static_cast<unsigned>(length / longest_short), static_cast<unsigned>(length / longest_long)}}};
+       {static_cast<unsigned>(length / longest_short),
+        static_cast<unsigned>(length / longest_long)}}};
+  plan.listed_spans.blocks =
+      at_most(divide_up(length, longest_short),
+              resident(plan.listed_spans, min_shared_blocks * max_block_threads, device));
   plan.listed_spans.record_bytes = plan.lists.room[1] * std::size_t(wide_sum_bytes(words));
   return plan;
 }

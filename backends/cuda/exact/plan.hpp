@@ -13,12 +13,13 @@ inline constexpr int min_shared_blocks = 2;
 inline constexpr int ledger_loads = 8;
 inline constexpr int float_bin_count = 16;
 inline constexpr int bins_threads = 256;
-inline constexpr int bins_blocks = 6;
+inline constexpr int bins_blocks = 4;
+inline constexpr int bins_loads = 8;
 /// From this many bytes on, a ledger's set-up and its final rounding hardly show in a flat sum.
-inline constexpr std::int64_t min_one_pass_bytes = std::int64_t{1} << 27;
+inline constexpr std::int64_t min_one_pass_bytes = std::int64_t{1} << 29;
 
 // `words` is a TermFormat's.
-TRUEFOLD_FUNCTION constexpr int ledger_rows(int words, bool shared) { return words + (shared ? 4 : 0); }
+TRUEFOLD_FUNCTION constexpr int ledger_rows(int words) { return words + 4; }
 TRUEFOLD_FUNCTION constexpr int wide_sum_bytes(int words) { return 8 * (words + 5); }
 
 enum class LedgerKernel : std::uint8_t { own_columns, shared_ledger, float_bins };
@@ -45,10 +46,9 @@ struct LedgerPlan {
 
 struct LedgerNeeds {
   int words;
-  /// Whether the outputs are WideSums, which only a shared ledger makes.
-  bool unrounded;
-  /// Whether the elements are plain floats, and all outputs are wanted.
-  bool suits_bins;
+  /// Otherwise every output is wanted, and may be a WideSum, which only a shared ledger makes.
+  bool follows_first_pass;
+  bool plain_floats;
 };
 
 LedgerPlan make_ledger_plan(const Shape& shape, const Footprint& footprint,

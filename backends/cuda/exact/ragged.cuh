@@ -151,7 +151,7 @@ __global__ void __launch_bounds__(max_own_threads, min_own_blocks)
   if (!has_doubts(results.doubts)) {
     return;
   }
-  clear_own_column<typename R::Format>();
+  OwnColumn<typename R::Format>().clear();
   Spans<Bounds> spans(bounds);
 #pragma unroll 1
   for (Span span; spans.next(span) && span.output < capacity;) {
@@ -159,13 +159,14 @@ __global__ void __launch_bounds__(max_own_threads, min_own_blocks)
       continue;
     }
     if (span.end - span.begin <= lists.longest[0]) {
-      results[span.output] = settle_own_column<typename R::Task>(
-          fold_strided<ledger_loads>(reducer, input, 0, span.begin, 1, span.end));
+      results[span.output] =
+          R::settle(fold_strided<ledger_loads>(reducer, input, 0, span.begin, 1, span.end));
       continue;
     }
     const int kind = span.end - span.begin <= lists.longest[1] ? 0 : 1;
     // Only offsets that fall can make more spans than the lists hold.
-    if (const unsigned entry = atomicAdd(&results.doubts->listed[kind], 1); entry < lists.room[kind]) {
+    if (const unsigned entry = atomicAdd(&results.doubts->listed[kind], 1);
+        entry < lists.room[kind]) {
       lists.spans[kind][entry] = span;
     }
   }

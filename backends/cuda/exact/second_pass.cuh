@@ -2,8 +2,8 @@
 // they rewrite only the outputs that it marked.
 #pragma once
 
+#include <truefold/backends/cuda/exact/depositor.cuh>
 #include <truefold/backends/cuda/exact/estimate.hpp>
-#include <truefold/backends/cuda/exact/ledger.cuh>
 #include <truefold/backends/cuda/finish.cuh>
 
 namespace truefold::detail::cuda {

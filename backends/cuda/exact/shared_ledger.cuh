@@ -8,12 +8,50 @@
 
 namespace truefold::detail::cuda {
 
-/// A block's ledger, and behind it a WideSum for each output. Column c belongs to output `c % width`.
-/// The whole block calls each member.
+/// A ledger has 32 columns, which all the block's warps share through atomics. Each holds two
+/// unsigned numbers, for the positive and for the negative terms. A term carries at once, so
+/// neither fills up.
+template <class Format> struct SharedColumn {
+  /// There are more than digits, for the other cells of a WideSum.
+  static constexpr int rows = ledger_rows(Format::words);
+  static constexpr int ledger_words = 2 * rows * warp_size;
+
+  std::uint32_t* words = shared_memory<std::uint32_t>() + threadIdx.x % warp_size;
+
+  __device__ __forceinline__ std::uint32_t& at(unsigned sign, unsigned row) const {
+    return words[(sign * rows + row) * warp_size];
+  }
+
+  template <int Count>
+  __device__ __forceinline__ bool add(unsigned sign, unsigned first,
+                                      const std::uint32_t (&term)[Count]) const {
+    std::uint32_t* const own = &at(sign, first);
+    unsigned carry = 0;
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      const std::uint32_t old = atomicAdd(&own[i * warp_size], term[i] + carry);
+      carry = static_cast<unsigned>((std::uint64_t{old} + term[i] + carry) >> 32U);
+    }
+    return carry != 0;
+  }
+
+  __device__ __forceinline__ void ripple(unsigned sign, unsigned row) const {
+    // A loop that an atomic ends looks like a lock to nvcc, and the warp then stays split for good.
+#pragma unroll 1
+    for (unsigned carry = 1; row < Format::words; ++row) {
+      carry &= atomicAdd(&at(sign, row), carry) == ~0U ? 1U : 0U;
+    }
+  }
+};
+
+template <class Task> struct SharedDepositor : Depositor<Task, SharedColumn> {};
+
+/// A block's ledger, and behind it a WideSum for each output. Column c belongs to output `c %
+/// width`. The whole block calls each member.
 template <class Format> class SharedLedger {
 public:
   using Sum = WideSum<Format>;
-  using Own = Column<Format, true>;
+  using Own = SharedColumn<Format>;
   static_assert(Own::rows == Sum::load && sizeof(Sum) == wide_sum_bytes(Format::words));
 
   __device__ __forceinline__ explicit SharedLedger(int width) : width_(width) {
@@ -48,7 +86,8 @@ public:
       __threadfence();
       __syncthreads();
       unsigned long long* const tickets = address_of(*records, Sum::load);
-      if (__syncthreads_or(threadIdx.x == 0 && atomicAdd(tickets, 1) + 1 == unsigned(splits)) == 0) {
+      if (__syncthreads_or(threadIdx.x == 0 && atomicAdd(tickets, 1) + 1 == unsigned(splits)) ==
+          0) {
         return false;
       }
       __threadfence();

@@ -7,7 +7,7 @@
 //   plan(shape, ...)             says what it would do
 //   allocate(bytes)              memory for a plain array
 //   fetch(to, from, bytes)       copies from such memory to the host, and waits
-//   store(results, values, n)    writes n results that are on the host, and waits
+//   store(put_each, count)       writes results that are on the host, and waits
 #pragma once
 
 #include <truefold/backends/kokkos/device.hpp>
@@ -41,18 +41,17 @@ template <class Exec> struct KokkosBackend {
     exec.fence();
   }
   template <class Out, class Result>
-  static void store(const char* call, const Exec& exec, const Results<Out>& results, Result* values,
+  static void store(const char* call, const Exec& exec, PutEach<Out, Result> put_each,
                     std::int64_t count) {
     const std::size_t bytes = count * sizeof(Result);
     const std::shared_ptr<void> copy = HostExec<Exec> ? nullptr : allocate(call, exec, bytes);
     if (copy != nullptr) {
       Kokkos::deep_copy(exec, Bytes(static_cast<char*>(copy.get()), bytes),
-                        HostBytes(reinterpret_cast<char*>(values), bytes));
-      values = static_cast<Result*>(copy.get());
+                        HostBytes(reinterpret_cast<char*>(put_each.values), bytes));
+      put_each.values = static_cast<Result*>(copy.get());
     }
-    Kokkos::parallel_for(call,
-                         Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>(exec, 0, count),
-                         PutEach<Out, Result>{results, values});
+    Kokkos::parallel_for(
+        call, Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>(exec, 0, count), put_each);
     exec.fence();
   }
 
@@ -189,13 +188,13 @@ public:
   }
 #ifdef __CUDACC__
   template <class Out, class Result>
-  static void store(const char* call, const Exec& exec, const Results<Out>& results, Result* values,
+  static void store(const char* call, const Exec& exec, PutEach<Out, Result> put_each,
                     std::int64_t count) {
     const std::shared_ptr<void> copy = allocate(call, exec, count * sizeof(Result));
     cuda::Workspace workspace(call, queue_of(exec));
-    workspace.copy(copy.get(), values, count * sizeof(Result));
-    cuda::for_each_index(workspace, count,
-                         PutEach<Out, Result>{results, static_cast<Result*>(copy.get())});
+    workspace.copy(copy.get(), put_each.values, count * sizeof(Result));
+    put_each.values = static_cast<Result*>(copy.get());
+    cuda::for_each_index(workspace, count, put_each);
     workspace.wait();
   }
 #endif

@@ -41,12 +41,14 @@ template <class... Outs> struct Results<Separate<Outs...>> {
 
 template <class Out> using Target = decltype(std::declval<const Results<Out>&>().target(0));
 
+/// Writes `values` to the outputs from `first` on.
 template <class Out, class Result> struct PutEach {
   Results<Out> results;
-  const Result* values;
+  std::int64_t first;
+  Result* values;
 
-  TRUEFOLD_FUNCTION void operator()(std::int64_t output) const {
-    put(results.target(output), values[output]);
+  TRUEFOLD_FUNCTION void operator()(std::int64_t i) const {
+    put(results.target(first + i), values[i]);
   }
 };
 

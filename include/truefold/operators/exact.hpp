@@ -21,7 +21,7 @@ template <ExactOperator Op> inline constexpr int exact_count<Op> = 1;
 
 template <ExactOperator Op, class T>
 auto make_reducer(Op /*op*/, Element<T> type)
-    -> decltype(make_reducer(Exactly<outcome_of<Op>, InWideSums>{}, type)) {
+    -> decltype(make_reducer(Exactly<outcome_of<Op>, By<WideReducer>>{}, type)) {
   return {};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <truefold/detail/binding.hpp>
+#include <truefold/detail/exact/summands.hpp>
 
 namespace truefold {
 namespace detail {
@@ -10,17 +11,22 @@ template <class Op> struct SkipNan {
 };
 template <class Op> inline constexpr int exact_count<SkipNan<Op>> = exact_count<Op>;
 
-template <class Batch> struct BatchWithoutNan : BatchView<Batch> {
+template <class Batch, bool ExactProducts> struct BatchWithoutNan : BatchView<Batch> {
   TRUEFOLD_FUNCTION bool present(int i) const {
-    const bool is_number = !is_nan(plain(this->batch[i]));
+    bool is_number = true;
+    if constexpr (ExactProducts) {
+      is_number = !is_exactly_nan(this->batch[i]);
+    } else {
+      is_number = !is_nan(plain(this->batch[i]));
+    }
     return this->batch.present(i) && is_number;
   }
 };
 
-template <class R> struct SkipNanReducer : R {
+template <class R, bool ExactProducts> struct SkipNanReducer : R {
   template <class Batch>
   TRUEFOLD_FUNCTION void accumulate(typename R::State& state, const Batch& batch) const {
-    R::accumulate(state, BatchWithoutNan<Batch>{{batch}});
+    R::accumulate(state, BatchWithoutNan<Batch, ExactProducts>{{batch}});
   }
 };
 
@@ -28,7 +34,8 @@ template <class Op, class T, Site Where, class Out>
   requires Numeric<Plain<T>>
 auto make_reducer(const SkipNan<Op>& skipping, Context<T, Where, Out> /*context*/) {
   const auto inner = counted(reducer_for<T, Where, Out>(skipping.op));
-  return SkipNanReducer<std::remove_const_t<decltype(inner)>>{inner};
+  constexpr bool exact_products = exact_count<Op> > 0 && is_factors<T> && HasSummands<T>;
+  return SkipNanReducer<std::remove_const_t<decltype(inner)>, exact_products>{inner};
 }
 
 } // namespace detail

@@ -59,6 +59,11 @@ template <Outcome Wanted, class Method> struct Exactly {
 template <Outcome Wanted, class Method>
 inline constexpr int exact_count<Exactly<Wanted, Method>> = 1;
 
+/// A method that is nothing but its reducer.
+template <template <class> class Reducer> struct By {
+  template <class Task> Reducer<Task> reducer() const { return {}; }
+};
+
 /// An integer sum wraps, and is exact as it is.
 template <Outcome Wanted, class T>
 concept Wraps = Wanted == Outcome::sum && (Integer<T> || (is_weighted<T> && !HasSummands<T>));

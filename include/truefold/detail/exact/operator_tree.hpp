@@ -22,10 +22,11 @@ auto replace_exact(const Op& op, [[maybe_unused]] const Replace& replace) {
   if constexpr (exact_count<Op> == 0) {
     return op;
   } else if constexpr (requires { op.ops; }) {
-    return [&]<std::size_t... I, class... Ops>(const Items<std::index_sequence<I...>, Ops...>& ops) {
-      return Fused<decltype(replace_exact(at<I>(ops), replace))...>{
-          {{replace_exact(at<I>(ops), replace)}...}};
-    }(op.ops);
+    return
+        [&]<std::size_t... I, class... Ops>(const Items<std::index_sequence<I...>, Ops...>& ops) {
+          return Fused<decltype(replace_exact(at<I>(ops), replace))...>{
+              {{replace_exact(at<I>(ops), replace)}...}};
+        }(op.ops);
   } else if constexpr (requires { op.op; }) {
     return rewrapped(op, replace_exact(op.op, replace));
   } else {
@@ -37,14 +38,19 @@ template <Outcome Wanted, class Method>
 inline constexpr Outcome outcome_of<Exactly<Wanted, Method>> = Wanted;
 
 /// Each exact operator gets the method `next_method()`.
-template <class Op, class NextMethod> auto with_methods(const Op& op, const NextMethod& next_method) {
+template <class Op, class NextMethod>
+auto with_methods(const Op& op, const NextMethod& next_method) {
   return replace_exact(op, [&]<class Exact>(const Exact& /*exact*/) {
     return Exactly<outcome_of<Exact>, decltype(next_method())>{next_method()};
   });
 }
 
+template <template <class> class Reducer, class Op> auto with_reducer(const Op& op) {
+  return with_methods(op, [] { return By<Reducer>{}; });
+}
+
 /// Stands for an exact operator where its sum is merged with others before it is rounded.
-using Unrounded = Exactly<Outcome::unrounded, InWideSums>;
+using Unrounded = Exactly<Outcome::unrounded, By<WideReducer>>;
 
 template <std::size_t I, class... Outs> auto part_of(const Results<Separate<Outs...>>& results) {
   return at<I>(results.parts);

@@ -4,7 +4,7 @@
 // below any place add up to less than one unit of it, with the sign of the first that is not zero.
 //
 //   digits[i]        digit number i, counted from the least
-//   digits.below(i)  the next lower number whose digit may not be zero, or -1
+//   digits.below(i)  the next lower number whose digit is not zero, or -1
 #pragma once
 
 #include <truefold/detail/exact/terms.hpp>
@@ -31,11 +31,7 @@ template <int Count> struct LeadingWords {
     negative = head < 0;
     last = index - (Count - 2);
 
-    std::int64_t rest = 0;
-    for (int next = last; rest == 0 && next > 0;) {
-      next = digits.below(next);
-      rest = digit(next);
-    }
+    const std::int64_t rest = last > 0 ? digit(digits.below(last)) : 0;
     inexact = rest != 0;
     std::int64_t carry = inexact && (rest < 0) != negative ? -1 : 0;
     TRUEFOLD_DETAIL_UNROLL
@@ -102,10 +98,7 @@ TRUEFOLD_FUNCTION typename Binary::Bits rounded_bits(const Digits& digits, unsig
   if (infinities != 0) {
     return Binary::infinity | (infinities == minus_infinity ? Binary::sign : 0);
   }
-  int index = digits.below(Format::words);
-  while (index >= 0 && digits[index] == 0) {
-    index = digits.below(index);
-  }
+  const int index = digits.below(Format::words);
   if (index < 0) {
     return count > 0 && (marks & plus_sign) == 0 ? Binary::sign : 0;
   }

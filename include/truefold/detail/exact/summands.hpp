@@ -26,8 +26,8 @@ template <Floating T> TRUEFOLD_FUNCTION T negated_if(bool condition, T value) {
   return from_bits<T>(from_bits<Bits>(value) ^ (condition ? FloatFormat<T>::sign : Bits{0}));
 }
 
-/// `visit(element, part, take)` calls `take` with each of the `count` summands that the element adds
-/// to a sum's real part, number 0, or to its imaginary one. `Value` is the type of that sum.
+/// `visit(element, part, take)` calls `take` with each of the `count` summands that the element
+/// adds to a sum's real part, number 0, or to its imaginary one. `Value` is the type of that sum.
 template <class T> struct Summands {};
 
 template <Numeric T> struct Summands<T> {
@@ -78,5 +78,24 @@ struct Summands<Weighted<T, W>> : Summands<Factors<T, W>> {
 
 template <class T>
 concept HasSummands = requires { typename Summands<T>::Format; };
+
+struct FindNan {
+  unsigned infinities = 0;
+  template <class Format> TRUEFOLD_FUNCTION void operator()(const Summand<Format>& summand) {
+    const Term<Format> term = term_of(summand);
+    infinities |= term.finite ? 0 : infinities_of(summand, term.sign);
+  }
+};
+
+/// Whether a product is NaN if nothing is rounded, flushed or allowed to overflow.
+template <HasSummands T> TRUEFOLD_FUNCTION bool is_exactly_nan(const T& element) {
+  bool found = false;
+  for (int part = 0; part < (Complex<typename Summands<T>::Value> ? 2 : 1); ++part) {
+    FindNan find;
+    Summands<T>::visit(element, part, find);
+    found |= find.infinities == (plus_infinity | minus_infinity);
+  }
+  return found;
+}
 
 } // namespace truefold::detail

@@ -81,7 +81,9 @@ private:
   TRUEFOLD_DETAIL_HOST_ONLY
   template <class Batch>
   TRUEFOLD_FUNCTION static void add_as_runs(WideSum<Format>& sum, const Batch& batch, int part) {
-    if constexpr (requires { requires std::is_same_v<decltype(batch.in_place()), const Number*>; }) {
+    if constexpr (requires {
+                    requires std::is_same_v<decltype(batch.in_place()), const Number*>;
+                  }) {
       add_run<Format>(sum, batch.in_place(), nullptr, Batch::size);
     } else {
       Runs<Batch::size> runs;
@@ -97,10 +99,6 @@ private:
       }
     }
   }
-};
-
-struct InWideSums {
-  template <class Task> WideReducer<Task> reducer() const { return {}; }
 };
 
 } // namespace truefold::detail

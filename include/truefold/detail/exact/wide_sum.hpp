@@ -117,7 +117,11 @@ template <class Format> struct WideSum {
     return round_sum<Result, Mean, Format>(*this, marks(), cells[count]);
   }
   TRUEFOLD_FUNCTION std::int64_t operator[](int i) const { return cells[i]; }
-  TRUEFOLD_FUNCTION static int below(int i) { return i - 1; }
+  TRUEFOLD_FUNCTION int below(int i) const {
+    while (--i >= 0 && cells[i] == 0) {
+    }
+    return i;
+  }
 };
 
 /// Adds up to max_batch_size summands on a CPU, as `add_digits` and `add_marks` would, but with the

@@ -2,6 +2,7 @@
 // chunks, and the caller's output is written once all have arrived.
 #pragma once
 
+#include <truefold/detail/allocate.hpp>
 #include <truefold/detail/mpi/attempt.hpp>
 #include <truefold/detail/mpi/communicator.hpp>
 #include <truefold/detail/mpi/states.hpp>
@@ -17,12 +18,14 @@ inline constexpr std::int64_t max_chunk_bytes = std::int64_t{4} << 20;
 template <class Exec, class Source> class AxisExchange {
 public:
   /// Checks the input, and agrees on the shape with the other ranks.
+  template <class Axes>
   AxisExchange(const char* call, MPI_Comm comm, const Exec& exec, const Source& source,
-               const AxisValues& axes, const mpi::Block* block)
+               const Axes& axes, const mpi::Block* block)
       : call_(call), comm_(call, comm), exec_(exec), source_(source), has_block_(block != nullptr) {
     attempt_.run([&] {
       operands_ = checked_input<Exec>(call, source);
-      portion_ = Portion(call, operands_[0], check_axes(call, operands_[0], axes), block);
+      portion_ =
+          Portion(call, operands_[0], check_axes(call, operands_[0], axis_list(axes)), block);
       check_may_block(call, exec);
     });
     struct {
@@ -61,10 +64,13 @@ public:
 
     // Every rank has thrown by now unless all have their output.
     const Out& written = out.value(); // NOLINT(bugprone-unchecked-optional-access)
-    if (outputs > 0) {
+    constexpr std::int64_t most = max_chunk_bytes / sizeof(Result);
+    for (std::int64_t first = 0; first < outputs; first += most) {
       Backend::store(call_, exec_,
-                     results_of(written, Traversal(portion_.outputs(), portion_.axes())),
-                     results.get(), outputs);
+                     PutEach<ElementOfOutput<Out>, Result>{
+                         results_of(written, Traversal(portion_.outputs(), portion_.axes())), first,
+                         &results[first]},
+                     std::min(most, outputs - first));
     }
     return written;
   }

@@ -36,7 +36,8 @@ public:
       operands = checked_input<Exec>(call, source);
       portion_ = Portion(call, operands[0], AxisSet::all(operands[0].layout.rank()), block);
     });
-    if (Others::uses_positions && block == nullptr) {
+    // Even with a block, so that a rank which has left its own out is told and does not hang.
+    if (Others::uses_positions && blocking) {
       portion_.follow(comm_.sum_of_lower_ranks(portion_.length()));
     }
     const auto reduce_own = [&](const auto& local_op) {

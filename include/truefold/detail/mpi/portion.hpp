@@ -49,8 +49,8 @@ public:
   AxisSet axes() const { return axes_; }
   /// The elements that this rank has for each of its outputs.
   std::int64_t length() const;
-  /// Without a block: the lower ranks have this many.
-  void follow(std::int64_t length) { numbering_.start = length; }
+  /// The lower ranks have this many, which matters only without a block.
+  void follow(std::int64_t length) { numbering_.start += has_block_ ? 0 : length; }
   const Numbering& numbering() const { return numbering_; }
   /// Empty without a block, where the ranks are in order anyway.
   Interval interval() const;

@@ -27,14 +27,6 @@ template <class Task> struct BlankReducer {
   }
 };
 
-struct LeftBlank {
-  template <class Task> BlankReducer<Task> reducer() const { return {}; }
-};
-
-template <class Op> auto blanked(const Op& op) {
-  return with_methods(op, [] { return LeftBlank{}; });
-}
-
 /// Its result is the state of `counted(R)`.
 template <class R> struct Unfinished : R {
   using Result = typename decltype(counted(std::declval<const R&>()))::State;
@@ -68,7 +60,7 @@ template <class State> struct StateInOrder {
 
 /// The host's side of the operators that are not exact.
 template <class Source, class Out, class Op> class Merger {
-  using Inexact = decltype(blanked(std::declval<const Op&>()));
+  using Inexact = decltype(with_reducer<BlankReducer>(std::declval<const Op&>()));
   using R = decltype(counted(
       reducer_for<ElementOf<Source>, Site::host, Out>(std::declval<const Inexact&>())));
   using Own = typename R::State;
@@ -80,7 +72,7 @@ public:
   static constexpr bool uses_positions = UsesPositions<R>;
 
   explicit Merger(const Op& op)
-      : local_{blanked(op)},
+      : local_{with_reducer<BlankReducer>(op)},
         reducer_(counted(reducer_for<ElementOf<Source>, Site::host, Out>(local_.op))) {}
 
   /// What a rank runs on its own input.
