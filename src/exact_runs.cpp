@@ -26,6 +26,11 @@ constexpr int level_bits = 52;
 constexpr int max_levels = 6;
 static_assert(max_batch_size < 1 << (64 - level_bits), "a level's total must fit 64 bits");
 
+/// The vector unit takes a multiple of this many numbers.
+constexpr int min_count = 16;
+using Words = std::uint32_t __attribute__((vector_size(32)));
+using Longs = std::uint64_t __attribute__((vector_size(32)));
+
 /// Some numbers are multiples of `2^low`, and less than `2^high` in magnitude.
 struct Range {
   int low;
@@ -44,20 +49,41 @@ struct Survey {
 
 template <class Number> TRUEFOLD_FUNCTION Survey survey(const Number* values, int count) {
   using Binary = FloatFormat<Number>;
-  constexpr unsigned top_shift = 8 * sizeof(Number) - 32;
+  using Lanes = std::conditional_t<std::is_same_v<Number, float>, Words, Longs>;
+  constexpr int lanes = sizeof(Lanes) / sizeof(Number);
+  constexpr int words_each = sizeof(Number) / 4;
+  constexpr unsigned top_shift = 32 * (words_each - 1);
+  Words most{};
+  Words fewest = ~most;
+  for (int line = 0; line < count; line += 2 * lanes) {
+    // A later run most likely follows this one, and can arrive during the arithmetic.
+    __builtin_prefetch(values + line + 4096 / sizeof(Number));
+    for (int i = line; i < line + 2 * lanes; i += lanes) {
+      Lanes magnitudes;
+      std::memcpy(&magnitudes, values + i, sizeof(Lanes));
+      magnitudes &= Binary::magnitude_mask;
+      // Zero wraps round and drops out. A power of two seems one binade smaller, which does no
+      // harm.
+      const auto own = reinterpret_cast<Words>(magnitudes);
+      const auto less = reinterpret_cast<Words>(magnitudes - 1);
+      most = own > most ? own : most;
+      fewest = less < fewest ? less : fewest;
+    }
+  }
   std::uint32_t greatest = 0;
   std::uint32_t least = ~0U;
-  for (int i = 0; i < count; ++i) {
-    // Zero wraps round and drops out. A power of two seems one binade smaller, which does no harm.
-    const auto magnitude = magnitude_bits(values[i]);
-    greatest = std::max(greatest, static_cast<std::uint32_t>(magnitude >> top_shift));
-    least = std::min(least, static_cast<std::uint32_t>((magnitude - 1) >> top_shift));
+  for (int lane = 0; lane < lanes; ++lane) {
+    greatest = std::max(
+        greatest, static_cast<std::uint32_t>(reinterpret_cast<Lanes>(most)[lane] >> top_shift));
+    least = std::min(
+        least, static_cast<std::uint32_t>(reinterpret_cast<Lanes>(fewest)[lane] >> top_shift));
   }
   const auto top_field = static_cast<int>(greatest >> (Binary::fraction_bits - top_shift));
   const auto low_field = static_cast<int>(least >> (Binary::fraction_bits - top_shift));
   return {{low_field - Binary::bias - Binary::fraction_bits, top_field - Binary::bias + 1},
           least == ~0U,
-          top_field < Binary::top_field, low_field == 0};
+          top_field < Binary::top_field,
+          low_field == 0};
 }
 
 template <int Levels, class Format, class ValueAt>
@@ -124,40 +150,67 @@ TRUEFOLD_FUNCTION void add_in_levels(WideSum<Format>& sum, const Range& range, c
   }
 }
 
-/// For finite numbers of any range. The vector unit cuts each at the edge of a digit.
+/// For finite numbers of any range. The vector unit cuts each at the edge of a digit, and one
+/// addition takes both halves to a table, in which the sign and the digit choose the place.
 template <class Format, class Number>
 TRUEFOLD_FUNCTION void add_in_halves(WideSum<Format>& sum, const Number* x, int count) {
   using Binary = FloatFormat<Number>;
-  std::uint64_t digits[max_batch_size];
-  std::int64_t lower[max_batch_size];
-  std::int64_t upper[max_batch_size];
-  for (int i = 0; i < count; ++i) {
-    const std::uint64_t bits = from_bits<typename Binary::Bits>(x[i]);
-    const std::uint64_t field = bits >> Binary::fraction_bits & Binary::top_field;
-    const std::uint64_t fraction = bits & Binary::fraction_mask;
-    const std::uint64_t significand = fraction + (field == 0 ? fraction : Binary::fraction_mask + 1);
-    const std::uint64_t negative = 0 - (bits >> (8 * sizeof(Number) - 1));
-    digits[i] = field / 32;
-    lower[i] = static_cast<std::int64_t>(((significand << field % 32 & 0xffffffffU) ^ negative) - negative);
-    upper[i] = static_cast<std::int64_t>((significand >> (32 - field % 32) ^ negative) - negative);
+  using Bits = typename Binary::Bits;
+  using Four [[gnu::vector_size(4 * sizeof(Bits))]] = Bits;
+  using Pair = std::uint64_t __attribute__((vector_size(16)));
+  constexpr int digits = Binary::top_field / 32 + 1;
+  alignas(64) Pair table[2 * digits] = {};
+  for (int i = 0; i < count; i += 4) {
+    Four four;
+    std::memcpy(&four, x + i, sizeof(four));
+    const auto bits = __builtin_convertvector(four, Longs);
+    const Longs shift = bits >> Binary::fraction_bits & 31;
+    const Longs fraction = bits & Binary::fraction_mask;
+    const Longs significand =
+        fraction +
+        ((bits & Binary::infinity) == 0 ? fraction : Longs{} + Binary::fraction_mask + 1);
+    const Longs lower = significand << shift & 0xffffffffU;
+    const Longs upper = significand >> (32 - shift);
+    // Loading the numbers again costs less than taking them out of a vector.
+    const Number* again = x + i;
+    asm("" : "+r"(again));
+    for (int lane = 0; lane < 4; ++lane) {
+      table[from_bits<Bits>(again[lane]) >> (Binary::fraction_bits + 5)] +=
+          Pair{lower[lane], upper[lane]};
+    }
   }
-  for (int i = 0; i < count; ++i) {
-    std::uint64_t digit = digits[i];
-    sum.cells[digit] += lower[i];
-    // Keeps the two apart: one wide store would stall the next load that overlaps half of it.
-    asm("" : "+r"(digit));
-    sum.cells[digit + 1] += upper[i];
+
+  // An upper half reaches two digits.
+  std::int64_t lower[digits + 2] = {};
+  std::int64_t upper[digits + 4] = {};
+  for (int digit = 0; digit < digits; ++digit) {
+    lower[digit] = static_cast<std::int64_t>(table[digit][0] - table[digits + digit][0]);
+    upper[digit + 2] = static_cast<std::int64_t>(table[digit][1] - table[digits + digit][1]);
   }
-  sum.note_load(std::int64_t{count} << std::max(Binary::fraction_bits - 32, 0));
+  for (int digit = 0; digit < digits + 2; ++digit) {
+    sum.cells[digit] += lower[digit] + (upper[digit + 1] & 0xffffffff) + (upper[digit] >> 32);
+  }
+  sum.note_load(2);
 }
 
 template <class Format, class Number>
-TRUEFOLD_FUNCTION void add_any(WideSum<Format>& sum, const Number* x, const Number* y, int count) {
-  // The next run most likely follows this one, and can arrive during the arithmetic.
-  constexpr int line = 64 / sizeof(Number);
-  for (int i = 0; i < count; i += line) {
-    __builtin_prefetch(x + count + i);
+TRUEFOLD_FUNCTION void add_one_by_one(WideSum<Format>& sum, const Number* x, const Number* y,
+                                      int first, int end) {
+  unsigned marks = 0;
+  for (int i = first; i < end; ++i) {
+    Summand<Format> summand{{x[i]}};
+    if constexpr (Format::factors == 2) {
+      summand.factors[1] = y[i];
+    }
+    marks |= sum.add_digits(summand);
   }
+  sum.add_marks(marks);
+}
+
+template <class Format, class Number>
+TRUEFOLD_FUNCTION void add_any(WideSum<Format>& sum, const Number* x, const Number* y, int length) {
+  const int count = length / min_count * min_count;
+  add_one_by_one(sum, x, y, count, length);
   Survey all = survey(x, count);
   if constexpr (Format::factors == 2) {
     const Survey second = survey(y, count);
@@ -180,22 +233,14 @@ TRUEFOLD_FUNCTION void add_any(WideSum<Format>& sum, const Number* x, const Numb
       return add_in_halves(sum, x, count);
     }
   }
-  unsigned marks = 0;
-  for (int i = 0; i < count; ++i) {
-    Summand<Format> summand{{x[i]}};
-    if constexpr (Format::factors == 2) {
-      summand.factors[1] = y[i];
-    }
-    marks |= sum.add_digits(summand);
-  }
-  sum.add_marks(marks);
+  add_one_by_one(sum, x, y, 0, count);
 }
 
 #if defined(__x86_64__) && !defined(__CUDACC__)
 #define HAS_AVX2_FORM
 template <class Format, class Number>
-__attribute__((target("avx2,bmi,bmi2,fma"))) void add_with_avx2(WideSum<Format>& sum, const Number* x,
-                                                           const Number* y, int count) {
+__attribute__((target("avx2,bmi,bmi2,fma"))) void
+add_with_avx2(WideSum<Format>& sum, const Number* x, const Number* y, int count) {
   add_any(sum, x, y, count);
 }
 
