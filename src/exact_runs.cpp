@@ -57,7 +57,7 @@ template <class Number> TRUEFOLD_FUNCTION Survey survey(const Number* values, in
   Words fewest = ~most;
   for (int line = 0; line < count; line += 2 * lanes) {
     // A later run most likely follows this one, and can arrive during the arithmetic.
-    __builtin_prefetch(values + line + 4096 / sizeof(Number));
+    __builtin_prefetch(reinterpret_cast<const char*>(values + line) + 4096);
     for (int i = line; i < line + 2 * lanes; i += lanes) {
       Lanes magnitudes;
       std::memcpy(&magnitudes, values + i, sizeof(Lanes));

@@ -26,7 +26,7 @@ public:
     std::fesetenv(&flushing_);
     const volatile float least = 0x1p-149F;
     const volatile float doubled = least + least;
-    const auto result = call();
+    auto result = call();
     std::fesetenv(FE_DFL_ENV);
     REQUIRE(doubled == 0);
     return result;

@@ -68,7 +68,8 @@ private:
 
   /// After Ogita, Rump and Oishi: each of the later values takes back the sum so far.
   Doubles ill_conditioned() {
-    const int high = top_ - std::bit_width(static_cast<std::uint64_t>(length_)) - 1;
+    const int high =
+        top_ - static_cast<int>(std::bit_width(static_cast<std::uint64_t>(length_))) - 1;
     const int low = std::max(high - (one_in(2) ? 1000 : between(30, 1000)), bottom_);
     const std::int64_t later = std::min<std::int64_t>(length_ / 2, 100);
     TrueSum sum;

@@ -14,7 +14,8 @@ template <class Format> TRUEFOLD_FUNCTION std::uint16_t round_to_16_bits(double 
     return sign | Format::quiet_nan;
   }
   const std::uint64_t significand = (bits & Double::fraction_mask) + Double::fraction_mask + 1;
-  return sign | nearest_bits<Format>(significand << 10U, static_cast<int>(bits >> 52U) - Double::bias);
+  return sign |
+         nearest_bits<Format>(significand << 10U, static_cast<int>(bits >> 52U) - Double::bias);
 }
 
 template <class Format> class Float16;

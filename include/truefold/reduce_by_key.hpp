@@ -32,10 +32,12 @@ auto checked_key_job(const Keys& keys, const Source& values, const Unique& uniqu
     check_vector(call, "output", output, unique.size(), "that of the unique keys");
   }
   check_output_memory(call, joined(operands, bounds), outputs);
-  return MakeRagged<Exec, Source, KeyRuns<ValueOf<Keys>>>{
-      values, operands, unique.size(),
-      {keys.data(), bounds.layout.strides[0], bounds.layout.size(), unique_keys.data(),
-       unique.strides[0], nullptr}};
+  return MakeRagged<Exec, Source, KeyRuns<ValueOf<Keys>>>{values,
+                                                          operands,
+                                                          unique.size(),
+                                                          {keys.data(), bounds.layout.strides[0],
+                                                           bounds.layout.size(), unique_keys.data(),
+                                                           unique.strides[0], nullptr}};
 }
 
 } // namespace detail

@@ -58,7 +58,8 @@ LedgerPlan shared_ledger(const LedgerWalk& walk, int words, const DeviceLimits& 
     const bool fills_card =
         room * plan.threads >= std::int64_t{device.multiprocessors} * most_threads &&
         tiles >= 3 * room;
-    if (fills_card || warps == max_block_warps || (warps > 1 && 2 * warps > useful_warps)) {
+    if (fills_card || warps == max_block_warps ||
+        (warps > 1 && std::int64_t{2} * warps > useful_warps)) {
       break;
     }
   }
@@ -127,7 +128,7 @@ LedgerPlan make_ledger_plan(const Shape& shape, const Footprint& footprint,
 
 RaggedLedgerPlan make_ragged_ledger_plan(std::int64_t length, std::int64_t shares, int words,
                                          const DeviceLimits& device) {
-  const std::int64_t max_giants = max_mail_bytes / wide_sum_bytes(words);
+  const std::int64_t max_giants = std::int64_t{max_mail_bytes} / wide_sum_bytes(words);
   const std::int64_t longest_short = std::max(short_length, divide_up(length, max_long_spans));
   const std::int64_t longest_long = std::max(64 * short_length, divide_up(length, max_giants));
   RaggedLedgerPlan plan{

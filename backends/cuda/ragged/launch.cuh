@@ -35,8 +35,8 @@ void reduce(Workspace& workspace, const Ragged<R, T, Out, Segments<Offset>>& job
 
   // One wave of blocks, or as many waves as keep the chains short.
   const std::int64_t chunks = divide_up(job.bounds.work(), work.warps * work.chunk());
-  const std::int64_t resident =
-      resident_blocks(workspace.limits(), work_for<R, T>.most_threads(), work.threads(), shared_bytes);
+  const std::int64_t resident = resident_blocks(workspace.limits(), work_for<R, T>.most_threads(),
+                                                work.threads(), shared_bytes);
   const auto blocks = static_cast<int>(
       std::min({chunks, resident * divide_up(chunks, resident * max_chain),
                 std::int64_t{max_partials_bytes / room_for_joins / sizeof(JobPiece)}}));

@@ -28,7 +28,7 @@
 namespace truefold::detail {
 
 template <class Exec> struct KokkosBackend {
-  template <class Op> static const Op& first_pass(const Op& op) { return op; }
+  template <class Op> static Op first_pass(const Op& op) { return op; }
   static std::shared_ptr<void> allocate(const char* call, const Exec& exec, std::size_t bytes) {
     const auto view = std::make_shared<Bytes>(uninitialized<Bytes>(exec, call), bytes);
     return {view, view->data()};

@@ -14,7 +14,8 @@ template <class T, Site Where, class Out> struct Context : Element<T> {};
 template <class Wide, class Op> struct Widened {
   Op op;
 };
-template <class Wide, class Op> inline constexpr int exact_count<Widened<Wide, Op>> = exact_count<Op>;
+template <class Wide, class Op>
+inline constexpr int exact_count<Widened<Wide, Op>> = exact_count<Op>;
 
 template <class Op, class T, Site Where, class Out>
 concept Takes = requires(const Op& op) {

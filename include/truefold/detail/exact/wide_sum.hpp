@@ -118,8 +118,9 @@ template <class Format> struct WideSum {
   }
   TRUEFOLD_FUNCTION std::int64_t operator[](int i) const { return cells[i]; }
   TRUEFOLD_FUNCTION int below(int i) const {
-    while (--i >= 0 && cells[i] == 0) {
-    }
+    do {
+      --i;
+    } while (i >= 0 && cells[i] == 0);
     return i;
   }
 };
