@@ -1,7 +1,10 @@
 add_subdirectory(support)
 
-add_library(truefold_bench_io STATIC npy.cpp npy_header.cpp options.cpp output_file.cpp)
-target_link_libraries(truefold_bench_io PUBLIC truefold_support)
+find_package(Iconv REQUIRED)
+add_library(truefold_bench_io STATIC
+  cases.cpp csv.cpp npy.cpp npy_header.cpp options.cpp output_file.cpp random_cases.cpp shape_list.cpp)
+target_include_directories(truefold_bench_io PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(truefold_bench_io PUBLIC truefold_support PRIVATE Iconv::Iconv)
 truefold_own_flags(truefold_bench_io)
 
 file(READ shapes.csv shapes)
@@ -17,8 +20,7 @@ if(TRUEFOLD_BACKEND STREQUAL "CUDA")
   truefold_device_sources(timing_gpu.cu)
 endif()
 
-add_executable(truefold_bench cases.cpp comparison.cpp main.cpp report.cpp)
+add_executable(truefold_bench comparison.cpp main.cpp report.cpp)
 target_compile_definitions(truefold_bench PRIVATE BENCH_HAS_GPU=$<STREQUAL:${TRUEFOLD_BACKEND},CUDA>)
-target_include_directories(truefold_bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(truefold_bench PRIVATE truefold_bench_io truefold_engines truefold_timing)
 truefold_own_flags(truefold_bench)

@@ -82,7 +82,8 @@ private:
 /// What a comparison needs to know of a reduction of either kind.
 struct Trial {
   std::int64_t elements;
-  /// From the input's first byte to its last, and the bytes of it that are read.
+  /// The buffer's bytes before the first element and up to the last, and those that are read.
+  std::int64_t lead = 0;
   std::int64_t span;
   std::int64_t input_bytes;
   std::int64_t output_bytes;
@@ -99,7 +100,7 @@ Comparison run_trial(const Trial& trial, const Buffer& input, const Contest& con
 
   Comparison comparison;
   comparison.bytes = trial.input_bytes + trial.output_bytes;
-  comparison.plan = trial.plan(main_input.data(0));
+  comparison.plan = trial.plan(main_input.data(0) + trial.lead);
   const double floor = trial.input_bytes == 0 ? 0
                                               : main_input.read_time(trial.input_bytes) *
                                                     static_cast<double>(comparison.bytes) /
@@ -123,7 +124,7 @@ Comparison run_trial(const Trial& trial, const Buffer& input, const Contest& con
       const Call call = trial.prepare(engine);
       // So that an output which is never written shows.
       output.fill(std::byte{0xa5});
-      call(staged.data(0), output.data());
+      call(staged.data(0) + trial.lead, output.data());
       wait(engine.memory);
       const Buffer result = output.in(Memory::host);
       measurement.mismatch = trial.mismatch(result.data(), engine.accuracy);
@@ -131,7 +132,7 @@ Comparison run_trial(const Trial& trial, const Buffer& input, const Contest& con
         comparison.result = result;
       }
       measurement.microseconds =
-          staged.time([&](int copy) { call(staged.data(copy), output.data()); },
+          staged.time([&](int copy) { call(staged.data(copy) + trial.lead, output.data()); },
                       trial.to_host || entrant.name == "block_trees");
       measurement.floor_fraction = floor > 0 ? floor / measurement.microseconds : 0;
     }
@@ -154,16 +155,19 @@ void check_implementation(Memory memory, const std::string& name) {
                               known);
 }
 
-Comparison compare(const Problem& problem, const Buffer& input, const Contest& contest) {
+Comparison compare(const Case& shape, const Problem& problem, const Buffer& input,
+                   const Contest& contest) {
   if (!is_built(problem.type, problem.op)) {
     throw std::invalid_argument("the benchmark is not built for " + name_of(problem.op) + " of " +
                                 name_of(problem.type));
   }
-  const std::vector<Expected> expected = reference(problem, input.data());
+  const std::int64_t lead = shape.offset * size_of(problem.type);
+  const std::vector<Expected> expected = reference(problem, input.data() + lead);
   return run_trial(
       {.elements = problem.input.size(),
-       .span = (problem.input.last_offset() + 1) * size_of(problem.type),
-       .input_bytes = problem.input.size() * size_of(problem.type),
+       .lead = lead,
+       .span = shape.span() * size_of(problem.type),
+       .input_bytes = shape.bytes_touched(size_of(problem.type)),
        .output_bytes = problem.output.size() * size_of(problem.result()),
        .to_host = problem.to_host,
        .obstacle = [&](const Engine& engine) { return engine.obstacle(problem); },

@@ -1,6 +1,8 @@
 // Runs one problem on every engine: checks each result, and times each call.
 #pragma once
 
+#include "cases.hpp"
+
 #include <support/engine.hpp>
 
 namespace bench {
@@ -36,8 +38,8 @@ struct Contest {
 /// Throws std::invalid_argument unless the table can have a row of this name.
 void check_implementation(support::Memory memory, const std::string& name);
 
-/// `input` is on the host, and may be longer than the problem needs.
-Comparison compare(const support::Problem& problem, const support::Buffer& input,
+/// `input` is on the host, and may be longer than the shape needs.
+Comparison compare(const Case& shape, const support::Problem& problem, const support::Buffer& input,
                    const Contest& contest);
 Comparison compare(const support::CompositeCase& composite, const Contest& contest);
 

@@ -2,6 +2,7 @@
 #include "options.hpp"
 #include "output_file.hpp"
 #include "report.hpp"
+#include "shape_list.hpp"
 
 #include <support/generators.hpp>
 
@@ -37,15 +38,41 @@ void print_machine(Memory memory) {
   }
 }
 
-void run_cases(const Options& options, Memory memory, Report& report) {
-  const bool listed = !options.csv.empty();
-  const std::vector<Case> cases = listed ? listed_cases() : typical_cases();
+std::vector<Case> cases_of(const Options& options) {
+  if (!options.shapes.empty()) {
+    return read_shape_list(options.shapes);
+  }
+  if (options.random > 0) {
+    return random_cases(options.random, options.seed.value_or(1));
+  }
+  return options.csv.empty() ? typical_cases() : listed_cases();
+}
+
+/// The host holds an input of `elements`, and the reference and two engines each hold a result.
+void check_room(const Case& shape, std::int64_t elements, Type type, Memory memory) {
+  const DenseForm form = shape.form();
+  const std::int64_t room = std::min(free_bytes(Memory::host), free_bytes(memory));
+  if (elements * size_of(type) + form.outer * form.inner * std::int64_t{sizeof(Expected) + 16} >
+      room) {
+    throw std::runtime_error("timing and checking " + shape.family + " " +
+                             to_text(shape.layout.extents) + " of " + name_of(type) +
+                             " needs more memory than the " + std::to_string(room >> 20) +
+                             " MiB available");
+  }
+}
+
+void run_cases(const Options& options, const std::vector<Case>& cases, Memory memory,
+               Report& report) {
+  const bool listed = !options.csv.empty() && options.random == 0;
   const std::vector<Type> types = types_of(options);
   const std::vector<Operation> operations =
       or_else(options.operations, listed ? listed_operations : std::vector<Operation>{{Op::sum}});
-  std::int64_t elements = 0;
+  const Case& longest = *std::ranges::max_element(cases, {}, &Case::span);
+  const std::int64_t elements = longest.span();
+  const Type widest = std::ranges::max(types, {}, size_of);
+  check_room(longest, elements, widest, memory);
   for (const Case& shape : cases) {
-    elements = std::max(elements, shape.layout.last_offset() + 1);
+    check_room(shape, elements, widest, memory);
   }
 
   std::size_t done = 0;
@@ -69,7 +96,8 @@ void run_cases(const Options& options, Memory memory, Report& report) {
         }
         if (problem.output.size() == 1) {
           // reduce_1d's form.
-          problem.axes = {0, 1, 2};
+          problem.axes.resize(shape.layout.extents.size());
+          std::iota(problem.axes.begin(), problem.axes.end(), 0);
           problem.output = {};
         }
         std::cerr << '[' << done << '/' << types.size() * operations.size() * cases.size() << "] "
@@ -78,10 +106,11 @@ void run_cases(const Options& options, Memory memory, Report& report) {
         const bool with_strategies =
             shape.with_strategies && operation.op == Op::sum && !operation.to_host();
         if (operation.cancels()) {
-          mirror(problem, input.data());
+          mirror(problem, input.data() + shape.offset * size_of(type));
         }
-        report.add(shape, type, operation,
-                   compare(problem, input, {memory, options.implementations, with_strategies}));
+        report.add(
+            shape, type, operation,
+            compare(shape, problem, input, {memory, options.implementations, with_strategies}));
       }
     }
   }
@@ -148,15 +177,9 @@ std::pair<Problem, Buffer> run_input(const Options& options, Memory memory, Repo
     if (problem.to_host && !problem.output.extents.empty()) {
       throw std::invalid_argument("sum_to_host reduces the whole array, so it takes no --axis");
     }
-    // Each result is held as the reference has it, and by two engines.
-    if (problem.output.size() >
-        (room - array.elements.bytes()) / std::int64_t{sizeof(Expected) + 16}) {
-      throw std::runtime_error("checking a result of shape " + to_text(problem.output.extents) +
-                               " needs more memory than the " + std::to_string(room >> 20) +
-                               " MiB available");
-    }
+    check_room(shape, 0, array.type, memory);
     const Comparison comparison =
-        compare(problem, array.elements, {memory, implementations, false});
+        compare(shape, problem, array.elements, {memory, implementations, false});
     report.add(shape, array.type, operation, comparison);
     results.emplace_back(problem, comparison.result);
     std::cout << describe_result(problem, results.back().second) << "\nplan: " << comparison.plan
@@ -177,6 +200,10 @@ int run(const Options& options) {
   if (std::error_code absent; std::filesystem::equivalent(options.input, options.output, absent)) {
     throw std::invalid_argument("--output would overwrite the input " + options.input);
   }
+  if (std::error_code absent; std::filesystem::equivalent(options.shapes, options.csv, absent)) {
+    throw std::invalid_argument("--csv would overwrite the shapes in " + options.shapes);
+  }
+  const std::vector<Case> cases = cases_of(options);
   const std::string path = options.csv + options.output;
   const std::optional<OutputFile> file =
       path.empty() ? std::nullopt : std::optional(OutputFile(path));
@@ -188,9 +215,11 @@ int run(const Options& options) {
   };
   if (options.input.empty()) {
     if (!options.operations.empty() || !options.names_operations()) {
-      run_cases(options, memory, report);
+      run_cases(options, cases, memory, report);
     }
-    run_composites(options, memory, report);
+    if (!options.has_own_shapes()) {
+      run_composites(options, memory, report);
+    }
   } else {
     content = [result = run_input(options, memory, report)](std::ostream& stream) {
       write_npy(stream, result.first.result(), result.first.output, result.second.data());

@@ -1,6 +1,7 @@
 #include "options.hpp"
 
 #include <charconv>
+#include <climits>
 #include <functional>
 #include <sstream>
 #include <stdexcept>
@@ -13,6 +14,10 @@ usage: bench/run [--op LIST] [--type LIST] [--impl LIST]
            a table of a few typical shapes
        bench/run --csv FILE [--op LIST] [--type LIST] [--impl LIST]
            every shape of bench/shapes.csv, written to FILE too
+       bench/run --shapes FILE [--csv FILE] [--op LIST] [--type LIST] [--impl LIST]
+           your own shapes: a CSV with the columns family, outer, length and inner
+       bench/run --random N [--seed S] [--csv FILE] [--op LIST] [--type LIST] [--impl LIST]
+           N shapes of 2^24 to 2^27 elements, in all kinds of layout
        bench/run --input FILE.npy [--axis LIST] [--op LIST] [--output FILE.npy] [--impl LIST]
            your own array: whole, or along the axes; negative ones count from the end
 
@@ -41,13 +46,19 @@ void append_list(std::vector<Item>& items, const std::string& text, const Conver
   }
 }
 
-std::int64_t axis_from(const std::string& text) {
-  int axis = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), axis);
-  if (error != std::errc() || end != text.data() + text.size()) {
-    throw std::invalid_argument("--axis takes whole numbers, not '" + text + "'");
+/// `wanted` completes the message.
+template <class Whole>
+Whole number_in(const std::string& text, Whole least, Whole most, const std::string& wanted) {
+  Whole number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size() || number < least || number > most) {
+    throw std::invalid_argument(wanted + ", not '" + text + "'");
   }
-  return axis;
+  return number;
+}
+
+std::int64_t axis_from(const std::string& text) {
+  return number_in(text, INT_MIN, INT_MAX, "--axis takes whole numbers");
 }
 
 void add_operation(Options& options, const std::string& name) {
@@ -75,6 +86,14 @@ void add_operation(Options& options, const std::string& name) {
 }
 
 void check_combination(const Options& options) {
+  if (options.seed && options.random == 0) {
+    throw std::invalid_argument("--seed needs --random");
+  }
+  if (options.has_own_shapes() && (!options.input.empty() || !options.composites.empty() ||
+                                   (options.random > 0 && !options.shapes.empty()))) {
+    throw std::invalid_argument("--shapes and --random do not go with each other, with --input, or "
+                                "with an --op that has its own shape");
+  }
   if (options.input.empty() && (!options.axes.empty() || !options.output.empty())) {
     throw std::invalid_argument("--axis and --output need --input");
   }
@@ -136,6 +155,13 @@ Options parse_options(const std::vector<std::string>& arguments) {
       options.help = true;
     } else if (name == "--csv") {
       options.csv = value();
+    } else if (name == "--shapes") {
+      options.shapes = value();
+    } else if (name == "--random") {
+      options.random = number_in(value(), 1, 100000, "--random takes a count from 1 to 100000");
+    } else if (name == "--seed") {
+      options.seed = number_in<std::uint64_t>(value(), 0, UINT64_MAX,
+                                              "--seed takes a whole number that is not negative");
     } else if (name == "--input") {
       options.input = value();
     } else if (name == "--output") {

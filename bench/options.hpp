@@ -31,6 +31,9 @@ struct Operation {
 struct Options {
   bool help = false;
   std::string csv;
+  std::string shapes;
+  int random = 0;
+  std::optional<std::uint64_t> seed;
   std::string input;
   std::string output;
   support::Integers axes;
@@ -42,6 +45,7 @@ struct Options {
   bool takes(support::Type type) const {
     return types.empty() || std::ranges::count(types, type) > 0;
   }
+  bool has_own_shapes() const { return !shapes.empty() || random > 0; }
   bool names_operations() const { return !operations.empty() || !composites.empty(); }
 };
 

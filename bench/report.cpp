@@ -1,5 +1,7 @@
 #include "report.hpp"
 
+#include "csv.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
@@ -52,7 +54,7 @@ void Report::print_summary(std::ostream& stream) const {
   std::map<std::string, std::vector<double>> fractions;
   for (const Entry& entry : entries_) {
     for (const Measurement& row : entry.measurements) {
-      if (entry.shape.is_large() && row.obstacle.empty()) {
+      if (entry.shape.in_summary && row.obstacle.empty()) {
         fractions[entry.operation + " " + entry.type + " " + row.implementation].push_back(
             row.floor_fraction);
       }
@@ -79,11 +81,12 @@ void Report::write_csv(std::ostream& stream) const {
   for (const Entry& entry : entries_) {
     for (const Measurement& row : entry.measurements) {
       if (row.obstacle.empty()) {
-        const support::Integers& extents = entry.shape.layout.extents;
-        stream << entry.shape.family << ',' << extents[0] << ',' << extents[1] << ',' << extents[2]
-               << ',' << entry.type << ',' << entry.operation << ',' << row.implementation << ','
-               << std::setprecision(3) << row.microseconds << ',' << std::setprecision(4)
-               << row.floor_fraction << ',' << (row.mismatch.empty() ? 1 : 0) << '\n';
+        const support::DenseForm form = entry.shape.form();
+        stream << text_field(entry.shape.family) << ',' << form.outer << ',' << form.length << ','
+               << form.inner << ',' << entry.type << ',' << entry.operation << ','
+               << row.implementation << ',' << std::setprecision(3) << row.microseconds << ','
+               << std::setprecision(4) << row.floor_fraction << ','
+               << (row.mismatch.empty() ? 1 : 0) << '\n';
       }
     }
   }

@@ -19,7 +19,6 @@ public:
   void print_table(std::ostream& stream) const;
   /// The geometric mean and the worst floor fraction over the large shapes.
   void print_summary(std::ostream& stream) const;
-  /// Only for listed_cases(), whose layouts are (outer, length, inner).
   void write_csv(std::ostream& stream) const;
   /// Says which results of truefold's are wrong, and returns whether any is.
   bool print_faults(std::ostream& stream) const;

@@ -17,7 +17,7 @@ truefold_own_flags(truefold_harness)
 add_library(truefold_plain_tests OBJECT
   estimate_test.cpp exact_sum_test.cpp half_test.cpp index_map_test.cpp kernels_test.cpp large_test.cpp
   npy_test.cpp overlap_test.cpp plan_test.cpp property_test.cpp reference_test.cpp rules_test.cpp
-  statistics_test.cpp)
+  shape_list_test.cpp statistics_test.cpp)
 target_include_directories(truefold_plain_tests PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include)
 target_compile_definitions(truefold_plain_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(truefold_plain_tests PUBLIC truefold_bench_io Catch2::Catch2)
@@ -68,6 +68,7 @@ add_command_test(impossible_backend "An impossible backend stops the configure s
 add_command_test(installed_package "The examples build against the installed package, given only its prefix" build)
 add_command_test(thread_counts "Exact sums have the same bits on 1 to 16 threads" large)
 add_command_test(bench_input "The benchmark reduces and saves a user's array")
+add_command_test(bench_shapes "The benchmark times a user's shapes and random ones")
 add_command_test(bench_refusals "The benchmark refuses bad arguments with the cause")
 add_command_test(bench_csv "The benchmark's CSV has every listed shape, with right results" large)
 if(TRUEFOLD_BUILD_EXAMPLES)

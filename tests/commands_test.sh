@@ -87,7 +87,19 @@ bench_input)
   expect 0 'sum, f64 (2): 8 15 ' "$bench" --input "$data/f8_big_fortran.npy" --axis -1 --output "$work/sums.npy"
   cmp "$work/sums.npy" "$data/f8_row_sums.npy"
   ;;
+bench_shapes)
+  printf 'Name;Outer;Length;Inner\r\n"=ice; thin";3;1.024;2\r\n' >"$work/shapes.csv"
+  expect 0 'sum i32 =ice; thin (3, 1024, 2)' "$bench" --shapes "$work/shapes.csv" --csv "$work/own.csv" --op sum --type i32
+  expect 0 "\"'=ice; thin\",3,1024,2,i32,sum,truefold," cat "$work/own.csv"
+  expect 2 'would overwrite the shapes' "$bench" --shapes "$work/shapes.csv" --csv "$work/shapes.csv"
+  echo 'vast;1000000;1000000;1' >>"$work/shapes.csv"
+  expect 2 'vast (1000000, 1000000, 1) of f32 needs more memory' "$bench" --shapes "$work/shapes.csv"
+  expect 0 'sum i8 truefold 2 ' "$bench" --random 2 --seed 3 --type i8
+  ;;
 bench_refusals)
+  expect 2 "cannot read the shapes in $work/absent.csv: No such file" "$bench" --shapes "$work/absent.csv"
+  expect 2 "--random takes a count from 1 to 100000, not '0'" "$bench" --random 0
+  expect 2 '--seed needs --random' "$bench" --seed 1
   expect 2 "unknown operator 'median'" "$bench" --op median
   expect 2 '--axis and --output need --input' "$bench" --axis 1
   expect 2 '--csv needs a value' "$bench" --csv
