@@ -98,6 +98,32 @@ Dims Traversal::positions() const {
   return dims;
 }
 
+Dims Dims::slower() const {
+  Dims rest{.start = start};
+  for (int level = 1; level < rank; ++level) {
+    append(rest, dims[level]);
+  }
+  return rest;
+}
+
+std::int64_t Dims::reach() const {
+  std::int64_t sum = 0;
+  for (int level = 0; level < rank; ++level) {
+    sum += (dims[level].extent - 1) * dims[level].stride;
+  }
+  return sum;
+}
+
+std::int64_t Shape::abreast() const {
+  std::int64_t count = inner();
+  for (int level = 1;
+       level < kept.rank && spacing(kept.dims[level].stride) < spacing(reduced.fastest().stride);
+       ++level) {
+    count *= kept.dims[level].extent;
+  }
+  return count;
+}
+
 bool Shape::across_outputs() const {
   return outputs() > 1 &&
          (length() <= 1 || spacing(kept.fastest().stride) < spacing(reduced.fastest().stride));

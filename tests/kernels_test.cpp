@@ -67,7 +67,8 @@ TEST_CASE("Each kernel family agrees with CUB and with the reference", "[kernels
                                      {"columns", row_major({2003, 181}), {0}},
                                      {"columns", row_major({3, 50021}), {0}},
                                      {"strided", row_major({100003, 3}), {0}},
-                                     {"strided", row_major({61, 7, 301}), {0, 2}}};
+                                     {"runs", row_major({2003, 61, 6}), {0, 2}},
+                                     {"strided", row_major({2003, 61, 2}), {0, 2}}};
   for (const Family& family : families) {
     for (const Type type : {Type::i32, Type::f32, Type::f64}) {
       for (const Op op : all_ops) {

@@ -86,6 +86,14 @@ TEST_CASE("Every plan fits its card, covers the outputs and keeps the chains sho
       const int wide = plan.kernel == Kernel::wide_columns ? work.wide_columns : 1;
       const int columns = plan.kernel == Kernel::columns ? work.columns : wide;
       CHECK(plan.blocks * plan.groups * plan.width * columns >= shape.outputs());
+      if (plan.kernel == Kernel::runs) {
+        // The last run of the last output.
+        const Dims starts = shape.reduced.slower();
+        const std::int64_t start = static_cast<std::int64_t>(footprint.address) / element_bytes +
+                                   shape.kept.reach() + starts.reach();
+        CHECK(start % work.pack_width + shape.reduced.fastest().extent <=
+              cuda::packs_per_run(shape, footprint) * work.pack_width);
+      }
       if (wide > 1) {
         // The first element of the last pack, at the last step.
         const std::int64_t offset = IndexMap(shape.kept)(shape.outputs() - wide) +
@@ -152,7 +160,10 @@ TEST_CASE("Each kind of shape gets its kernel", "[plan]") {
   CHECK(kernel(dense(1, 1000000, 16)) == Kernel::wide_columns);
   CHECK(kernel(dense(1, 8192, 8192), {4, 8, 4}) == Kernel::columns);
   CHECK(kernel(dense(1, 100000, 181)) == Kernel::columns);
-  CHECK(kernel(shape_of(support::row_major({400, 400, 400}), {0, 2})) == Kernel::strided);
+  CHECK(kernel(shape_of(support::row_major({400, 400, 400}), {0, 2})) == Kernel::runs);
+  CHECK(kernel(shape_of({{400, 400, 400}, {404 * 404, 404, 1}}, {0, 1, 2}), {8, 8, 0}) ==
+        Kernel::strided);
+  CHECK(kernel(shape_of({{100000, 200, 3}, {1800, 9, 1}}, {0})) == Kernel::columns);
 }
 
 TEST_CASE("A large array uses the whole card, whatever its shape and strides", "[plan]") {

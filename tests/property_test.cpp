@@ -72,6 +72,23 @@ TEMPLATE_TEST_CASE("Every short length, width and misalignment is summed whole",
   }
 }
 
+TEMPLATE_TEST_CASE("Every short run, gap and misalignment is reduced whole, and no gap is counted",
+                   "[property]", ENGINES) {
+  const Engine& engine = TestType::engine();
+  for (const auto& [type, op] :
+       {std::pair(Type::i8, Op::sum), {Type::f32, Op::argmax}, {Type::i64, Op::sum}}) {
+    for (std::int64_t run = 2; run <= 37; ++run) {
+      const std::int64_t pitch = run + 1 + run % 4;
+      for (const Integers& axes : {Integers{0, 1, 2}, {0, 2}, {1, 2}}) {
+        const Problem problem =
+            make_problem(type, op, {{9, 21, run}, {23 * pitch, pitch, 1}}, axes);
+        check_against_reference(engine, problem,
+                                random_input(problem, Data::uniform, run, run * 7 % 16));
+      }
+    }
+  }
+}
+
 TEMPLATE_TEST_CASE("The same call gives the same bits every time", "[property]", ENGINES) {
   const Engine& engine = TestType::engine();
   for (const Type type : {Type::f32, Type::f64}) {

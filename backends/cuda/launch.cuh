@@ -4,6 +4,7 @@
 #include <truefold/backends/cuda/columns.cuh>
 #include <truefold/backends/cuda/flat.cuh>
 #include <truefold/backends/cuda/rows.cuh>
+#include <truefold/backends/cuda/runs.cuh>
 #include <truefold/backends/cuda/tiles.cuh>
 #include <truefold/backends/cuda/workspace.hpp>
 #include <truefold/strategies.hpp>
@@ -77,6 +78,19 @@ inline Tiling tiling_of(const Plan& plan, const Shape& shape, int element_bytes)
           inner > 1 ? Divisor(inner) : Divisor{}};
 }
 
+template <class T> Runs<T> runs_of(const Shape& shape, const Footprint& footprint, const T* data) {
+  const auto run_packs = static_cast<int>(packs_per_run(shape, footprint));
+  const Dims starts = shape.reduced.slower();
+  return {shape.outputs(),
+          static_cast<int>(starts.size) * run_packs,
+          run_packs,
+          run_packs > 1 ? Divisor(run_packs) : Divisor{},
+          static_cast<int>(shape.reduced.fastest().extent),
+          IndexMap(starts),
+          data,
+          data + (shape.kept.reach() + shape.reduced.reach() + 1)};
+}
+
 /// Only code compiled for Hopper or later waits for the kernel in front, whatever card runs it.
 template <auto Kernel> bool can_overlap(const Workspace& workspace) {
   static const bool can = [&] {
@@ -141,6 +155,15 @@ void launch_plan(Workspace& workspace, const Plan& plan, const Reduction<R, T, O
     if (plan.kernel == Kernel::tiles) {
       return launch(workspace, grid_of(plan), tiles_kernel<R, T, Out>, job.input.data,
                     tiling_of(plan, shape, sizeof(T)), job.reducer, job.output);
+    }
+  }
+  if constexpr (interleaves && has_runs_kernel(footprint_for<R, T>())) {
+    if (plan.kernel == Kernel::runs) {
+      return launch_in_splits(workspace, plan, job, [&](const auto& destination) {
+        launch(workspace, grid_of(plan), runs_kernel<R, T, Out>,
+               runs_of(shape, footprint_of(job), job.input.data), log2_of(plan.lanes), job.input,
+               job.reducer, destination);
+      });
     }
   }
   if constexpr (work.wide_columns > 1) {

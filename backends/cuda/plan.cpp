@@ -1,6 +1,7 @@
 #include <truefold/backends/cuda/plan.hpp>
 
 #include <limits>
+#include <numeric>
 #include <sstream>
 #include <stdexcept>
 
@@ -20,6 +21,8 @@ int batch_size(Kernel kernel, const ThreadWork& work) {
   case Kernel::flat:
   case Kernel::rows:
     return work.pack_width * work.pack_loads;
+  case Kernel::runs:
+    return work.pack_width * work.run_loads;
   case Kernel::tiles:
     return work.tile_reads;
   case Kernel::wide_columns:
@@ -30,6 +33,13 @@ int batch_size(Kernel kernel, const ThreadWork& work) {
     break;
   }
   return work.strided_loads;
+}
+
+/// The places that an output's batches have to fill, which in the runs kernel are not all elements.
+std::int64_t places_of(Kernel kernel, const Shape& shape, const Footprint& footprint) {
+  return kernel == Kernel::runs ? shape.reduced.slower().size * packs_per_run(shape, footprint) *
+                                      thread_work(footprint).pack_width
+                                : shape.length();
 }
 
 int tile_capacity(const ThreadWork& work) {
@@ -67,15 +77,22 @@ public:
     if (interleaves && shape_.contiguous_rows() && !is_short) {
       return spread(Kernel::rows, 1);
     }
+    if (interleaves && suits_runs()) {
+      return spread(Kernel::runs, 1);
+    }
     if (suits_wide_columns()) {
       return spread(Kernel::wide_columns, width_for(work_.wide_columns));
     }
-    if (shape_.inner() >= warp_size) {
+    if (shape_.abreast() >= warp_size) {
       return spread(Kernel::columns, width_for(work_.columns));
     }
     // With so few elements to an output, a thread needs several outputs to keep its loads in
     // flight.
-    return is_short ? spread(Kernel::columns, warp_size) : strided();
+    if (is_short ||
+        ((shape_.across_outputs() || has_tiny_runs()) && shape_.length() <= max_short_length)) {
+      return spread(Kernel::columns, warp_size);
+    }
+    return has_tiny_runs() ? spread(Kernel::strided, warp_size) : strided();
   }
 
   Launch strided() const { return spread(Kernel::strided, width_for(1)); }
@@ -112,6 +129,16 @@ private:
     return {Kernel::flat, 1, threads, 1, static_cast<int>(blocks)};
   }
 
+  /// Combining and finishing such a state costs as much as many elements do.
+  bool has_large_state() const { return footprint_.state_bytes > max_small_state_bytes; }
+
+  /// Whether a dense array's rows have no loose ends, or are so long that those cost little.
+  bool suits_wide_rows() const {
+    const std::int64_t bytes = shape_.length() * footprint_.element_bytes;
+    return bytes >= min_long_row_bytes ||
+           (bytes > pack_bytes && bytes % pack_bytes == 0 && footprint_.address % pack_bytes == 0);
+  }
+
   bool suits_tiles() const {
     if (!shape_.dense() || !footprint_.packs ||
         tile_capacity(work_) * footprint_.element_bytes > block_shared_limit()) {
@@ -120,6 +147,12 @@ private:
     // Only the leader is copied to the tile. Other kernels read companions better, if they can.
     if (footprint_.companion_bytes > 0 &&
         (shape_.inner() == 1 ? shape_.length() : shape_.inner()) >= warp_size) {
+      return false;
+    }
+    // A tile gives each lane few elements, and those one at a time.
+    if (shape_.inner() == 1
+            ? (has_large_state() || footprint_.element_bytes == 1) && suits_wide_rows()
+            : has_large_state() && suits_wide_columns()) {
       return false;
     }
     // A tile is a block's only loads, so it must be well filled, unless it holds the whole array.
@@ -136,6 +169,31 @@ private:
                                     warp_size / shape_.inner()}),
                           warp_size);
     return {Kernel::tiles, 1, lanes, tile_threads / lanes};
+  }
+
+  /// Whether the output's elements lie in runs, and the next output's run comes before its own
+  /// next.
+  bool runs_alternate() const {
+    return shape_.reduced.rank > 1 && shape_.reduced.fastest().stride == 1 &&
+           shape_.kept.fastest().extent > 1 &&
+           shape_.kept.fastest().stride < shape_.reduced.dims[1].stride;
+  }
+
+  /// Those are read best by neighbouring threads that take neighbouring outputs.
+  bool has_tiny_runs() const {
+    return runs_alternate() && shape_.outputs() >= warp_size / 2 &&
+           shape_.reduced.fastest().extent * footprint_.element_bytes <= pack_bytes;
+  }
+  bool has_short_runs() const {
+    return runs_alternate() && packs_per_run(shape_, footprint_) <= max_short_run_packs;
+  }
+
+  /// With two elements to a pack, finding the packs costs more than wide loads save.
+  bool suits_runs() const {
+    return has_runs_kernel(footprint_) && shape_.reduced.fastest().stride == 1 &&
+           shape_.reduced.rank > 1 && !shape_.across_outputs() && !has_tiny_runs() &&
+           (work_.pack_width > 2 || has_short_runs()) &&
+           std::max(shape_.length(), shape_.reduced.reach()) < max_runs_reach;
   }
 
   /// Wide loads need every pack aligned. Their results are stored uncoalesced, which shows when the
@@ -155,8 +213,19 @@ private:
 
   /// A block spans a narrow array exactly, so that its lanes read one unbroken stretch.
   int width_for(int columns) const {
-    const std::int64_t threads = divide_up(shape_.inner(), columns);
+    const std::int64_t threads = divide_up(shape_.abreast(), columns);
     return threads <= std::int64_t{2} * warp_size ? static_cast<int>(threads) : warp_size;
+  }
+
+  /// How many lanes an output has enough work for.
+  std::int64_t busy_lanes(Kernel kernel, std::int64_t places) const {
+    const int batch = batch_size(kernel, work_);
+    if (has_large_state() || footprint_.element_bytes == 1) {
+      // Eight lanes of a row read a whole cache line.
+      return kernel <= Kernel::runs ? std::min<std::int64_t>(places / batch / 2, 8)
+                                    : places / batch / 8;
+    }
+    return kernel == Kernel::rows ? divide_up(places, batch) * 4 / 3 : places / batch * 2 / 3;
   }
 
   /// Decides how many threads share an output. Best is one wave of blocks that fills the card.
@@ -166,22 +235,31 @@ private:
     const int thread_bytes = columns * footprint_.state_bytes;
     const int most_threads =
         power_of_two_down(block_shared_limit() / thread_bytes, max_block_threads);
+    const std::int64_t places = places_of(kernel, shape_, footprint_);
     const std::int64_t batches =
-        std::max<std::int64_t>(divide_up(shape_.length(), batch_size(kernel, work_)), 1);
+        std::max<std::int64_t>(divide_up(places, batch_size(kernel, work_)), 1);
     const std::int64_t groups =
         std::max<std::int64_t>(divide_up(shape_.outputs(), std::int64_t{width} * columns), 1);
     const std::int64_t capacity =
         resident_blocks(most_threads, most_threads * thread_bytes) * most_threads;
 
-    // Lanes that make a warp's loads adjacent come first, as far as each still has a batch to take,
-    // and those that keep the chains short.
-    const std::int64_t whole_batches = shape_.length() / batch_size(kernel, work_);
+    // Lanes that make a warp's loads adjacent come first, and those that keep the chains short.
     const auto accurate = static_cast<std::int64_t>(
         std::bit_ceil(static_cast<std::uint64_t>(divide_up(batches, max_chain))));
     const std::int64_t least = std::max<std::int64_t>(
-        power_of_two_down(whole_batches * 2 / 3, warp_size / width), accurate);
+        power_of_two_down(busy_lanes(kernel, places), warp_size / width), accurate);
+    // More lanes than a short run has packs would read far apart, where more groups read side by
+    // side.
+    const int most_lanes =
+        kernel == Kernel::runs && has_short_runs()
+            ? power_of_two_down(std::max(2 * packs_per_run(shape_, footprint_) - 1,
+                                         max_block_threads / shape_.outputs()),
+                                max_block_threads)
+            : max_block_threads;
     const auto launch_with = [&](std::int64_t sharing, int threads) {
-      Launch launch{kernel, width, power_of_two_down(std::max(sharing, least), threads / width)};
+      Launch launch{
+          kernel, width,
+          power_of_two_down(std::max(sharing, least), std::min(threads / width, most_lanes))};
       launch.groups = std::max(std::min(block_threads, threads) / (width * launch.lanes), 1);
       launch.splits = bounded_splits(sharing / launch.lanes, divide_up(batches, launch.lanes));
       return launch;
@@ -199,12 +277,12 @@ private:
       one_wave.splits = bounded_splits(resident / blocks, divide_up(batches, one_wave.lanes));
     }
     const std::int64_t launched = blocks * one_wave.splits;
-    if (launched <= resident && 4 * launched >= 3 * resident) {
+    if (launched <= resident && 5 * launched >= 3 * resident) {
       return one_wave;
     }
     const std::int64_t sharing =
         std::min(divide_up(many_waves * capacity, groups * width), batches / min_thread_batches);
-    Launch waves = launch_with(sharing, most_threads);
+    Launch waves = launch_with(sharing, std::min(block_threads, most_threads));
     // A second kernel is not worth its launch once the outputs alone make two waves.
     if (divide_up(groups, waves.groups) >= 2 * resident) {
       waves.splits = bounded_splits(1, divide_up(batches, waves.lanes));
@@ -238,13 +316,27 @@ std::int64_t resident_blocks(const DeviceLimits& device, int most_threads, int t
   return std::int64_t{device.multiprocessors} * std::max(std::min(by_threads, by_memory), 1);
 }
 
+std::int64_t packs_per_run(const Shape& shape, const Footprint& footprint) {
+  const int width = thread_work(footprint).pack_width;
+  // The runs' starts differ by multiples of this.
+  std::int64_t step = width;
+  for (const Dims& dims : {shape.kept, shape.reduced.slower()}) {
+    for (int level = 0; level < dims.rank; ++level) {
+      step = std::gcd(step, dims.dims[level].stride);
+    }
+  }
+  const auto first = static_cast<std::int64_t>(footprint.address / footprint.element_bytes % step);
+  return divide_up(width - step + first + shape.reduced.fastest().extent, width);
+}
+
 Plan complete(const Launch& launch, const Shape& shape, const Footprint& footprint) {
   const ThreadWork work = thread_work(footprint);
   const int columns = outputs_per_thread(launch.kernel, work);
   const auto state_bytes = static_cast<std::size_t>(footprint.state_bytes);
   Plan plan{launch};
-  plan.chain = divide_up(shape.length(), std::int64_t{batch_size(launch.kernel, work)} *
-                                             launch.lanes * launch.splits);
+  plan.chain =
+      divide_up(places_of(launch.kernel, shape, footprint),
+                std::int64_t{batch_size(launch.kernel, work)} * launch.lanes * launch.splits);
   if (launch.kernel == Kernel::flat) {
     plan.blocks = 1;
     plan.shared_bytes = max_block_warps * footprint.state_bytes;
@@ -282,7 +374,7 @@ Plan make_strided_plan(const Shape& shape, const Footprint& footprint, const Dev
 }
 
 std::string to_string(const Plan& plan, const Shape& shape) {
-  constexpr std::array names{"flat", "rows", "tiles", "wide columns", "columns", "strided"};
+  constexpr std::array names{"flat", "rows", "runs", "tiles", "wide columns", "columns", "strided"};
   std::ostringstream text;
   text << "CUDA " << names.at(static_cast<std::size_t>(plan.kernel)) << " kernel on " << shape
        << ": " << plan.blocks << " blocks x " << plan.splits << " splits, of " << plan.groups

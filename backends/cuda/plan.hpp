@@ -14,7 +14,7 @@ struct DeviceLimits {
   int shared_bytes_per_multiprocessor;
 };
 
-enum class Kernel : std::uint8_t { flat, rows, tiles, wide_columns, columns, strided };
+enum class Kernel : std::uint8_t { flat, rows, runs, tiles, wide_columns, columns, strided };
 
 /// A block is `groups x lanes x width` threads, with `width` fastest. The `lanes` threads of one
 /// group and one place in the width share their outputs, and `splits` blocks share them in turn.
@@ -42,6 +42,9 @@ struct Plan : Launch {
   /// For the kernel that combines the splits.
   int finish_lanes = 0;
 };
+
+/// For the runs kernel: the aligned packs that cover a run, wherever it starts.
+std::int64_t packs_per_run(const Shape& shape, const Footprint& footprint);
 
 Plan make_plan(const Shape& shape, const Footprint& footprint, const DeviceLimits& device);
 /// The plan of the strided kernel, which can run any shape.

@@ -31,6 +31,17 @@ TRUEFOLD_FUNCTION constexpr int letters_at_once(int state_bytes) {
 inline constexpr int max_tiny_length = 4;
 /// Below this length, storing the results costs wide columns more than their loads save.
 inline constexpr int min_wide_length = 64;
+/// Up to this length, a thread of a columns kernel takes several outputs even where few lie
+/// abreast.
+inline constexpr int max_short_length = 16;
+/// A run of up to this many packs is too short to keep a warp's loads together.
+inline constexpr int max_short_run_packs = 4;
+/// The runs kernel counts an output's elements and offsets in 32 bits.
+inline constexpr std::int64_t max_runs_reach = std::int64_t{1} << 30;
+/// A sum's state, which costs next to nothing to combine.
+inline constexpr int max_small_state_bytes = 8;
+/// From this length on, a row's loose ends cost little.
+inline constexpr int min_long_row_bytes = 512;
 /// With this many waves of blocks, a partly filled last one costs little.
 inline constexpr int many_waves = 8;
 /// With this many batches, a thread's set-up and its share in combining lanes cost little.
@@ -54,6 +65,8 @@ struct ThreadWork {
   /// Elements in a wide load, and such loads in a batch.
   int pack_width;
   int pack_loads;
+  /// The runs kernel also keeps each element's presence.
+  int run_loads;
   /// Outputs of a thread, and loads for each, in the columns kernels.
   int wide_columns;
   int wide_column_loads;
@@ -100,6 +113,7 @@ constexpr ThreadWork thread_work(const Footprint& footprint) {
   const int columns = std::min({4, states, strided_loads});
   return {.pack_width = pack_width,
           .pack_loads = fitting(pack_budget, pack_width * bytes, 4),
+          .run_loads = fitting(16, pack_width, state_bytes > max_small_state_bytes ? 2 : 4),
           .wide_columns = wide_columns,
           .wide_column_loads = fitting(column_budget, wide_columns * bytes, 8),
           .columns = columns,
@@ -111,6 +125,11 @@ constexpr ThreadWork thread_work(const Footprint& footprint) {
                              : state_bytes > 32 || footprint.companion_bytes > 0 ? 4
                              : state_bytes > 8                                   ? 6
                                                                                  : 8};
+}
+
+/// The strided kernel reads companions better.
+constexpr bool has_runs_kernel(const Footprint& footprint) {
+  return footprint.companion_bytes == 0 && thread_work(footprint).pack_width > 1;
 }
 
 template <class R, class T>

@@ -22,6 +22,10 @@ struct Dims {
   std::int64_t size = 1;
 
   const Dim& fastest() const { return dims[0]; }
+  /// Without the fastest.
+  Dims slower() const;
+  /// From the first element to the last.
+  std::int64_t reach() const;
 };
 
 /// The input's own dimensions, from which a backend makes its plan.
@@ -36,6 +40,8 @@ struct Shape {
   bool across_outputs() const;
   /// The number of evenly spaced outputs that lie between two steps of the reduction.
   std::int64_t inner() const { return across_outputs() ? kept.fastest().extent : 1; }
+  /// The same, however they are spaced.
+  std::int64_t abreast() const;
   /// Whether each output's elements are adjacent.
   bool contiguous_rows() const { return reduced.rank == 1 && reduced.fastest().stride == 1; }
   /// Whether the input is a row-major (outer, length, inner) array without gaps.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <truefold/detail/ranking.hpp>
 #include <truefold/detail/reducer.hpp>
+#include <truefold/detail/winner.hpp>
 #include <truefold/detail/words.hpp>
 
 namespace truefold {
@@ -28,7 +28,8 @@ template <Real T, Extreme Which> struct ArgExtremeReducer {
 
   /// Most batches hold nothing better than the state, and then no position is worked out.
   template <class Batch> TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
-    const Key best = fold_batch(Ranking{}, batch);
+    const Winner<T, Which> winner(batch);
+    const Key best = winner.key();
     if (best < state.key) {
       return;
     }
@@ -38,7 +39,7 @@ template <Real T, Extreme Which> struct ArgExtremeReducer {
       std::uint32_t ties = 0;
       TRUEFOLD_DETAIL_UNROLL
       for (int i = 0; i < span; ++i) {
-        const bool tie = batch.present(first + i) && Ranking{}.term(batch[first + i]) == best;
+        const bool tie = batch.present(first + i) && winner.ties(batch[first + i]);
         ties |= tie ? 1U << i : 0U;
       }
       TRUEFOLD_DETAIL_KEEP_LOOP

@@ -27,6 +27,18 @@ TRUEFOLD_FUNCTION double rough_reciprocal(double value) {
 #endif
 }
 
+/// To within a rounding or two. On a GPU this takes a third of a division's time.
+TRUEFOLD_FUNCTION double over_count(double value, double count) {
+#ifdef __CUDA_ARCH__
+  double reciprocal;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(reciprocal) : "d"(count));
+  const double error = fma(-count, reciprocal, 1.0);
+  return value * fma(fma(error, error, error), reciprocal, reciprocal);
+#else
+  return value / count;
+#endif
+}
+
 /// Sums of the deviations from `centre`, and of their squares. The centre need only be near the
 /// data: then the deviations are exact however large the mean is, and the squares do not cancel.
 template <class Number> struct Moments {
@@ -114,11 +126,18 @@ template <class T, class Out> struct VarianceReducer {
   }
 
   TRUEFOLD_FUNCTION Result finalize(const State& state, std::int64_t /*count*/) const {
-    const double squares = state.squares - dot(state.deviations / state.weight, state.deviations);
+    // A weight may be too small or too large for its reciprocal, and a double would show the
+    // roundings.
+    constexpr bool is_rough = !is_weighted<T> && std::is_same_v<Result, float>;
+    const Number shift =
+        is_rough ? state.deviations * over_count(1, state.weight) : state.deviations / state.weight;
+    const double squares = state.squares - dot(shift, state.deviations);
     if (is_zero(state.weight) || is_nan(squares) || !(state.weight > ddof)) {
       return quiet_nan<Result>();
     }
-    const double variance = (squares > 0 ? squares : 0) / (state.weight - ddof);
+    const double spread = squares > 0 ? squares : 0;
+    const double variance =
+        is_rough ? over_count(spread, state.weight - ddof) : spread / (state.weight - ddof);
     return static_cast<Result>(takes_root ? std::sqrt(variance) : variance);
   }
 

@@ -1,0 +1,136 @@
+// Outputs whose elements lie in several runs, such as the inside of a halo. Lanes take the aligned
+// packs that cover those runs, and leave out the elements of a pack that lie beyond its run's ends.
+#pragma once
+
+#include <truefold/backends/cuda/finish.cuh>
+#include <truefold/backends/cuda/packs.cuh>
+
+#include <climits>
+
+namespace truefold::detail::cuda {
+
+template <class T> struct Runs {
+  std::int64_t outputs;
+  /// Of an output, and of each of its runs, whose last may be empty.
+  int packs;
+  int run_packs;
+  /// Unused when `run_packs` is 1.
+  Divisor by_run_packs;
+  int run_length;
+  /// From a run's number to its offset. It is narrow.
+  IndexMap starts;
+  /// No load leaves the array.
+  const T* begin;
+  const T* end;
+};
+
+template <class T, int Loads, int Width> struct RunsBatch {
+  static constexpr int size = Loads * Width;
+  Pack<T, Width> packs[Loads];
+  /// Where each pack's run begins along the reduction, and where the pack begins in its run.
+  int origins[Loads];
+  int places[Loads];
+  int run_length;
+  std::int64_t output;
+
+  __device__ __forceinline__ T operator[](int i) const {
+    return packs[i / Width].values[i % Width];
+  }
+  __device__ __forceinline__ bool present(int i) const {
+    return static_cast<unsigned>(places[i / Width] + i % Width) < static_cast<unsigned>(run_length);
+  }
+  __device__ __forceinline__ std::int64_t index(int i) const {
+    int number = 0;
+    // An index that is not a constant, or a choice that nvcc makes into one, would move the arrays
+    // out of the registers.
+#pragma unroll
+    for (int load = 0; load < Loads; ++load) {
+      number += (origins[load] + places[load]) * (load == i / Width ? 1 : 0);
+    }
+    return number + i % Width;
+  }
+  __device__ __forceinline__ bool rising() const { return true; }
+};
+
+template <int Count> struct RunNumbers {
+  static constexpr int size = Count;
+  unsigned numbers[Count];
+  __device__ __forceinline__ unsigned index(int i) const { return numbers[i]; }
+};
+
+template <class R, class T>
+__device__ __forceinline__ typename R::State fold_runs(const R& reducer, const Runs<T>& runs,
+                                                       const T* data, std::int64_t output, int lane,
+                                                       int lanes) {
+  constexpr int width = work_for<R, T>.pack_width;
+  constexpr int loads = work_for<R, T>.run_loads;
+  // Offsets count from the boundary at or before the output's first element.
+  const auto lead = static_cast<int>(reinterpret_cast<std::uintptr_t>(data) / sizeof(T) % width);
+  const T* const base = data - lead;
+  const int lowest = base < runs.begin ? width : 0;
+  const auto highest = static_cast<int>(min(runs.end - base - width, std::ptrdiff_t{INT_MAX}));
+
+  auto state = reducer.identity();
+#pragma unroll 1
+  for (int first = blockIdx.y * loads * lanes + lane; first < runs.packs;
+       first += gridDim.y * loads * lanes) {
+    RunNumbers<loads> run;
+#pragma unroll
+    for (int load = 0; load < loads; ++load) {
+      const auto pack = static_cast<unsigned>(first + load * lanes);
+      run.numbers[load] = runs.run_packs > 1 ? runs.by_run_packs.divide(pack) : pack;
+    }
+    int offsets[loads];
+    runs.starts.offsets_of(run, offsets);
+
+    RunsBatch<T, loads, width> batch{.run_length = runs.run_length, .output = output};
+    bool at_an_end = false;
+#pragma unroll
+    for (int load = 0; load < loads; ++load) {
+      const int pack = first + load * lanes;
+      const unsigned start = lead + static_cast<unsigned>(offsets[load]);
+      const auto place =
+          static_cast<int>((pack - run.numbers[load] * runs.run_packs) * width - start % width);
+      const bool wanted = pack < runs.packs && place < runs.run_length;
+      offsets[load] = static_cast<int>(start + place);
+      batch.origins[load] = static_cast<int>(run.numbers[load] * runs.run_length);
+      batch.places[load] = wanted ? place : runs.run_length;
+      const bool inside = offsets[load] >= lowest && offsets[load] <= highest;
+      at_an_end |= wanted && !inside;
+      if (wanted && inside) {
+        batch.packs[load] = load_pack<width>(base + offsets[load]);
+      }
+    }
+    if (at_an_end) {
+#pragma unroll
+      for (int i = 0; i < batch.size; ++i) {
+        if (batch.present(i)) {
+          batch.packs[i / width].values[i % width] = base[offsets[i / width] + i % width];
+        }
+      }
+    }
+    reducer.accumulate(state, batch);
+  }
+  return state;
+}
+
+template <class R, class T, class Out>
+__global__ void __launch_bounds__(max_block_threads, work_for<R, T>.min_blocks)
+    runs_kernel(const __grid_constant__ Runs<T> runs, int lane_bits,
+                const __grid_constant__ Input<T> input, const __grid_constant__ R reducer,
+                const __grid_constant__ Destination<typename R::State, Out> destination) {
+  release_finish_kernel();
+  const Place place(lane_bits);
+  const std::int64_t output = place.group;
+  typename R::State state[] = {reducer.identity()};
+  if (output < runs.outputs) {
+    state[0] =
+        fold_runs(reducer, runs, input.data + input.kept(output), output, place.lane, place.lanes);
+  }
+  combine_lanes(reducer, state, place.lanes);
+  if (place.lane == 0 && output < runs.outputs) {
+    destination.store(reducer, output, 1, 1, blockIdx.y, state);
+  }
+}
+
+} // namespace truefold::detail::cuda

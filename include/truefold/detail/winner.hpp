@@ -1,0 +1,75 @@
+// The best of a batch's elements under TieRanking, and which of them tie with it.
+#pragma once
+
+#include <truefold/detail/batch.hpp>
+#include <truefold/detail/ranking.hpp>
+
+namespace truefold::detail {
+
+template <Real T, Extreme Which> class Winner {
+public:
+  using Ranking = TieRanking<T, Which>;
+
+  template <class Batch>
+  TRUEFOLD_FUNCTION explicit Winner(const Batch& batch) : key_(fold_batch(Ranking{}, batch)) {}
+
+  /// Where no element is present, this may be any key.
+  TRUEFOLD_FUNCTION typename Ranking::Key key() const { return key_; }
+  TRUEFOLD_FUNCTION bool ties(const T& element) const { return Ranking{}.term(element) == key_; }
+
+private:
+  typename Ranking::Key key_;
+};
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+
+/// A GPU compares two floats in less time than it makes one key. Written as PTX, no flag of nvcc's
+/// flushes their subnormals.
+template <class T, Extreme Which>
+  requires std::is_floating_point_v<T>
+class Winner<T, Which> {
+public:
+  using Ranking = TieRanking<T, Which>;
+
+  template <class Batch>
+  TRUEFOLD_FUNCTION explicit Winner(const Batch& batch) : best_(fold_batch(Better{}, batch)) {}
+
+  TRUEFOLD_FUNCTION typename Ranking::Key key() const { return Ranking{}.term(best_); }
+  TRUEFOLD_FUNCTION bool ties(T element) const {
+    if constexpr (std::is_same_v<T, double>) {
+      return element == best_ || element != element;
+    } else {
+      unsigned tie;
+      asm("{ .reg .pred p; setp.nan.f32 p, %1, %1; set.eq.or.u32.f32 %0, %1, %2, p; }"
+          : "=r"(tie)
+          : "f"(element), "f"(best_));
+      return tie != 0;
+    }
+  }
+
+private:
+  /// A NaN wins.
+  struct Better {
+    TRUEFOLD_FUNCTION T neutral() const {
+      using Binary = FloatFormat<T>;
+      return from_bits<T>(Binary::infinity | (Which == Extreme::greatest ? Binary::sign : 0));
+    }
+    TRUEFOLD_FUNCTION T term(T element) const { return element; }
+    TRUEFOLD_FUNCTION T join(T a, T b) const {
+      if constexpr (std::is_same_v<T, double>) {
+        a = (Which == Extreme::greatest ? b > a : b < a) || b != b ? b : a;
+      } else if constexpr (Which == Extreme::greatest) {
+        asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+      } else {
+        asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+      }
+      return a;
+    }
+  };
+
+  T best_;
+};
+
+#endif
+
+} // namespace truefold::detail
