@@ -28,8 +28,7 @@ static_assert(max_batch_size < 1 << (64 - level_bits), "a level's total must fit
 
 /// The vector unit takes a multiple of this many numbers.
 constexpr int min_count = 16;
-using Words = std::uint32_t __attribute__((vector_size(32)));
-using Longs = std::uint64_t __attribute__((vector_size(32)));
+template <class T, int Bytes> using Vector [[gnu::vector_size(Bytes)]] = T;
 
 /// Some numbers are multiples of `2^low`, and less than `2^high` in magnitude.
 struct Range {
@@ -47,18 +46,22 @@ struct Survey {
   bool has_subnormal;
 };
 
-template <class Number> TRUEFOLD_FUNCTION Survey survey(const Number* values, int count) {
+template <int Bytes, class Number>
+TRUEFOLD_FUNCTION Survey survey(const Number* values, int count) {
   using Binary = FloatFormat<Number>;
-  using Lanes = std::conditional_t<std::is_same_v<Number, float>, Words, Longs>;
+  using Lanes = Vector<typename Binary::Bits, Bytes>;
+  using Words = Vector<std::uint32_t, Bytes>;
+  constexpr int line_length = 64 / sizeof(Number);
   constexpr int lanes = sizeof(Lanes) / sizeof(Number);
   constexpr int words_each = sizeof(Number) / 4;
   constexpr unsigned top_shift = 32 * (words_each - 1);
   Words most{};
   Words fewest = ~most;
-  for (int line = 0; line < count; line += 2 * lanes) {
-    // A later run most likely follows this one, and can arrive during the arithmetic.
-    __builtin_prefetch(reinterpret_cast<const char*>(values + line) + 4096);
-    for (int i = line; i < line + 2 * lanes; i += lanes) {
+  for (int line = 0; line < count; line += line_length) {
+    // A later run most likely follows this one, and can arrive during the arithmetic. It goes to
+    // the second-level cache, since so many requests at once would stall the first.
+    __builtin_prefetch(reinterpret_cast<const char*>(values + line) + 4096, 0, 2);
+    for (int i = line; i < line + line_length; i += lanes) {
       Lanes magnitudes;
       std::memcpy(&magnitudes, values + i, sizeof(Lanes));
       magnitudes &= Binary::magnitude_mask;
@@ -156,8 +159,9 @@ template <class Format, class Number>
 TRUEFOLD_FUNCTION void add_in_halves(WideSum<Format>& sum, const Number* x, int count) {
   using Binary = FloatFormat<Number>;
   using Bits = typename Binary::Bits;
-  using Four [[gnu::vector_size(4 * sizeof(Bits))]] = Bits;
-  using Pair = std::uint64_t __attribute__((vector_size(16)));
+  using Four = Vector<Bits, 4 * sizeof(Bits)>;
+  using Longs = Vector<std::uint64_t, 32>;
+  using Pair = Vector<std::uint64_t, 16>;
   constexpr int digits = Binary::top_field / 32 + 1;
   alignas(64) Pair table[2 * digits] = {};
   for (int i = 0; i < count; i += 4) {
@@ -207,13 +211,14 @@ TRUEFOLD_FUNCTION void add_one_by_one(WideSum<Format>& sum, const Number* x, con
   sum.add_marks(marks);
 }
 
-template <class Format, class Number>
+/// `Bytes` is the width of the vector unit.
+template <int Bytes, class Format, class Number>
 TRUEFOLD_FUNCTION void add_any(WideSum<Format>& sum, const Number* x, const Number* y, int length) {
   const int count = length / min_count * min_count;
   add_one_by_one(sum, x, y, count, length);
-  Survey all = survey(x, count);
+  Survey all = survey<Bytes>(x, count);
   if constexpr (Format::factors == 2) {
-    const Survey second = survey(y, count);
+    const Survey second = survey<Bytes>(y, count);
     all = {{all.range.low + second.range.low, all.range.high + second.range.high},
            all.all_zero || second.all_zero,
            all.all_finite && second.all_finite,
@@ -237,11 +242,22 @@ TRUEFOLD_FUNCTION void add_any(WideSum<Format>& sum, const Number* x, const Numb
 }
 
 #if defined(__x86_64__) && !defined(__CUDACC__)
-#define HAS_AVX2_FORM
-template <class Format, class Number>
-__attribute__((target("avx2,bmi,bmi2,fma"))) void
-add_with_avx2(WideSum<Format>& sum, const Number* x, const Number* y, int count) {
-  add_any(sum, x, y, count);
+#define HAS_WIDER_FORMS
+template <class... Arguments>
+__attribute__((target("avx2,bmi,bmi2,fma"))) void add_with_avx2(Arguments&... arguments) {
+  add_any<32>(arguments...);
+}
+
+template <class... Arguments>
+__attribute__((target("avx512f,avx512dq,avx512vl,bmi,bmi2,fma"))) void
+add_with_avx512(Arguments&... arguments) {
+  add_any<64>(arguments...);
+}
+
+bool has_avx512() {
+  static const bool has = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+                          __builtin_cpu_supports("avx512vl");
+  return has;
 }
 
 bool has_avx2() {
@@ -256,12 +272,15 @@ bool has_avx2() {
 template <class Format>
 void add_run(WideSum<Format>& sum, const typename Format::Number* x,
              const typename Format::Number* y, int count) {
-#ifdef HAS_AVX2_FORM
+#ifdef HAS_WIDER_FORMS
+  if (has_avx512()) {
+    return add_with_avx512(sum, x, y, count);
+  }
   if (has_avx2()) {
     return add_with_avx2(sum, x, y, count);
   }
 #endif
-  add_any(sum, x, y, count);
+  add_any<16>(sum, x, y, count);
 }
 
 template void add_run(WideSum<TermFormat<float, 1>>&, const float*, const float*, int);
