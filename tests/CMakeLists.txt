@@ -69,6 +69,7 @@ add_command_test(installed_package "The examples build against the installed pac
 add_command_test(thread_counts "Exact sums have the same bits on 1 to 16 threads" large)
 add_command_test(bench_input "The benchmark reduces and saves a user's array")
 add_command_test(bench_shapes "The benchmark times a user's shapes and random ones")
+add_command_test(python_tools "The Python tools add a peer to a CSV, and draw it")
 add_command_test(bench_refusals "The benchmark refuses bad arguments with the cause")
 add_command_test(bench_csv "The benchmark's CSV has every listed shape, with right results" large)
 if(TRUEFOLD_BUILD_EXAMPLES)

@@ -96,6 +96,27 @@ bench_shapes)
   expect 2 'vast (1000000, 1000000, 1) of f32 needs more memory' "$bench" --shapes "$work/shapes.csv"
   expect 0 'sum i8 truefold 2 ' "$bench" --random 2 --seed 3 --type i8
   ;;
+python_tools)
+  if ! python3 -c 'import matplotlib, numpy' 2>/dev/null; then
+    echo "skipped: python3 lacks NumPy or Matplotlib"
+    exit 4
+  fi
+  printf '%s\n' family,outer,length,inner,type,op,impl,microseconds,floor_fraction,correct \
+    flat,1,1000,1,f32,sum,truefold,2.000,0.5000,1 \
+    "\"'=a; b\",30,40,5,f64,variance,truefold,4.000,0.2500,1" \
+    'halo 3x4 by 6x1 from 7 over 0,1,3,4,i8,sum,truefold,4.000,0.2500,1' >"$work/ours.csv"
+  cp "$work/ours.csv" "$work/all.csv"
+  # A second run replaces the first one's rows.
+  for _ in 1 2; do
+    expect 0 ',sum,numpy,' "$source_dir/bench/peers.py" "$work/all.csv" --impl numpy
+  done
+  grep -v ,numpy, "$work/all.csv" | diff - "$work/ours.csv"
+  # Each is right, and has the floor of 1 microsecond.
+  test "$(awk -F, '$7 == "numpy" && $10 == 1 && ($8 * $9 - 1) ^ 2 < 0.01 { ++n } END { print n }' "$work/all.csv")" = 3
+  expect 0 shapes_sum.svg "$source_dir/bench/plot.py" "$work/all.csv" "$work/plots"
+  expect 0 NumPy cat "$work/plots/sizes_sum.svg"
+  expect 2 'line 1: expected what bench/run --csv writes' "$source_dir/bench/plot.py" "$source_dir/bench/shapes.csv" "$work/plots"
+  ;;
 bench_refusals)
   expect 2 "cannot read the shapes in $work/absent.csv: No such file" "$bench" --shapes "$work/absent.csv"
   expect 2 "--random takes a count from 1 to 100000, not '0'" "$bench" --random 0
