@@ -15,7 +15,7 @@ usage: bench/run [--op LIST] [--type LIST] [--impl LIST]
        bench/run --csv FILE [--op LIST] [--type LIST] [--impl LIST]
            every shape of bench/shapes.csv, written to FILE too
        bench/run --shapes FILE [--csv FILE] [--op LIST] [--type LIST] [--impl LIST]
-           your own shapes: a CSV with the columns family, outer, length and inner
+           your own shapes: a CSV with the columns outer, length and inner, and family for a name
        bench/run --random N [--seed S] [--csv FILE] [--op LIST] [--type LIST] [--impl LIST]
            N shapes of 2^24 to 2^27 elements, in all kinds of layout
        bench/run --input FILE.npy [--axis LIST] [--op LIST] [--output FILE.npy] [--impl LIST]

@@ -31,7 +31,8 @@ MAX_LABELS = 60
 
 
 def label_of(case: Case) -> str:
-    family = case.family.encode(errors="replace").decode()
+    # Matplotlib would take what stands between dollar signs for a formula.
+    family = case.family.encode(errors="replace").decode().replace("$", r"\$")
     return family if case.is_random else f"{family} {case.outer} × {case.length} × {case.inner}"
 
 
@@ -47,7 +48,7 @@ def draw_bandwidth(axes: Any, rows: list[Row]) -> None:
             on_top = 3 if impl == "truefold" else 2
             axes.plot(*points(own, False), label=label, marker=marker, color=colour, zorder=on_top)
     floors = [row for row in rows if row.impl == "truefold" and row.floor > 0]
-    axes.plot(*points(floors, True), label="reading alone", color="black", linestyle=":")
+    axes.plot(*points(floors, True), label="reading alone", color="black", ls=":", marker=".")
     axes.set(xscale="log", xlabel="bytes", ylabel="GB/s", ylim=(0, None))
     axes.legend()
 
@@ -110,7 +111,7 @@ def main() -> None:
     parser.add_argument("--type", help="a list with commas; by default all")
     parser.add_argument("--format", choices=["svg", "png"], default="svg")
     arguments = parser.parse_args()
-    rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "truefold", "text.parse_math": False})
+    rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "truefold"})
     try:
         rows = [
             row
