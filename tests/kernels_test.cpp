@@ -58,7 +58,7 @@ TEST_CASE("Each kernel family agrees with CUB and with the reference", "[kernels
   const std::vector<Family> families{{"flat", row_major({1001}), {0}},
                                      {"flat", row_major({500009}), {0}},
                                      {"tiles", row_major({30011, 3}), {1}},
-                                     {"tiles", row_major({1009, 100}), {1}},
+                                     {"tiles", row_major({1009, 51}), {1}},
                                      {"tiles", row_major({301, 16, 6}), {1}},
                                      {"rows", {{1009, 100}, {103, 1}}, {1}},
                                      {"rows", row_major({3, 100003}), {1}},
