@@ -161,7 +161,7 @@ TEST_CASE("Each kind of shape gets its kernel", "[plan]") {
   CHECK(kernel(dense(1, 8192, 8192), {4, 8, 4}) == Kernel::columns);
   CHECK(kernel(dense(1, 100000, 181)) == Kernel::columns);
   CHECK(kernel(shape_of(support::row_major({400, 400, 400}), {0, 2})) == Kernel::runs);
-  CHECK(kernel(shape_of({{400, 400, 400}, {404 * 404, 404, 1}}, {0, 1, 2}), {8, 8, 0}) ==
+  CHECK(kernel(shape_of({{400, 400, 400}, {163216, 404, 1}}, {0, 1, 2}), {8, 8, 0}) ==
         Kernel::strided);
   CHECK(kernel(shape_of({{100000, 200, 3}, {1800, 9, 1}}, {0})) == Kernel::columns);
 }

@@ -100,7 +100,6 @@ TEST_CASE("Requests start without the other ranks, and end in any order", "[mpi]
   CHECK(moved.wait() == std::tuple(std::ranges::max_element(values) - values.begin(),
                                    rounded_mean(Type::f64, values)));
   CHECK(dot.wait() == rounded_sum(Type::f64, values, values));
-  CHECK_THROWS_AS(
-      both.wait(),
-      std::logic_error); // NOLINT(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+  // NOLINTNEXTLINE(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+  CHECK_THROWS_AS(both.wait(), std::logic_error);
 }
