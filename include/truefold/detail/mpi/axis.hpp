@@ -21,7 +21,7 @@ public:
   template <class Axes>
   AxisExchange(const char* call, MPI_Comm comm, const Exec& exec, const Source& source,
                const Axes& axes, const mpi::Block* block)
-      : call_(call), comm_(call, comm), exec_(exec), source_(source), has_block_(block != nullptr) {
+      : call_(call), comm_(call, comm), exec_(exec), source_(source) {
     attempt_.run([&] {
       operands_ = checked_input<Exec>(call, source);
       portion_ =
@@ -43,7 +43,7 @@ public:
     using Out = decltype(make_out(Layout{}, AxisSet{}));
     using Others = Merger<Source, ElementOfOutput<Out>, Op>;
     using Result = typename decltype(reducer_on<Exec, Source, ElementOfOutput<Out>>(op))::Result;
-    if (Others::uses_positions && !has_block_) {
+    if (Others::uses_positions && !portion_.has_block()) {
       portion_.follow(comm_.sum_of_lower_ranks(portion_.length()));
     }
 
@@ -217,7 +217,6 @@ private:
   Communicator comm_;
   const Exec& exec_;
   const Source& source_;
-  bool has_block_;
   Attempt attempt_;
   Operands<Source> operands_{};
   Portion portion_;

@@ -47,6 +47,7 @@ public:
   Portion(const char* call, const Argument& input, AxisSet axes, const mpi::Block* block);
 
   AxisSet axes() const { return axes_; }
+  bool has_block() const { return has_block_; }
   /// The elements that this rank has for each of its outputs.
   std::int64_t length() const;
   /// The lower ranks have this many, which matters only without a block.
