@@ -27,7 +27,7 @@ TRUEFOLD_FUNCTION double rough_reciprocal(double value) {
 #endif
 }
 
-/// To within a rounding or two. On a GPU this takes a third of a division's time.
+/// To within a rounding or two. On a GPU this needs no division.
 TRUEFOLD_FUNCTION double over_count(double value, double count) {
 #ifdef __CUDA_ARCH__
   double reciprocal;
