@@ -6,6 +6,7 @@
 //   first_pass(op)               the operator that `run` would start with
 //   plan(shape, ...)             says what it would do
 //   allocate(bytes)              memory for a plain array
+//   clear(memory, bytes)         queues zeros for such memory
 //   fetch(to, from, bytes)       copies from such memory to the host, and waits
 //   store(put_each, count)       writes results that are on the host, and waits
 #pragma once
@@ -34,6 +35,9 @@ template <class Exec> struct KokkosBackend {
     return {view, view->data()};
   }
 
+  static void clear(const char* /*call*/, const Exec& exec, void* memory, std::size_t bytes) {
+    Kokkos::deep_copy(exec, Bytes(static_cast<char*>(memory), bytes), char{0});
+  }
   static void fetch(const char* /*call*/, const Exec& exec, void* to, void* from,
                     std::size_t bytes) {
     Kokkos::deep_copy(exec, HostBytes(static_cast<char*>(to), bytes),
@@ -182,6 +186,10 @@ public:
   }
   static std::shared_ptr<void> allocate(const char* call, const Exec& exec, std::size_t bytes) {
     return cuda::allocate(call, queue_of(exec), bytes);
+  }
+  static void clear(const char* call, const Exec& exec, void* memory, std::size_t bytes) {
+    const cuda::Workspace workspace(call, queue_of(exec));
+    workspace.check(cudaMemsetAsync(memory, 0, bytes, workspace.stream()), "cudaMemsetAsync");
   }
   static void fetch(const char* call, const Exec& exec, void* to, void* from, std::size_t bytes) {
     cuda::Workspace(call, queue_of(exec)).copy(to, from, bytes);

@@ -103,6 +103,10 @@ private:
       states = std::make_unique<State[]>(most);
       fetched = std::make_unique<Own[]>(HostExec<Exec> ? 0 : most);
       scratch = Backend::allocate(call_, exec_, most * sizeof(Own));
+      // No kernel writes a state's padding, and copying that would trip compute-sanitizer.
+      if (!HostExec<Exec> && most > 0) {
+        Backend::clear(call_, exec_, scratch.get(), most * sizeof(Own));
+      }
     });
 
     std::int64_t first = 0;
