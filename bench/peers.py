@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import results
-from results import Case, Layout, Row
+from results import Case, Row
 
 DTYPES = {"f16": "float16", "f32": "float32", "f64": "float64", "i8": "int8", "i32": "int32"}
 OPS = ("sum", "argmax", "variance")
@@ -173,12 +173,12 @@ class Jax:
 PEERS: dict[str, Callable[[], Peer]] = {"pytorch": PyTorch, "jax": Jax, "numpy": NumPy}
 
 
-def has_call(case: Case, layout: Layout) -> bool:
+def has_call(case: Case) -> bool:
     if case.op not in OPS or case.type not in DTYPES:
         return False
     if case.op == "variance":
         return case.type.startswith("f")
-    return case.op == "sum" or len(layout.axes) == 1
+    return case.op == "sum" or len(case.layout.axes) == 1
 
 
 def with_peers(rows: list[Row], peers: dict[str, Peer]) -> list[Row]:
@@ -190,7 +190,7 @@ def with_peers(rows: list[Row], peers: dict[str, Peer]) -> list[Row]:
     for case, own in by_case.items():
         floor = max(own, key=lambda row: row.floor_fraction).floor
         for name, peer in peers.items():
-            if has_call(case, case.layout) and (timing := peer.time(case)) is not None:
+            if has_call(case) and (timing := peer.time(case)) is not None:
                 own.append(Row(case, name, timing[0], floor / timing[0], timing[1]))
                 print(results.line_of(own[-1]).encode(errors="replace").decode(), flush=True)
     return [row for own in by_case.values() for row in own]
