@@ -57,16 +57,19 @@ TEST_CASE("Each kernel family agrees with CUB and with the reference", "[kernels
   const Engine& engine = Cuda::engine();
   const std::vector<Family> families{{"flat", row_major({1001}), {0}},
                                      {"flat", row_major({500009}), {0}},
-                                     {"tiles", row_major({30011, 3}), {1}},
+                                     {"tiny", row_major({30011, 3}), {1}},
+                                     {"tiny", row_major({4, 50021}), {0}},
                                      {"tiles", row_major({1009, 51}), {1}},
                                      {"tiles", row_major({301, 16, 6}), {1}},
                                      {"rows", {{1009, 100}, {103, 1}}, {1}},
                                      {"rows", row_major({3, 100003}), {1}},
                                      {"wide columns", row_major({20011, 16}), {0}},
                                      {"wide columns", row_major({5, 100, 512}), {1}},
-                                     {"columns", row_major({2003, 181}), {0}},
-                                     {"columns", row_major({3, 50021}), {0}},
-                                     {"strided", row_major({100003, 3}), {0}},
+                                     {"periodic", row_major({2003, 181}), {0}},
+                                     {"periodic", row_major({100003, 3}), {0}},
+                                     {"columns", row_major({203, 1811}), {0}},
+                                     {"columns", row_major({5, 50021}), {0}},
+                                     {"strided", {{100003, 3}, {5, 1}}, {0}},
                                      {"runs", row_major({2003, 61, 6}), {0, 2}},
                                      {"strided", row_major({2003, 61, 2}), {0, 2}}};
   for (const Family& family : families) {

@@ -68,10 +68,11 @@ TEST_CASE("Every plan fits its card, covers the outputs and keeps the chains sho
     INFO(to_text(problem) << ", state " << footprint.state_bytes << ": " << to_string(plan, shape));
 
     CHECK(plan.threads() <= 512);
-    CHECK((!footprint.ordered || plan.kernel >= Kernel::wide_columns));
+    CHECK((!footprint.ordered || plan.kernel >= Kernel::tiny));
     CHECK(std::has_single_bit(static_cast<unsigned>(plan.lanes)));
     // Shuffles need whole warps.
-    CHECK((!std::has_single_bit(static_cast<unsigned>(plan.width)) || plan.threads() % 32 == 0));
+    CHECK((plan.lanes == 1 || !std::has_single_bit(static_cast<unsigned>(plan.width)) ||
+           plan.threads() % 32 == 0));
     CHECK(plan.shared_bytes <= std::min(48 * kib, card.shared_bytes_per_multiprocessor));
     CHECK((plan.splits >= 1 && plan.splits <= 65535));
     CHECK(plan.mail_bytes <= cuda::max_mail_bytes);
@@ -82,6 +83,11 @@ TEST_CASE("Every plan fits its card, covers the outputs and keeps the chains sho
     }
     if (plan.kernel == Kernel::tiles) {
       check_tiles(plan, shape, footprint);
+    } else if (plan.kernel == Kernel::periodic) {
+      CHECK(std::int64_t{plan.width} * work.wide_columns % shape.inner() == 0);
+      CHECK(plan.blocks * shape.inner() == shape.outputs());
+    } else if (plan.kernel == Kernel::tiny) {
+      CHECK(plan.blocks * plan.threads() * work.tiny_outputs >= shape.outputs());
     } else {
       const int wide = plan.kernel == Kernel::wide_columns ? work.wide_columns : 1;
       const int columns = plan.kernel == Kernel::columns ? work.columns : wide;
@@ -154,12 +160,14 @@ TEST_CASE("Each kind of shape gets its kernel", "[plan]") {
   };
   CHECK(kernel(dense(1, 1 << 24, 1)) == Kernel::flat);
   CHECK(kernel(shape_of(support::column_major({300, 500}), {0, 1})) == Kernel::flat);
-  CHECK(kernel(dense(1000000, 2, 1)) == Kernel::tiles);
+  CHECK(kernel(dense(1000000, 2, 1)) == Kernel::tiny);
+  CHECK(kernel(dense(1000000, 7, 1)) == Kernel::tiles);
   CHECK(kernel(dense(100000, 16, 3)) == Kernel::tiles);
   CHECK(kernel(dense(16, 1 << 22, 1)) == Kernel::rows);
   CHECK(kernel(dense(1, 1000000, 16)) == Kernel::wide_columns);
   CHECK(kernel(dense(1, 8192, 8192), {4, 8, 4}) == Kernel::columns);
-  CHECK(kernel(dense(1, 100000, 181)) == Kernel::columns);
+  CHECK(kernel(dense(1, 100000, 181)) == Kernel::periodic);
+  CHECK(kernel(dense(1, 100000, 1811)) == Kernel::columns);
   CHECK(kernel(shape_of(support::row_major({400, 400, 400}), {0, 2})) == Kernel::runs);
   CHECK(kernel(shape_of({{400, 400, 400}, {163216, 404, 1}}, {0, 1, 2}), {8, 8, 0}) ==
         Kernel::strided);
@@ -183,7 +191,7 @@ TEST_CASE("A large array uses the whole card, whatever its shape and strides", "
 }
 
 TEST_CASE("A plan prints its kernel and the merged shape", "[plan]") {
-  const Shape shape = shape_of(support::row_major({2, 3, 5000, 7, 11}), {2});
+  const Shape shape = shape_of(support::row_major({2, 3, 5000, 7, 111}), {2});
   CHECK(to_string(cuda::make_plan(shape, float_sum, card_227), shape)
-            .starts_with("CUDA columns kernel on (outer 6, length 5000, inner 77): "));
+            .starts_with("CUDA columns kernel on (outer 6, length 5000, inner 777): "));
 }

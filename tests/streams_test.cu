@@ -153,6 +153,33 @@ TEST_CASE("A call into an output returns at once, and a blocking call waits for 
   CHECK(work.was_done());
 }
 
+TEST_CASE("A blocking call gives any bits, even those that mark its result as not yet there",
+          "[streams]") {
+  require_gpu();
+  const Stream stream;
+  const auto check_greatest = [&]<class T>(T value) {
+    const Buffer input = upload(std::vector<T>(100000, value));
+    const tf::DeviceArray array(reinterpret_cast<const T*>(input.data()), 100000);
+    CHECK(tf::reduce_1d(stream.exec(), array, tf::Max{}) == value);
+  };
+  const auto mark = static_cast<std::int64_t>(tf::detail::cuda::Workspace::unwritten);
+  for (const std::int64_t value : {std::int64_t{7}, mark, mark, mark + 1}) {
+    check_greatest(value);
+    check_greatest(static_cast<std::int32_t>(value));
+  }
+}
+
+TEST_CASE("A blocking call outwaits earlier work that takes longer than it polls", "[streams]") {
+  require_gpu();
+  const Work first(1);
+  const Work second(2);
+  const Stream stream;
+  CHECK(tf::reduce_1d(stream.exec(), first.input()) == first.total());
+  const auto dawdle = [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(50)); };
+  check(cudaLaunchHostFunc(stream, dawdle, nullptr), "cudaLaunchHostFunc");
+  CHECK(tf::reduce_1d(stream.exec(), second.input()) == second.total());
+}
+
 TEST_CASE("Host threads may call at once, on their own streams or on a shared one", "[streams]") {
   require_gpu();
   CHECK(wrong_results_of_threads([](const Work& work, const Stream& own) {

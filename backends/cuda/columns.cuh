@@ -2,8 +2,8 @@
 // a thread, this is also the kernel for any strides at all.
 #pragma once
 
+#include <truefold/backends/cuda/column_batches.cuh>
 #include <truefold/backends/cuda/finish.cuh>
-#include <truefold/backends/cuda/packs.cuh>
 
 namespace truefold::detail::cuda {
 
@@ -13,62 +13,6 @@ struct Shares {
   std::int64_t steps;
   int longer_lanes;
   int lane_bits;
-};
-
-/// Hides where a 64-bit value came from. Otherwise the compiler works it out anew for every load,
-/// or keeps a multiple of it for each.
-template <class Value> __device__ __forceinline__ Value opaque(Value value) {
-  asm("" : "+l"(value));
-  return value;
-}
-
-__device__ __forceinline__ CounterAddress opaque(CounterAddress address) { return address; }
-
-/// `Loads` steps down a thread's columns. `Wide` columns are adjacent and come in one load. The
-/// others lie a block's width apart, so that each load of a warp is coalesced.
-template <class T, int Columns, int Loads, bool Wide> struct ColumnBatches {
-  static constexpr int width = Wide ? Columns : 1;
-  static constexpr int packs = Columns / width;
-  Pack<T, width> loaded[Loads][packs] = {};
-
-  template <class Offset>
-  __device__ __forceinline__ void load(const Address<T> (&tops)[packs],
-                                       const Offset (&offsets)[Loads], int count) {
-#pragma unroll
-    for (int step = 0; step < Loads; ++step) {
-#pragma unroll
-      for (int pack = 0; pack < packs; ++pack) {
-        if (step == 0 || step < count) {
-          loaded[step][pack] = load_pack<width>(tops[pack] + offsets[step]);
-        }
-      }
-    }
-  }
-
-  __device__ __forceinline__ LoadedBatch<T, Loads> column(int number, std::int64_t first = 0,
-                                                          int spacing = 0, int count = 0) const {
-    LoadedBatch<T, Loads> batch{.first = first, .step = spacing, .count = count};
-#pragma unroll
-    for (int step = 0; step < Loads; ++step) {
-      batch.packs[step].values[0] = loaded[step][number / width].values[number % width];
-    }
-    return batch;
-  }
-
-  template <class R, class... Others>
-  __device__ __forceinline__ void accumulate(const R& reducer, typename R::State (&states)[Columns],
-                                             std::int64_t first, int spacing, int count,
-                                             const Others&... others) const {
-#pragma unroll
-    for (int number = 0; number < Columns; ++number) {
-      if constexpr (HasFormula<R>) {
-        reducer.evaluate_from(AccumulateInto<typename R::Core>{reducer, states[number]},
-                              column(number, first, spacing, count), others.column(number)...);
-      } else {
-        reducer.accumulate(states[number], column(number, first, spacing, count));
-      }
-    }
-  }
 };
 
 /// The outputs of a thread: `first + i * spacing`, where `i * spacing` is less than `limit`.
@@ -146,8 +90,7 @@ template <class T, int Columns, bool Wide> struct ColumnWalk {
                                            const Map& map, const Companions&... companions) {
     if (map.is_linear()) {
       take_linear<Loads>(reducer, states, map.stride(), companions...);
-    }
-    if (map.is_narrow()) {
+    } else if (map.is_narrow()) {
       take_mapped<Loads, std::int32_t>(reducer, states, map, companions...);
     } else {
       // 64-bit offsets take twice the registers.
@@ -155,28 +98,32 @@ template <class T, int Columns, bool Wide> struct ColumnWalk {
     }
   }
 
-  /// Takes the whole batches of evenly spaced elements, at one addition for each address.
+  /// Takes evenly spaced elements.
   template <int Loads, class R, class... Companions>
   __device__ __forceinline__ void
   take_linear(const R& reducer, typename R::State (&states)[Columns], std::int64_t stride,
               const Companions&... companions) {
-    std::int64_t offset = index * stride;
+#pragma unroll
+    for (Address<T>& top : tops) {
+      top = top + index * stride;
+    }
+    const std::int64_t pace = opaque(step * stride);
+    const auto take = [&](int count) {
+      ColumnBatches<T, Columns, Loads, Wide> batches;
+      batches.load_evenly(tops, pace, count);
+      batches.accumulate(reducer, states, index, step, count,
+                         companions.template load<Loads>(index, step, count)...);
+    };
 #pragma unroll 1
     for (; left >= Loads; left -= Loads, index += Loads * step) {
-      std::int64_t offsets[Loads];
-#pragma unroll
-      for (std::int64_t& next : offsets) {
-        next = offset;
-        offset = opaque(offset + step * stride);
-      }
-      ColumnBatches<T, Columns, Loads, Wide> batches;
-      batches.load(tops, offsets, Loads);
-      batches.accumulate(reducer, states, index, step, Loads,
-                         companions.template load<Loads>(index, step, Loads)...);
+      take(Loads);
+    }
+    if (left > 0) {
+      take(static_cast<int>(left));
     }
   }
 
-  /// Takes all that is left, wherever the map puts it.
+  /// Takes elements wherever the map puts them.
   template <int Loads, class Offset, class R, class Map, class... Companions>
   __device__ __forceinline__ void take_mapped(const R& reducer,
                                               typename R::State (&states)[Columns], const Map& map,

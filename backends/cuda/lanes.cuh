@@ -2,7 +2,7 @@
 // shared memory between warps. Both join neighbours first, lower lane on the left.
 #pragma once
 
-#include <truefold/backends/cuda/tuning.hpp>
+#include <truefold/backends/cuda/thread_work.hpp>
 #include <truefold/detail/element.hpp>
 #include <truefold/detail/reduction.hpp>
 

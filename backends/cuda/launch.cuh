@@ -3,9 +3,11 @@
 
 #include <truefold/backends/cuda/columns.cuh>
 #include <truefold/backends/cuda/flat.cuh>
+#include <truefold/backends/cuda/periodic.cuh>
 #include <truefold/backends/cuda/rows.cuh>
 #include <truefold/backends/cuda/runs.cuh>
 #include <truefold/backends/cuda/tiles.cuh>
+#include <truefold/backends/cuda/tiny.cuh>
 #include <truefold/backends/cuda/workspace.hpp>
 #include <truefold/strategies.hpp>
 
@@ -91,6 +93,18 @@ template <class T> Runs<T> runs_of(const Shape& shape, const Footprint& footprin
           data + (shape.kept.reach() + shape.reduced.reach() + 1)};
 }
 
+inline TinySteps steps_of(const Shape& shape) {
+  TinySteps steps{static_cast<int>(shape.length())};
+  IndexMap(shape.reduced).offsets(0, 1, steps.offsets);
+  return steps;
+}
+
+inline Periods periods_of(const Plan& plan, const Shape& shape, int pack_width) {
+  const auto columns = static_cast<int>(shape.inner());
+  const int block_rows = plan.width * pack_width / columns;
+  return {shape.length() * columns, columns, Divisor(columns), block_rows, block_rows * plan.splits};
+}
+
 /// Only code compiled for Hopper or later waits for the kernel in front, whatever card runs it.
 template <auto Kernel> bool can_overlap(const Workspace& workspace) {
   static const bool can = [&] {
@@ -166,6 +180,14 @@ void launch_plan(Workspace& workspace, const Plan& plan, const Reduction<R, T, O
       });
     }
   }
+  if constexpr (has_periodic_kernel(footprint_for<R, T>())) {
+    if (plan.kernel == Kernel::periodic) {
+      return launch_in_splits(workspace, plan, job, [&](const auto& destination) {
+        launch(workspace, grid_of(plan), periodic_kernel<R, T, Out>,
+               periods_of(plan, shape, work.wide_columns), job.input, job.reducer, destination);
+      });
+    }
+  }
   if constexpr (work.wide_columns > 1) {
     if (plan.kernel == Kernel::wide_columns) {
       return launch_columns<work.wide_columns, work.wide_column_loads, true>(workspace, plan, job,
@@ -173,6 +195,10 @@ void launch_plan(Workspace& workspace, const Plan& plan, const Reduction<R, T, O
     }
   }
   if constexpr (Stored<T>) {
+    if (plan.kernel == Kernel::tiny) {
+      return launch(workspace, grid_of(plan), tiny_kernel<R, T, Out>, shape.outputs(),
+                    steps_of(shape), job.input, job.reducer, job.output);
+    }
     if (plan.kernel == Kernel::columns) {
       return launch_columns<work.columns, work.column_loads, false>(workspace, plan, job,
                                                                     job.input);

@@ -36,8 +36,31 @@ template <int Width> __device__ __forceinline__ Pack<Counter, 1> load_pack(Count
   return {{address[0]}};
 }
 
+template <class T, int Width>
+concept BytesInWords = Integer<T> && sizeof(T) == 1 && Width % 4 == 0;
+
+/// Adds a word's four elements in one instruction, each times its own byte of `factors`.
+template <class T>
+__device__ __forceinline__ int add_bytes(int sum, unsigned word, unsigned factors) {
+  using Four = std::conditional_t<std::is_signed_v<T>, int, unsigned>;
+  return static_cast<int>(
+      __dp4a(static_cast<Four>(word), static_cast<Four>(factors), static_cast<Four>(sum)));
+}
+
 /// A batch whose companions come in wide loads too, where they are adjacent and aligned.
 template <class T, int Loads, int Width> struct PackBatch : LoadedBatch<T, Loads, Width> {
+  __device__ __forceinline__ int total() const
+    requires BytesInWords<T, Width>
+  {
+    const auto words = from_bits<Pack<unsigned, Loads * Width / 4>>(this->packs);
+    int sum = 0;
+#pragma unroll
+    for (int word = 0; word < Loads * Width / 4; ++word) {
+      sum = add_bytes<T>(sum, words.values[word], this->present(4 * word) ? 0x01010101U : 0U);
+    }
+    return sum;
+  }
+
   template <class U>
   __device__ __forceinline__ LoadedBatch<U, Loads, Width> alongside(const Input<U>& input) const {
     LoadedBatch<U, Loads, Width> other{};

@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <numeric>
+#include <optional>
 #include <sstream>
 #include <stdexcept>
 
@@ -11,6 +12,9 @@ namespace {
 int outputs_per_thread(Kernel kernel, const ThreadWork& work) {
   if (kernel == Kernel::wide_columns) {
     return work.wide_columns;
+  }
+  if (kernel == Kernel::tiny) {
+    return work.tiny_outputs;
   }
   return kernel == Kernel::columns ? work.columns : 1;
 }
@@ -25,6 +29,9 @@ int batch_size(Kernel kernel, const ThreadWork& work) {
     return work.pack_width * work.run_loads;
   case Kernel::tiles:
     return work.tile_reads;
+  case Kernel::tiny:
+    return max_tiny_length;
+  case Kernel::periodic:
   case Kernel::wide_columns:
     return work.wide_column_loads;
   case Kernel::columns:
@@ -55,6 +62,11 @@ int slabs_per_tile(const Shape& shape, const Footprint& footprint, const ThreadW
   return static_cast<int>((capacity - (aligned ? 0 : work.pack_width - 1)) / slab);
 }
 
+/// How many waves a grid makes.
+double fill(std::int64_t blocks, std::int64_t resident) {
+  return static_cast<double>(blocks) / static_cast<double>(resident);
+}
+
 class Planner {
 public:
   Planner(const Shape& shape, const Footprint& footprint, const DeviceLimits& device)
@@ -69,26 +81,28 @@ public:
     if (interleaves && shape_.outputs() == 1 && shape_.contiguous_rows()) {
       return flat();
     }
-    if (interleaves && suits_tiles()) {
+    if (shape_.length() > 1 && shape_.length() <= max_tiny_length) {
+      return {Kernel::tiny, block_threads};
+    }
+    if (interleaves && shape_.length() > 1 && suits_tiles()) {
       return tiles();
     }
-    const bool is_short =
-        shape_.length() <= work_.strided_loads / (shape_.across_outputs() ? 1 : 2);
-    if (interleaves && shape_.contiguous_rows() && !is_short) {
+    if (interleaves && shape_.contiguous_rows() && !is_short()) {
       return spread(Kernel::rows, 1);
     }
     if (interleaves && suits_runs()) {
       return spread(Kernel::runs, 1);
     }
     if (suits_wide_columns()) {
-      return spread(Kernel::wide_columns, width_for(work_.wide_columns));
+      return wide_columns();
+    }
+    if (const std::optional<Launch> launch = periodic()) {
+      return *launch;
     }
     if (shape_.abreast() >= warp_size) {
       return spread(Kernel::columns, width_for(work_.columns));
     }
-    // With so few elements to an output, a thread needs several outputs to keep its loads in
-    // flight.
-    if (is_short ||
+    if (is_short() ||
         ((shape_.across_outputs() || has_tiny_runs()) && shape_.length() <= max_short_length)) {
       return spread(Kernel::columns, warp_size);
     }
@@ -98,13 +112,9 @@ public:
   Launch strided() const { return spread(Kernel::strided, width_for(1)); }
 
 private:
-  std::int64_t resident_blocks(int threads, int shared_bytes) const {
-    return cuda::resident_blocks(device_, work_.most_threads(), threads, shared_bytes);
-  }
-
-  int block_shared_limit() const {
-    return std::min(max_block_shared_bytes,
-                    device_.shared_bytes_per_multiprocessor - reserved_shared_bytes);
+  std::int64_t resident_blocks(Kernel kernel, int threads, int shared_bytes) const {
+    const int blocks = kernel == Kernel::rows ? work_.min_row_blocks : work_.min_blocks;
+    return device_.resident_blocks(blocks * max_block_threads, threads, shared_bytes);
   }
 
   /// A small array is bound by latency. It gets one batch for each thread, in the smallest blocks
@@ -120,7 +130,7 @@ private:
       threads *= 2;
     }
     const std::int64_t resident =
-        resident_blocks(threads, max_block_warps * footprint_.state_bytes);
+        resident_blocks(Kernel::flat, threads, max_block_warps * footprint_.state_bytes);
     const std::int64_t accurate = divide_up(batches, std::int64_t{threads} * max_chain);
     const auto mailboxes =
         static_cast<std::int64_t>(max_mail_bytes / mailbox_bytes(footprint_.state_bytes));
@@ -132,16 +142,27 @@ private:
   /// Combining and finishing such a state costs as much as many elements do.
   bool has_large_state() const { return footprint_.state_bytes > max_small_state_bytes; }
 
+  /// With this many batches, a thread's set-up and its share in the combining cost little.
+  int thread_batches() const {
+    return has_large_state() ? min_large_state_batches : min_thread_batches;
+  }
+
   /// Whether a dense array's rows have no loose ends, or are so long that those cost little.
   bool suits_wide_rows() const {
     const std::int64_t bytes = shape_.length() * footprint_.element_bytes;
+    const int alignment = has_large_state() ? sector_bytes : pack_bytes;
     return bytes >= min_long_row_bytes ||
-           (bytes > pack_bytes && bytes % pack_bytes == 0 && footprint_.address % pack_bytes == 0);
+           (bytes > pack_bytes && bytes % alignment == 0 && footprint_.address % pack_bytes == 0);
+  }
+
+  /// With so few elements to an output, a thread needs several outputs to keep its loads in flight.
+  bool is_short() const {
+    return shape_.length() <= work_.strided_loads / (shape_.across_outputs() ? 1 : 2);
   }
 
   bool suits_tiles() const {
     if (!shape_.dense() || !footprint_.packs ||
-        tile_capacity(work_) * footprint_.element_bytes > block_shared_limit()) {
+        tile_capacity(work_) * footprint_.element_bytes > device_.block_shared_bytes()) {
       return false;
     }
     // Only the leader is copied to the tile. Other kernels read companions better, if they can.
@@ -150,9 +171,10 @@ private:
       return false;
     }
     // A tile gives each lane few elements, and those one at a time.
-    if (shape_.inner() == 1
-            ? (has_large_state() || footprint_.element_bytes == 1) && suits_wide_rows()
-            : has_large_state() && suits_wide_columns()) {
+    const bool is_costly = has_large_state() || footprint_.element_bytes < 4;
+    if (shape_.inner() == 1 ? is_costly && (suits_wide_rows() || is_short())
+                            : has_large_state() && suits_wide_columns() &&
+                                  shape_.inner() * footprint_.element_bytes >= sector_bytes) {
       return false;
     }
     // A tile is a block's only loads, so it must be well filled, unless it holds the whole array.
@@ -164,10 +186,11 @@ private:
   Launch tiles() const {
     const std::int64_t outputs =
         std::min(shape_.outputs(), slabs_per_tile(shape_, footprint_, work_) * shape_.inner());
-    const int lanes =
-        power_of_two_down(std::min({tile_threads / outputs, shape_.length() / work_.tile_reads / 2,
-                                    warp_size / shape_.inner()}),
-                          warp_size);
+    const int least_batches = has_large_state() ? min_large_state_tile_batches : min_tile_batches;
+    const int lanes = power_of_two_down(
+        std::min({tile_threads / outputs, shape_.length() / work_.tile_reads / least_batches,
+                  warp_size / shape_.inner()}),
+        warp_size);
     return {Kernel::tiles, 1, lanes, tile_threads / lanes};
   }
 
@@ -211,6 +234,79 @@ private:
                0;
   }
 
+  /// A block takes a slab, or one of its splits. That needs rows without gaps, and
+  /// slabs large enough to outweigh the combining at a block's end.
+  std::optional<Launch> periodic() const {
+    const std::int64_t pitch = shape_.reduced.fastest().stride;
+    if (!has_periodic_kernel(footprint_) || shape_.inner() == 1 || shape_.reduced.rank > 1 ||
+        shape_.kept.fastest().stride != 1 || pitch != shape_.inner()) {
+      return {};
+    }
+    const int thread_bytes = work_.wide_columns * footprint_.state_bytes;
+    const std::int64_t period = pitch / std::gcd<std::int64_t>(pitch, work_.wide_columns);
+    const std::int64_t batches =
+        shape_.length() * pitch / (std::int64_t{work_.wide_columns} * work_.wide_column_loads);
+    const std::int64_t slabs = shape_.outputs() / shape_.inner();
+    const int most_threads =
+        std::min(device_.block_shared_bytes() / thread_bytes, max_block_threads);
+    // It may have a third fewer batches than usual, since the other kernels' loads are narrower.
+    if (period > most_threads ||
+        batches < std::max<std::int64_t>(period, warp_size) * thread_batches() * 2 / 3) {
+      return {};
+    }
+    const int usual_threads = std::min(
+        most_threads, thread_bytes >= many_state_bytes ? many_state_block_threads : most_threads);
+    // Returns how many waves of blocks it makes, too.
+    const auto launch_with = [&](std::int64_t threads, int waves) {
+      const std::int64_t periods =
+          std::min<std::int64_t>(std::max<std::int64_t>(threads, warp_size), usual_threads) /
+          period;
+      Launch launch{Kernel::periodic,
+                    static_cast<int>(std::max<std::int64_t>(periods, 1) * period)};
+      const std::int64_t resident =
+          resident_blocks(launch.kernel, launch.width, launch.width * thread_bytes);
+      const std::int64_t steps = divide_up(batches, launch.width);
+      launch.splits = bounded_splits(std::min(waves * resident / slabs, steps / waves), steps);
+      return std::pair(launch, fill(slabs * launch.splits, resident));
+    };
+    const auto [one_wave, filled] = launch_with(batches, 1);
+    const bool is_small = std::int64_t{2} * one_wave.width * one_wave.splits >= batches;
+    if (filled <= 1 && (filled >= min_wave_fill || is_small)) {
+      return one_wave;
+    }
+    const auto [launch, waves] =
+        launch_with(batches / thread_batches(), filled >= 2 ? 1 : many_waves);
+    return waves >= min_wave_fill ? std::optional(launch) : std::nullopt;
+  }
+
+  /// Narrower blocks are more, and may so save the splits and their second kernel.
+  Launch wide_columns() const {
+    const Launch launch = spread(Kernel::wide_columns, width_for(work_.wide_columns));
+    const int thread_bytes = work_.wide_columns * footprint_.state_bytes;
+    const std::int64_t batches = divide_up(shape_.length(), work_.wide_column_loads);
+    const std::int64_t resident =
+        resident_blocks(launch.kernel, max_block_threads, max_block_threads * thread_bytes);
+    if (launch.splits == 1 || max_block_threads * thread_bytes > device_.block_shared_bytes()) {
+      return launch;
+    }
+    const int load_bytes = work_.wide_columns * footprint_.element_bytes;
+    for (int width = fitting(line_bytes / 2, load_bytes, warp_size); width < launch.width;
+         width *= 2) {
+      const int lanes = power_of_two_down(2 * batches - 1, max_block_threads / width);
+      const std::int64_t blocks =
+          divide_up(shape_.outputs(), std::int64_t{width} * work_.wide_columns);
+      // Half a cache line at a time is enough only where latency counts, and not bandwidth.
+      const bool is_small = batches <= std::int64_t{2} * lanes;
+      const bool fills_card = width * load_bytes >= line_bytes &&
+                              fill(blocks, resident) >= min_narrow_fill &&
+                              batches <= std::int64_t{lanes} * max_chain;
+      if (blocks <= resident * (max_block_threads / (width * lanes)) && (is_small || fills_card)) {
+        return {launch.kernel, width, lanes, std::max(warp_size / (width * lanes), 1)};
+      }
+    }
+    return launch;
+  }
+
   /// A block spans a narrow array exactly, so that its lanes read one unbroken stretch.
   int width_for(int columns) const {
     const std::int64_t threads = divide_up(shape_.abreast(), columns);
@@ -220,10 +316,10 @@ private:
   /// How many lanes an output has enough work for.
   std::int64_t busy_lanes(Kernel kernel, std::int64_t places) const {
     const int batch = batch_size(kernel, work_);
-    if (has_large_state() || footprint_.element_bytes == 1) {
+    if (has_large_state()) {
       // Eight lanes of a row read a whole cache line.
       return kernel <= Kernel::runs ? std::min<std::int64_t>(places / batch / 2, 8)
-                                    : places / batch / 8;
+                                    : places / batch / thread_batches();
     }
     return kernel == Kernel::rows ? divide_up(places, batch) * 4 / 3 : places / batch * 2 / 3;
   }
@@ -234,14 +330,14 @@ private:
     const int columns = outputs_per_thread(kernel, work_);
     const int thread_bytes = columns * footprint_.state_bytes;
     const int most_threads =
-        power_of_two_down(block_shared_limit() / thread_bytes, max_block_threads);
+        power_of_two_down(device_.block_shared_bytes() / thread_bytes, max_block_threads);
     const std::int64_t places = places_of(kernel, shape_, footprint_);
     const std::int64_t batches =
         std::max<std::int64_t>(divide_up(places, batch_size(kernel, work_)), 1);
     const std::int64_t groups =
         std::max<std::int64_t>(divide_up(shape_.outputs(), std::int64_t{width} * columns), 1);
     const std::int64_t capacity =
-        resident_blocks(most_threads, most_threads * thread_bytes) * most_threads;
+        resident_blocks(kernel, most_threads, most_threads * thread_bytes) * most_threads;
 
     // Lanes that make a warp's loads adjacent come first, and those that keep the chains short.
     const auto accurate = static_cast<std::int64_t>(
@@ -272,17 +368,19 @@ private:
     Launch one_wave = launch_with(fitting, most_threads);
     const std::int64_t blocks = divide_up(groups, one_wave.groups);
     const std::int64_t resident =
-        resident_blocks(one_wave.threads(), one_wave.threads() * thread_bytes);
+        resident_blocks(kernel, one_wave.threads(), one_wave.threads() * thread_bytes);
     if (one_wave.splits > 1) {
       one_wave.splits = bounded_splits(resident / blocks, divide_up(batches, one_wave.lanes));
     }
     const std::int64_t launched = blocks * one_wave.splits;
-    if (launched <= resident && 5 * launched >= 3 * resident) {
+    if (launched <= resident && fill(launched, resident) >= min_wave_fill) {
       return one_wave;
     }
     const std::int64_t sharing =
-        std::min(divide_up(many_waves * capacity, groups * width), batches / min_thread_batches);
-    Launch waves = launch_with(sharing, std::min(block_threads, most_threads));
+        std::min(divide_up(many_waves * capacity, groups * width), batches / thread_batches());
+    Launch waves =
+        launch_with(sharing, std::min(has_large_state() ? large_state_block_threads : block_threads,
+                                      most_threads));
     // A second kernel is not worth its launch once the outputs alone make two waves.
     if (divide_up(groups, waves.groups) >= 2 * resident) {
       waves.splits = bounded_splits(1, divide_up(batches, waves.lanes));
@@ -306,15 +404,6 @@ private:
 };
 
 } // namespace
-
-std::int64_t resident_blocks(const DeviceLimits& device, int most_threads, int threads,
-                             int shared_bytes) {
-  const int by_threads = std::min(device.threads_per_multiprocessor, most_threads) /
-                         static_cast<int>(divide_up(threads, warp_size) * warp_size);
-  const int by_memory =
-      device.shared_bytes_per_multiprocessor / (shared_bytes + reserved_shared_bytes);
-  return std::int64_t{device.multiprocessors} * std::max(std::min(by_threads, by_memory), 1);
-}
 
 std::int64_t packs_per_run(const Shape& shape, const Footprint& footprint) {
   const int width = thread_work(footprint).pack_width;
@@ -346,8 +435,16 @@ Plan complete(const Launch& launch, const Shape& shape, const Footprint& footpri
     plan.blocks = divide_up(shape.outputs() / shape.inner(), plan.slabs_per_tile);
     plan.shared_bytes = tile_capacity(work) * footprint.element_bytes;
   } else {
-    plan.blocks = divide_up(shape.outputs(), std::int64_t{launch.groups} * launch.width * columns);
-    plan.shared_bytes = launch.lanes > 1 ? launch.threads() * columns * footprint.state_bytes : 0;
+    if (launch.kernel == Kernel::periodic) {
+      const int places = launch.width * work.wide_columns;
+      plan.blocks = shape.outputs() / shape.inner();
+      plan.shared_bytes = places * footprint.state_bytes;
+      plan.chain = divide_up(plan.chain, places / shape.inner());
+    } else {
+      plan.blocks =
+          divide_up(shape.outputs(), std::int64_t{launch.groups} * launch.width * columns);
+      plan.shared_bytes = launch.lanes > 1 ? launch.threads() * columns * footprint.state_bytes : 0;
+    }
     if (launch.splits > 1) {
       plan.partials_bytes = shape.outputs() * launch.splits * state_bytes;
       plan.finish_lanes =
@@ -374,7 +471,8 @@ Plan make_strided_plan(const Shape& shape, const Footprint& footprint, const Dev
 }
 
 std::string to_string(const Plan& plan, const Shape& shape) {
-  constexpr std::array names{"flat", "rows", "runs", "tiles", "wide columns", "columns", "strided"};
+  constexpr std::array names{"flat", "rows",         "runs",    "tiles",  "periodic",
+                             "tiny", "wide columns", "columns", "strided"};
   std::ostringstream text;
   text << "CUDA " << names.at(static_cast<std::size_t>(plan.kernel)) << " kernel on " << shape
        << ": " << plan.blocks << " blocks x " << plan.splits << " splits, of " << plan.groups

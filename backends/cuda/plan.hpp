@@ -1,20 +1,24 @@
 // Which kernel runs a reduction, and how it is launched. Plain host code: it needs no GPU.
 #pragma once
 
-#include <truefold/backends/cuda/tuning.hpp>
+#include <truefold/backends/cuda/thread_work.hpp>
 #include <truefold/detail/reduction.hpp>
 
 #include <string>
 
 namespace truefold::detail::cuda {
 
-struct DeviceLimits {
-  int multiprocessors;
-  int threads_per_multiprocessor;
-  int shared_bytes_per_multiprocessor;
+enum class Kernel : std::uint8_t {
+  flat,
+  rows,
+  runs,
+  tiles,
+  periodic,
+  tiny,
+  wide_columns,
+  columns,
+  strided
 };
-
-enum class Kernel : std::uint8_t { flat, rows, runs, tiles, wide_columns, columns, strided };
 
 /// A block is `groups x lanes x width` threads, with `width` fastest. The `lanes` threads of one
 /// group and one place in the width share their outputs, and `splits` blocks share them in turn.
@@ -51,10 +55,6 @@ Plan make_plan(const Shape& shape, const Footprint& footprint, const DeviceLimit
 Plan make_strided_plan(const Shape& shape, const Footprint& footprint, const DeviceLimits& device);
 /// Works out the grid and the memory that a launch needs.
 Plan complete(const Launch& launch, const Shape& shape, const Footprint& footprint);
-
-/// The blocks that the card runs at once, if a multiprocessor has registers for `most_threads`.
-std::int64_t resident_blocks(const DeviceLimits& device, int most_threads, int threads,
-                             int shared_bytes);
 
 /// Throws std::length_error if a grid cannot have that many.
 unsigned checked_blocks(std::int64_t blocks);

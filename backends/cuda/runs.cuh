@@ -50,6 +50,24 @@ template <class T, int Loads, int Width> struct RunsBatch {
     return number + i % Width;
   }
   __device__ __forceinline__ bool rising() const { return true; }
+
+  __device__ __forceinline__ int total() const
+    requires BytesInWords<T, Width>
+  {
+    int sum = 0;
+#pragma unroll
+    for (int load = 0; load < Loads; ++load) {
+      const unsigned presence =
+          ~0U << max(-places[load], 0) & ~(~0U << min(run_length - places[load], Width));
+#pragma unroll
+      for (int word = 0; word < Width / 4; ++word) {
+        // The product moves each of four bits to the bottom of a byte.
+        const unsigned factors = (presence >> 4 * word & 0xfU) * 0x204081U & 0x01010101U;
+        sum = add_bytes<T>(sum, from_bits<Pack<unsigned, Width / 4>>(packs[load]).values[word], factors);
+      }
+    }
+    return sum;
+  }
 };
 
 template <int Count> struct RunNumbers {

@@ -110,27 +110,6 @@ __global__ void __launch_bounds__(tile_threads, work_for<R, T>.min_tile_blocks)
 
   const int inner = tiling.inner;
   const std::int64_t first_output = std::int64_t{blockIdx.x} * tiling.tile_outputs;
-  const auto slab_of = [&](unsigned output) -> int {
-    return inner == 1 ? output : tiling.by_inner.divide(output);
-  };
-
-  if (tiling.length <= max_tiny_length) {
-#pragma unroll 4
-    for (int output = threadIdx.y; output < outputs; output += tile_threads) {
-      const T* const top = tile + slab_of(output) * (tiling.length - 1) * inner + output;
-      LoadedBatch<T, max_tiny_length> batch{
-          .first = 0, .step = 1, .count = tiling.length, .output = first_output + output};
-#pragma unroll
-      for (int i = 0; i < max_tiny_length; ++i) {
-        batch.packs[i].values[0] = top[min(i, tiling.length - 1) * inner];
-      }
-      auto state = reducer.identity();
-      reducer.accumulate(state, batch);
-      results.store(reducer, first_output + output, state);
-    }
-    return;
-  }
-
   const int lanes = 1 << tiling.lane_bits;
   const int lane = threadIdx.y & (lanes - 1);
   const int steps = (tiling.length - lane + lanes - 1) >> tiling.lane_bits;
@@ -140,7 +119,7 @@ __global__ void __launch_bounds__(tile_threads, work_for<R, T>.min_tile_blocks)
     const int output = round + (threadIdx.y >> tiling.lane_bits);
     auto state = reducer.identity();
     if (output < outputs) {
-      const int slab = slab_of(output);
+      const int slab = inner == 1 ? output : tiling.by_inner.divide(static_cast<unsigned>(output));
       TileWalk<T> walk{tile + (slab * (tiling.length - 1) + lane) * inner + output,
                        lanes * inner,
                        lane,

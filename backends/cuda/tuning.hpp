@@ -1,11 +1,12 @@
-// The constants that the kernels and the plan share.
+// The CUDA backend's tuning, in one table. The constants describe a thread, a warp or a block,
+// which are alike on every card, and come from sweeps on an H200. All that depends on a card's size
+// follows from its DeviceLimits.
 #pragma once
-
-#include <truefold/detail/reduction.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <cstdint>
 
 namespace truefold::detail::cuda {
 
@@ -13,21 +14,27 @@ namespace truefold::detail::cuda {
 inline constexpr int warp_size = 32;
 /// The widest load that a thread can issue.
 inline constexpr int pack_bytes = 16;
+/// The least that a load takes from the cache, and a whole line.
+inline constexpr int sector_bytes = 32;
+inline constexpr int line_bytes = 128;
 /// What a block may use without opting in to more, and what the system adds to each block's use.
 inline constexpr int max_block_shared_bytes = 48 * 1024;
 inline constexpr int reserved_shared_bytes = 1024;
 
-// Block sizes and plan thresholds, from sweeps over float and double sums on an H200.
+// Block sizes.
 inline constexpr int block_threads = 256;
 inline constexpr int max_block_threads = 512;
 inline constexpr int max_block_warps = max_block_threads / warp_size;
 inline constexpr int tile_threads = 256;
 inline constexpr int max_finish_threads = 128;
-/// The mailboxes that a thread of the flat kernel's last block polls together.
-TRUEFOLD_FUNCTION constexpr int letters_at_once(int state_bytes) {
-  return state_bytes <= 16 ? 4 : 1;
-}
-/// The tiles kernel gives a thread a whole output, without a loop, up to this length.
+/// A block keeps its registers until its slowest thread has finished a large state.
+inline constexpr int large_state_block_threads = 128;
+/// Where a thread of the periodic kernel has this many bytes of states, a smaller block is better.
+inline constexpr int many_state_bytes = 64;
+inline constexpr int many_state_block_threads = 384;
+
+// Which kernel takes a shape.
+/// Up to this length, a thread takes a whole output without a loop.
 inline constexpr int max_tiny_length = 4;
 /// Below this length, storing the results costs wide columns more than their loads save.
 inline constexpr int min_wide_length = 64;
@@ -41,11 +48,52 @@ inline constexpr std::int64_t max_runs_reach = std::int64_t{1} << 30;
 /// A sum's state, which costs next to nothing to combine.
 inline constexpr int max_small_state_bytes = 8;
 /// From this length on, a row's loose ends cost little.
-inline constexpr int min_long_row_bytes = 512;
+inline constexpr int min_long_row_bytes = 7 * line_bytes;
+
+// How many threads share an output.
 /// With this many waves of blocks, a partly filled last one costs little.
 inline constexpr int many_waves = 8;
+/// A single wave that takes this much of the card still saturates its memory.
+inline constexpr double min_wave_fill = 0.6;
+/// Narrow blocks must take this much, to beat wide ones and their second kernel.
+inline constexpr double min_narrow_fill = 0.9;
 /// With this many batches, a thread's set-up and its share in combining lanes cost little.
 inline constexpr int min_thread_batches = 6;
+inline constexpr int min_large_state_batches = 16;
+/// The same for a lane of the tiles kernel.
+inline constexpr int min_tile_batches = 2;
+inline constexpr int min_large_state_tile_batches = 5;
+
+// Ragged data.
+/// A warp takes a chunk at a time, in which each lane has this many adjacent elements at most.
+inline constexpr int max_lane_items = 16;
+/// How many offsets ahead a warp asks for, while it meets many short segments.
+inline constexpr int offsets_ahead = 256;
+/// Places in a warp's share of the segments are counted in 32 bits.
+inline constexpr int max_share = 1 << 29;
+inline constexpr int max_join_threads = 1024;
+
+// The second pass of an exact sum.
+inline constexpr int max_own_threads = 128;
+inline constexpr int min_own_blocks = 6;
+inline constexpr int min_shared_blocks = 2;
+/// The elements that a thread loads at a time, where they are not adjacent.
+inline constexpr int ledger_loads = 8;
+inline constexpr int bins_threads = 256;
+inline constexpr int bins_blocks = 4;
+inline constexpr int bins_loads = 8;
+/// Up to this length, a block's set-up and merging cost more than one thread's walk.
+inline constexpr std::int64_t max_own_length = 256;
+/// From this length on, a block reads a row better than a thread does.
+inline constexpr std::int64_t min_ledger_row = 2048;
+/// Shorter rows are mostly loose ends, and gain nothing from wide loads.
+inline constexpr std::int64_t min_packed_length = 24;
+/// A thread of a shared ledger should have this many elements, to outweigh its part in the merging.
+inline constexpr std::int64_t min_ledger_elements = 16;
+
+/// A blocking call polls for its result this long. Then it waits as the program has told CUDA to,
+/// which also reports a kernel's failure.
+inline constexpr int max_polling_us = 100;
 
 // Each stream's scratch memory is one 2 MiB page of the allocator.
 inline constexpr std::size_t scratch_bytes = std::size_t{2} << 20;
@@ -54,34 +102,6 @@ inline constexpr std::size_t max_mail_bytes = std::size_t{256} << 10;
 inline constexpr std::size_t max_partials_bytes = scratch_bytes - max_flag_bytes - max_mail_bytes;
 /// Keeps the finishing kernel's chains at half of max_chain.
 inline constexpr int max_splits = 256 * max_finish_threads;
-
-/// The flat kernel sends a state in pairs of 8-byte words that carry 4 bytes each.
-TRUEFOLD_FUNCTION constexpr std::size_t mailbox_bytes(std::size_t state_bytes) {
-  return (state_bytes + 7) / 8 * 16;
-}
-
-/// The work that one thread has in flight, for an element size and a state size.
-struct ThreadWork {
-  /// Elements in a wide load, and such loads in a batch.
-  int pack_width;
-  int pack_loads;
-  /// The runs kernel also keeps each element's presence.
-  int run_loads;
-  /// Outputs of a thread, and loads for each, in the columns kernels.
-  int wide_columns;
-  int wide_column_loads;
-  int columns;
-  int column_loads;
-  /// Loads of a thread that has one output and takes single elements.
-  int strided_loads;
-  /// Elements that a thread takes from shared memory at a time.
-  int tile_reads;
-  /// The blocks of max_block_threads that must fit a multiprocessor, which caps the registers.
-  int min_blocks;
-  int min_tile_blocks;
-
-  constexpr int most_threads() const { return min_blocks * max_block_threads; }
-};
 
 /// The greatest power of two that is at most `value` and at most `most`, or else 1.
 constexpr int power_of_two_down(std::int64_t value, int most) {
@@ -94,45 +114,31 @@ constexpr int fitting(int budget, int bytes, int most) {
   return power_of_two_down(budget / bytes, most);
 }
 
-constexpr int finish_threads(int state_bytes) {
-  return fitting(max_block_shared_bytes, state_bytes, max_finish_threads);
-}
+struct DeviceLimits {
+  int multiprocessors;
+  int threads_per_multiprocessor;
+  int shared_bytes_per_multiprocessor;
 
-/// A thread keeps about 64 bytes in flight and at most 64 bytes of states, to fit 64 registers.
-/// Several arrays together get more, so that each still has enough loads in flight.
-constexpr ThreadWork thread_work(const Footprint& footprint) {
-  const int state_bytes = footprint.state_bytes;
-  const int bytes = footprint.element_bytes + footprint.companion_bytes;
-  const int pack_budget = footprint.companion_bytes > 0 ? 128 : 64;
-  const int column_budget = footprint.companion_bytes > 0 ? 96 : 64;
-  const int states = fitting(64, state_bytes, 8);
-  const int pack_width =
-      footprint.packs ? fitting(pack_budget, bytes, pack_bytes / footprint.element_bytes) : 1;
-  const int wide_columns = std::min(pack_width, states);
-  const int strided_loads = fitting(column_budget, bytes, 16);
-  const int columns = std::min({4, states, strided_loads});
-  return {.pack_width = pack_width,
-          .pack_loads = fitting(pack_budget, pack_width * bytes, 4),
-          .run_loads = fitting(16, pack_width, state_bytes > max_small_state_bytes ? 2 : 4),
-          .wide_columns = wide_columns,
-          .wide_column_loads = fitting(column_budget, wide_columns * bytes, 8),
-          .columns = columns,
-          .column_loads = strided_loads / columns,
-          .strided_loads = strided_loads,
-          .tile_reads = fitting(64, bytes, 8),
-          .min_blocks = state_bytes <= 64 ? 2 : 1,
-          .min_tile_blocks = state_bytes > 64                                    ? 1
-                             : state_bytes > 32 || footprint.companion_bytes > 0 ? 4
-                             : state_bytes > 8                                   ? 6
-                                                                                 : 8};
-}
+  int block_shared_bytes() const {
+    return std::min(max_block_shared_bytes,
+                    shared_bytes_per_multiprocessor - reserved_shared_bytes);
+  }
 
-/// The strided kernel reads companions better.
-constexpr bool has_runs_kernel(const Footprint& footprint) {
-  return footprint.companion_bytes == 0 && thread_work(footprint).pack_width > 1;
-}
+  /// The blocks that the card runs at once, if a multiprocessor has registers for `most_threads`.
+  std::int64_t resident_blocks(int most_threads, int threads, int shared_bytes) const {
+    const int by_warps = std::min(threads_per_multiprocessor, most_threads) / warp_size /
+                         ((threads + warp_size - 1) / warp_size);
+    const int by_memory = shared_bytes_per_multiprocessor / (shared_bytes + reserved_shared_bytes);
+    return std::int64_t{multiprocessors} * std::max(std::min(by_warps, by_memory), 1);
+  }
 
-template <class R, class T>
-inline constexpr ThreadWork work_for = (check_state_size<R>(), thread_work(footprint_for<R, T>()));
+  /// A block that takes runs of keys asks the L2 cache for the tile this far ahead of its own.
+  int tiles_ahead() const { return 2 * rough_size(); }
+  /// From this many bytes on, a ledger's set-up and its final rounding hardly show in a flat sum.
+  std::int64_t min_one_pass_bytes() const { return std::int64_t{rough_size()} << 22; }
+
+private:
+  int rough_size() const { return power_of_two_down(multiprocessors, multiprocessors); }
+};
 
 } // namespace truefold::detail::cuda

@@ -1,5 +1,7 @@
 #include "scratch_pool.hpp"
 
+#include <atomic>
+#include <chrono>
 #include <map>
 #include <stdexcept>
 #include <utility>
@@ -86,6 +88,7 @@ void* Workspace::partials(std::size_t bytes) {
 
 void* Workspace::host_result() {
   check_may_block();
+  *static_cast<volatile std::uint64_t*>(own_->host_result) = unwritten;
   return own_->host_result;
 }
 
@@ -103,6 +106,19 @@ void Workspace::submit() {
 void Workspace::wait() {
   check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
   in_use_ = false;
+}
+
+void Workspace::wait_for_result() {
+  // The kernel may outlive this call by a moment, and the scratch is not idle until then.
+  in_use_ = true;
+  submit();
+  const auto give_up = std::chrono::steady_clock::now() + std::chrono::microseconds(max_polling_us);
+  while (*static_cast<const volatile std::uint64_t*>(own_->host_result) == unwritten) {
+    if (std::chrono::steady_clock::now() > give_up) {
+      return wait();
+    }
+  }
+  std::atomic_thread_fence(std::memory_order_acquire);
 }
 
 void Workspace::check_may_block() const {

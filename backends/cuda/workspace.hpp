@@ -45,6 +45,8 @@ struct StreamScratch;
 class Workspace {
 public:
   static constexpr std::size_t max_result_bytes = 4096;
+  /// A result that happens to have these bits is not seen early, and nothing worse.
+  static constexpr std::uint64_t unwritten = 0xfff5a5a5'ffa5a5a5;
 
   Workspace(const char* call, const Queue& queue);
   Workspace(const Workspace&) = delete;
@@ -63,7 +65,7 @@ public:
   std::uint64_t* mail(std::size_t bytes);
   /// Up to max_partials_bytes, of any content.
   void* partials(std::size_t bytes);
-  /// Pinned host memory that a kernel can write a result to.
+  /// Pinned host memory that a kernel can write a result to, marked as not yet written.
   void* host_result();
 
   /// Copies in the stream's order, and waits for that.
@@ -73,6 +75,9 @@ public:
   void submit();
   /// Ends a blocking call.
   void wait();
+  /// The same, for a call whose kernels end by writing `host_result()` in one piece, of up to 8
+  /// bytes. It returns as soon as that shows, which is sooner than CUDA reports a kernel's end.
+  void wait_for_result();
   /// Throws std::logic_error while the stream is captured in a graph, where nothing can block.
   void check_may_block() const;
 

@@ -16,3 +16,10 @@
 #define TRUEFOLD_DETAIL_UNROLL
 #define TRUEFOLD_DETAIL_KEEP_LOOP
 #endif
+
+// For a short loop that a CPU should vectorise. GCC would unroll it first, and then fail to.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
+#define TRUEFOLD_DETAIL_LANES _Pragma("GCC unroll 1")
+#else
+#define TRUEFOLD_DETAIL_LANES TRUEFOLD_DETAIL_UNROLL
+#endif

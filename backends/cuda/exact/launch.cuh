@@ -129,10 +129,12 @@ void launch_ledgers(Workspace& workspace, const Jobs& jobs, const Ragged<R, T, O
       results, records_for<typename R::Format>(workspace, listed_spans));
 }
 
-template <class Job> bool skips_first_pass(const Job& /*job*/) { return false; }
+template <class Job> bool skips_first_pass(const Job& /*job*/, const DeviceLimits& /*device*/) {
+  return false;
+}
 template <ExactReducer R, class T, class Out>
-bool skips_first_pass(const Reduction<R, T, Out>& job) {
-  return SumsPlainly<R, T> && suits_one_pass(job.shape, footprint_of(job));
+bool skips_first_pass(const Reduction<R, T, Out>& job, const DeviceLimits& device) {
+  return SumsPlainly<R, T> && suits_one_pass(job.shape, footprint_of(job), device);
 }
 
 /// `make_job(op, results)` makes the call's job for any operator and results.
@@ -145,7 +147,8 @@ void reduce_exactly(Workspace& workspace, const Op& op, const Results<Out>& resu
 
   Doubts* doubts = nullptr;
   if constexpr (!requires { requires Whole::outcome == Outcome::unrounded; }) {
-    if (!skips_first_pass(make_job(with_reducer<SharedDepositor>(op), results))) {
+    if (!skips_first_pass(make_job(with_reducer<SharedDepositor>(op), results),
+                          workspace.limits())) {
       doubts = static_cast<Doubts*>(workspace.flags(doubt_bytes));
       reduce(workspace, make_job(estimating(op, doubts), results), strategy::Automatic{});
     }

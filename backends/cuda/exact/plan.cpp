@@ -3,16 +3,6 @@
 namespace truefold::detail::cuda {
 namespace {
 
-/// A sector of the cache. A narrower tile would waste a part of each.
-constexpr int min_tile_bytes = 32;
-/// Up to this length, a block's set-up and merging cost more than one thread's walk.
-constexpr std::int64_t short_length = 256;
-/// From this length on, a block reads a row better than a thread does.
-constexpr std::int64_t long_row = 2048;
-/// Shorter rows are mostly loose ends, and gain nothing from wide loads.
-constexpr std::int64_t min_packed_length = 24;
-/// A thread of a shared ledger should have this many elements, to outweigh its part in the merging.
-constexpr std::int64_t min_thread_elements = 16;
 /// Half of the scratch memory lists the long segments, and the rest counts runs of keys.
 constexpr std::int64_t max_long_spans = max_partials_bytes / 2 / sizeof(Span);
 constexpr std::int64_t max_short_shares = max_partials_bytes / 4 / sizeof(std::int64_t);
@@ -25,7 +15,7 @@ int at_most(std::int64_t value, std::int64_t most) {
 
 /// `most_threads` is what the kernel's registers allow on a multiprocessor.
 std::int64_t resident(const LedgerPlan& plan, int most_threads, const DeviceLimits& device) {
-  return resident_blocks(device, most_threads, plan.threads, plan.shared_bytes);
+  return device.resident_blocks(most_threads, plan.threads, plan.shared_bytes);
 }
 
 LedgerPlan own_columns(const LedgerWalk& walk, int words, const DeviceLimits& device) {
@@ -39,7 +29,7 @@ LedgerPlan own_columns(const LedgerWalk& walk, int words, const DeviceLimits& de
 
 LedgerPlan shared_ledger(const LedgerWalk& walk, int words, const DeviceLimits& device) {
   const auto record_bytes = static_cast<std::size_t>(walk.outputs) * wide_sum_bytes(words);
-  const std::int64_t useful_warps = walk.length / (warp_size / walk.width) / min_thread_elements;
+  const std::int64_t useful_warps = walk.length / (warp_size / walk.width) / min_ledger_elements;
   const std::int64_t tiles = divide_up(walk.outputs, walk.width);
   constexpr int most_threads = min_shared_blocks * max_block_threads;
   LedgerPlan plan{LedgerKernel::shared_ledger,
@@ -86,9 +76,9 @@ LedgerPlan float_bins(const LedgerWalk& walk, int words, const DeviceLimits& dev
 
 } // namespace
 
-bool suits_one_pass(const Shape& shape, const Footprint& footprint) {
+bool suits_one_pass(const Shape& shape, const Footprint& footprint, const DeviceLimits& device) {
   return shape.outputs() == 1 && shape.contiguous_rows() &&
-         shape.length() * footprint.element_bytes >= min_one_pass_bytes;
+         shape.length() * footprint.element_bytes >= device.min_one_pass_bytes();
 }
 
 LedgerPlan make_ledger_plan(const Shape& shape, const Footprint& footprint,
@@ -96,17 +86,17 @@ LedgerPlan make_ledger_plan(const Shape& shape, const Footprint& footprint,
   LedgerWalk walk{shape.outputs(), shape.length()};
   const bool rows = footprint.stored && shape.contiguous_rows() && !shape.across_outputs();
   walk.in_packs = rows && walk.length >= min_packed_length;
-  if (needs.plain_floats && !needs.follows_first_pass && suits_one_pass(shape, footprint)) {
+  if (needs.plain_floats && !needs.follows_first_pass && suits_one_pass(shape, footprint, device)) {
     return float_bins(walk, needs.words, device);
   }
   if (needs.follows_first_pass) {
     const LedgerPlan own = own_columns(walk, needs.words, device);
     const std::int64_t room = resident(own, min_own_blocks * max_own_threads, device);
     // A block takes a tile of columns at once, so there its set-up and merging count for less.
-    const bool has_enough = shape.across_outputs()
-                                ? own.blocks >= room
-                                : 3 * std::int64_t{own.blocks} >= room && walk.length < long_row;
-    if (walk.length <= short_length || has_enough) {
+    const bool has_enough = shape.across_outputs() ? own.blocks >= room
+                                                   : 3 * std::int64_t{own.blocks} >= room &&
+                                                         walk.length < min_ledger_row;
+    if (walk.length <= max_own_length || has_enough) {
       return own;
     }
   }
@@ -119,8 +109,7 @@ LedgerPlan make_ledger_plan(const Shape& shape, const Footprint& footprint,
     const LedgerPlan plan = shared_ledger(walk, needs.words, device);
     const bool fills_card = 4 * std::int64_t{plan.blocks} * plan.splits >=
                             3 * resident(plan, min_shared_blocks * max_block_threads, device);
-    if (fills_card || walk.width == 1 ||
-        walk.width * footprint.element_bytes < 2 * min_tile_bytes) {
+    if (fills_card || walk.width == 1 || walk.width * footprint.element_bytes < 2 * sector_bytes) {
       return plan;
     }
   }
@@ -129,11 +118,11 @@ LedgerPlan make_ledger_plan(const Shape& shape, const Footprint& footprint,
 RaggedLedgerPlan make_ragged_ledger_plan(std::int64_t length, std::int64_t shares, int words,
                                          const DeviceLimits& device) {
   const std::int64_t max_giants = std::int64_t{max_mail_bytes} / wide_sum_bytes(words);
-  const std::int64_t longest_short = std::max(short_length, divide_up(length, max_long_spans));
-  const std::int64_t longest_long = std::max(64 * short_length, divide_up(length, max_giants));
+  const std::int64_t longest_short = std::max(max_own_length, divide_up(length, max_long_spans));
+  const std::int64_t longest_long = std::max(64 * max_own_length, divide_up(length, max_giants));
   RaggedLedgerPlan plan{
       own_columns({std::min(shares, max_short_shares), length}, words, device),
-      shared_ledger({1, std::int64_t{block_threads} * min_thread_elements}, words, device),
+      shared_ledger({1, std::int64_t{block_threads} * min_ledger_elements}, words, device),
       {{longest_short, longest_long},
        {static_cast<unsigned>(length / longest_short),
         static_cast<unsigned>(length / longest_long)}}};

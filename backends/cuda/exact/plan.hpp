@@ -5,18 +5,7 @@
 
 namespace truefold::detail::cuda {
 
-// From sweeps on an H200.
-inline constexpr int max_own_threads = 128;
-inline constexpr int min_own_blocks = 6;
-inline constexpr int min_shared_blocks = 2;
-/// The elements that a thread loads at a time, where they are not adjacent.
-inline constexpr int ledger_loads = 8;
 inline constexpr int float_bin_count = 16;
-inline constexpr int bins_threads = 256;
-inline constexpr int bins_blocks = 4;
-inline constexpr int bins_loads = 8;
-/// From this many bytes on, a ledger's set-up and its final rounding hardly show in a flat sum.
-inline constexpr std::int64_t min_one_pass_bytes = std::int64_t{1} << 29;
 
 // `words` is a TermFormat's.
 TRUEFOLD_FUNCTION constexpr int ledger_rows(int words) { return words + 4; }
@@ -55,7 +44,7 @@ LedgerPlan make_ledger_plan(const Shape& shape, const Footprint& footprint,
                             const LedgerNeeds& needs, const DeviceLimits& device);
 
 /// Whether a sum of plain floats or doubles should skip the first pass, so that no data slow it.
-bool suits_one_pass(const Shape& shape, const Footprint& footprint);
+bool suits_one_pass(const Shape& shape, const Footprint& footprint, const DeviceLimits& device);
 
 struct Span {
   std::int64_t output;

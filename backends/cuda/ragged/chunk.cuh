@@ -3,7 +3,7 @@
 #pragma once
 
 #include <truefold/backends/cuda/packs.cuh>
-#include <truefold/backends/cuda/ragged/tuning.hpp>
+#include <truefold/backends/cuda/ragged/chunk_work.hpp>
 #include <truefold/detail/ragged.hpp>
 
 namespace truefold::detail::cuda {

@@ -39,6 +39,8 @@ struct Slice {
   /// The runs of the earlier slices, or null, and where those with this slice's go.
   const std::int64_t* runs_before;
   std::int64_t* runs_after;
+  /// How many elements further on a block prefetches.
+  std::int64_t ahead;
 };
 
 template <class R, class T, class Key>
@@ -154,7 +156,7 @@ __global__ void __launch_bounds__(key_work<R, T, Key>.threads(),
   const Key after_chunk = base + work.chunk() < runs.length ? runs.key(base + work.chunk()) : Key{};
   const auto items =
       load_chunk<work.items, T>(job.input.data, job.input.reduced.stride(), runs.length, base);
-  const std::int64_t later = base + std::int64_t{tiles_ahead} * work.warps * work.chunk();
+  const std::int64_t later = base + slice.ahead;
   prefetch_chunk<work.items, Key>(runs.keys, runs.stride, runs.length, later);
   prefetch_chunk<work.items, T>(job.input.data, job.input.reduced.stride(), runs.length, later);
   const unsigned cuts = run_ends(runs, keys, after_chunk);

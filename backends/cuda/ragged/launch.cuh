@@ -35,8 +35,8 @@ void reduce(Workspace& workspace, const Ragged<R, T, Out, Segments<Offset>>& job
 
   // One wave of blocks, or as many waves as keep the chains short.
   const std::int64_t chunks = divide_up(job.bounds.work(), work.warps * work.chunk());
-  const std::int64_t resident = resident_blocks(workspace.limits(), work_for<R, T>.most_threads(),
-                                                work.threads(), shared_bytes);
+  const std::int64_t resident = workspace.limits().resident_blocks(work_for<R, T>.most_threads(),
+                                                                   work.threads(), shared_bytes);
   const auto blocks = static_cast<int>(
       std::min({chunks, resident * divide_up(chunks, resident * max_chain),
                 std::int64_t{max_partials_bytes / room_for_joins / sizeof(JobPiece)}}));
@@ -81,7 +81,8 @@ void reduce(Workspace& workspace, const Ragged<R, T, Out, KeyRuns<Key>>& job,
     workspace.check(cudaMemsetAsync(counts, 0, blocks * sizeof(TileCount), workspace.stream()),
                     "cudaMemsetAsync");
     const Slice slice{first * tile - phase, counts, first > 0 ? earlier_runs : nullptr,
-                      is_last ? job.bounds.count : earlier_runs};
+                      is_last ? job.bounds.count : earlier_runs,
+                      std::int64_t{workspace.limits().tiles_ahead()} * tile};
     launch(workspace, {dim3(blocks), dim3(work.threads()), shared_bytes},
            key_runs_kernel<R, T, Out, Key>, job, slice, earlier + 1);
     const int carried = first > 0 ? 1 : 0;

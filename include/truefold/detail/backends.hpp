@@ -159,7 +159,10 @@ public:
     } else {
       cuda::reduce(workspace_, make_job(op, results), Strategy{});
     }
-    if (!blocking_) {
+    // An exact operator's second pass may replace a result, and a count of runs comes before them.
+    ends_with_result_ = exact_count<Op> == 0 && !is_ragged<decltype(make_job(op, results))> &&
+                        std::is_same_v<Strategy, strategy::Automatic>;
+    if (host_result_ == nullptr) {
       workspace_.submit();
     }
 #else
@@ -170,12 +173,16 @@ public:
   /// The kernel writes straight to the host, which saves a copy.
   template <class Result> Result* result_slot(Result* /*value*/) {
     static_assert(sizeof(Result) <= cuda::Workspace::max_result_bytes);
-    blocking_ = true;
-    return static_cast<Result*>(workspace_.host_result());
+    host_result_ = workspace_.host_result();
+    return static_cast<Result*>(host_result_);
   }
   template <class Result> void finish(Result* value) {
-    workspace_.wait();
-    *value = *result_slot(value);
+    if (ends_with_result_ && Real<Result>) {
+      workspace_.wait_for_result();
+    } else {
+      workspace_.wait();
+    }
+    *value = *static_cast<const Result*>(host_result_);
   }
 
   template <class Op> static auto first_pass(const Op& op) { return cuda::estimating(op); }
@@ -209,7 +216,9 @@ public:
 
 private:
   cuda::Workspace workspace_;
-  bool blocking_ = false;
+  /// Null unless the call blocks.
+  void* host_result_ = nullptr;
+  bool ends_with_result_ = false;
 };
 
 #else

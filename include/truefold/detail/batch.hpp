@@ -7,12 +7,14 @@
 //   index(i)     where element i lies along the reduction
 //   rising()     whether index(i) rises with i
 //
-// A kernel's own batches also have `output`, the number of the output that they go to.
+// A kernel's own batches also have `output`, the number of the output that they go to. A batch of
+// small integers may have `total()`, if it can add its present elements faster than one by one.
 #pragma once
 
 #include <truefold/macros.hpp>
 
 #include <cstdint>
+#include <utility>
 
 namespace truefold::detail {
 
@@ -80,34 +82,110 @@ TRUEFOLD_FUNCTION auto fold_pairwise(const Fold& fold, const Batch& batch, int f
   }
 }
 
-template <int Count, class Fold, class Term, int Lanes>
-TRUEFOLD_FUNCTION Term fold_halves(const Fold& fold, Term (&lanes)[Lanes]) {
-  if constexpr (Count == 1) {
-    return lanes[0];
-  } else {
-    TRUEFOLD_DETAIL_UNROLL
-    for (int lane = 0; lane < Count / 2; ++lane) {
-      lanes[lane] = fold.join(lanes[lane], lanes[lane + Count / 2]);
-    }
-    return fold_halves<Count / 2>(fold, lanes);
+/// A large batch is dealt to independent lanes, which a CPU's compiler vectorises without having to
+/// reorder anything.
+template <class Fold, int Count> class Lanes {
+public:
+  using Term = decltype(std::declval<const Fold&>().neutral());
+
+  template <class Batch>
+  TRUEFOLD_FUNCTION void start(const Fold& fold, const Batch& batch, int lane) {
+    terms_[lane] = fold_pairwise<Fold, 2, Count>(fold, batch, lane);
   }
+  template <class Batch>
+  TRUEFOLD_FUNCTION void add(const Fold& fold, const Batch& batch, int first, int lane) {
+    terms_[lane] =
+        fold.join(terms_[lane], fold_pairwise<Fold, 2, Count>(fold, batch, first + lane));
+  }
+  template <int Left = Count> TRUEFOLD_FUNCTION Term total(const Fold& fold) {
+    if constexpr (Left == 1) {
+      return terms_[0];
+    } else {
+      TRUEFOLD_DETAIL_LANES
+      for (int lane = 0; lane < Left / 2; ++lane) {
+        terms_[lane] = fold.join(terms_[lane], terms_[lane + Left / 2]);
+      }
+      return total<Left / 2>(fold);
+    }
+  }
+
+private:
+  Term terms_[Count];
+};
+
+inline constexpr int min_dealt_size = 32;
+template <class Batch> inline constexpr int lanes_for = Batch::size > min_dealt_size ? 32 : 16;
+
+/// Keeps the compiler from swapping two loops. A CPU's prefetcher needs loads that go upwards.
+TRUEFOLD_FUNCTION void keep_order() {
+#ifndef __CUDA_ARCH__
+  asm volatile("");
+#endif
 }
 
-/// Joins `fold.term(element)` over the present elements, in a balanced tree. A large batch is dealt
-/// to independent lanes, which a CPU's compiler vectorises without having to reorder anything.
+/// Joins `fold.term(element)` over the present elements. No term goes through more than 9 joins.
 template <class Fold, class Batch>
 TRUEFOLD_FUNCTION auto fold_batch(const Fold& fold, const Batch& batch) {
   static_assert(Batch::size <= max_batch_size);
-  constexpr int lane_count = 32;
-  if constexpr (Batch::size < lane_count) {
+  if constexpr (Batch::size < min_dealt_size) {
     return fold_pairwise<Fold, Batch::size, 1>(fold, batch, 0);
   } else {
-    decltype(fold.neutral()) lanes[lane_count];
+    constexpr int count = lanes_for<Batch>;
+    Lanes<Fold, count> lanes;
     TRUEFOLD_DETAIL_UNROLL
-    for (int lane = 0; lane < lane_count; ++lane) {
-      lanes[lane] = fold_pairwise<Fold, Batch::size / lane_count, lane_count>(fold, batch, lane);
+    for (int lane = 0; lane < count; ++lane) {
+      lanes.start(fold, batch, lane);
     }
-    return fold_halves<lane_count>(fold, lanes);
+    TRUEFOLD_DETAIL_LANES
+    for (int first = 2 * count; first < Batch::size; first += 2 * count) {
+      keep_order();
+      TRUEFOLD_DETAIL_UNROLL
+      for (int lane = 0; lane < count; ++lane) {
+        lanes.add(fold, batch, first, lane);
+      }
+    }
+    return lanes.total(fold);
+  }
+}
+
+template <class A, class B> struct Both {
+  A first;
+  B second;
+};
+
+/// Two folds in one pass. A small batch is taken as a chain, which needs fewer registers.
+template <class F, class G, class Batch>
+TRUEFOLD_FUNCTION auto fold_both(const F& f, const G& g, const Batch& batch) {
+  using Totals = Both<decltype(f.neutral()), decltype(g.neutral())>;
+  if constexpr (Batch::size < min_dealt_size) {
+    Totals totals{fold_pairwise<F, 1, 1>(f, batch, 0), fold_pairwise<G, 1, 1>(g, batch, 0)};
+    TRUEFOLD_DETAIL_UNROLL
+    for (int i = 1; i < Batch::size; ++i) {
+      const Totals next{f.join(totals.first, f.term(batch[i])),
+                        g.join(totals.second, g.term(batch[i]))};
+      totals = {batch.present(i) ? next.first : totals.first,
+                batch.present(i) ? next.second : totals.second};
+    }
+    return totals;
+  } else {
+    constexpr int count = 16;
+    Lanes<F, count> of_f;
+    Lanes<G, count> of_g;
+    TRUEFOLD_DETAIL_LANES
+    for (int lane = 0; lane < count; ++lane) {
+      of_f.start(f, batch, lane);
+      of_g.start(g, batch, lane);
+    }
+    TRUEFOLD_DETAIL_LANES
+    for (int first = 2 * count; first < Batch::size; first += 2 * count) {
+      keep_order();
+      TRUEFOLD_DETAIL_LANES
+      for (int lane = 0; lane < count; ++lane) {
+        of_f.add(f, batch, first, lane);
+        of_g.add(g, batch, first, lane);
+      }
+    }
+    return Totals{of_f.total(f), of_g.total(g)};
   }
 }
 

@@ -25,17 +25,36 @@ template <class T> struct Results {
   IndexMap kept;
 
   TRUEFOLD_FUNCTION T* target(std::int64_t output) const { return data + kept(output); }
+
+  /// Of the outputs `first`, `first + step`, and so on.
+  template <int Count>
+  TRUEFOLD_FUNCTION void targets(std::int64_t first, int step, T* (&result)[Count]) const {
+    std::int64_t offsets[Count];
+    kept.offsets(first, step, offsets);
+    TRUEFOLD_DETAIL_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      result[i] = data + offsets[i];
+    }
+  }
 };
 
 template <class... Outs> struct Results<Separate<Outs...>> {
   Tuple<Results<Outs>...> parts;
 
   TRUEFOLD_FUNCTION auto target(std::int64_t output) const {
-    return targets(output, std::index_sequence_for<Outs...>{});
+    return target(output, std::index_sequence_for<Outs...>{});
   }
   template <std::size_t... I>
-  TRUEFOLD_FUNCTION auto targets(std::int64_t output, std::index_sequence<I...> /*parts*/) const {
+  TRUEFOLD_FUNCTION auto target(std::int64_t output, std::index_sequence<I...> /*parts*/) const {
     return tuple_of(at<I>(parts).target(output)...);
+  }
+
+  template <class Targets, int Count>
+  TRUEFOLD_FUNCTION void targets(std::int64_t first, int step, Targets (&result)[Count]) const {
+    TRUEFOLD_DETAIL_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      result[i] = target(first + std::int64_t{i} * step);
+    }
   }
 };
 
@@ -81,21 +100,14 @@ template <class State, class Out> struct Destination {
           partials[(first + std::int64_t{i} * spacing) * splits + split] = states[i];
         }
       }
-    } else if constexpr (std::is_pointer_v<Target<Out>>) {
-      std::int64_t offsets[Count];
-      results.kept.offsets(first, spacing, offsets);
-      TRUEFOLD_DETAIL_UNROLL
-      for (int i = 0; i < Count; ++i) {
-        if (i * spacing < limit) {
-          put(results.data + offsets[i], reducer.finalize(states[i], results.length));
-        }
-      }
-    } else {
-      TRUEFOLD_DETAIL_UNROLL
-      for (int i = 0; i < Count; ++i) {
-        if (i * spacing < limit) {
-          results.store(reducer, first + std::int64_t{i} * spacing, states[i]);
-        }
+      return;
+    }
+    Target<Out> targets[Count];
+    results.targets(first, spacing, targets);
+    TRUEFOLD_DETAIL_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if (i * spacing < limit) {
+        put(targets[i], reducer.finalize(states[i], results.length));
       }
     }
   }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <truefold/detail/reducer.hpp>
+#include <truefold/detail/abreast.hpp>
+#include <truefold/detail/reduction.hpp>
 #include <truefold/detail/winner.hpp>
 #include <truefold/detail/words.hpp>
 
@@ -59,6 +60,44 @@ template <Real T, Extreme Which> struct ArgExtremeReducer {
   }
   TRUEFOLD_FUNCTION Result finalize(State state, std::int64_t /*count*/) const {
     return static_cast<Result>(state.position);
+  }
+};
+
+/// Keeps the number of each slot's best element so far, and works out its position at the end.
+template <class T, Extreme Which, int Slots>
+struct Abreast<Positioned<ArgExtremeReducer<T, Which>>, Slots> {
+  using R = Positioned<ArgExtremeReducer<T, Which>>;
+  using Key = typename R::Key;
+  /// As wide as a key, so that one comparison chooses both.
+  using Number = std::make_unsigned_t<Key>;
+  static_assert(max_stretch - 1 <= std::numeric_limits<Number>::max());
+  Key keys[Slots];
+  Number numbers[Slots];
+
+  /// The first of equal elements stays.
+  static bool suits(const R& reducer) { return reducer.rising; }
+
+  TRUEFOLD_FUNCTION void start(const R& reducer, int slot, const T& /*first*/) {
+    keys[slot] = reducer.identity().key;
+    numbers[slot] = 0;
+  }
+  template <class Batch>
+  TRUEFOLD_FUNCTION void add(const R& /*reducer*/, int slot, const Batch& batch, int taken) {
+    Key best = keys[slot];
+    Number number = numbers[slot];
+    for (int i = 0; i < Batch::size; ++i) {
+      const Key key = typename R::Ranking{}.term(batch[i]);
+      number = key > best ? static_cast<Number>(taken + i) : number;
+      best = key > best ? key : best;
+    }
+    keys[slot] = best;
+    numbers[slot] = number;
+  }
+  TRUEFOLD_FUNCTION typename R::State state(const R& reducer, int slot,
+                                            const Stretch& stretch) const {
+    const std::int64_t index = stretch.first + static_cast<int>(numbers[slot]) * stretch.step;
+    return {keys[slot],
+            static_cast<std::uint64_t>(reducer.start + index * reducer.positions.stride())};
   }
 };
 

@@ -45,9 +45,10 @@ template <Integer T> struct IntegerMeanReducer {
   template <class Batch> TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
     if constexpr (sizeof(T) == sizeof(std::int64_t)) {
       state = combine(state, fold_batch(WideAddition{}, batch));
+    } else if constexpr (sizeof(T) == sizeof(std::int32_t)) {
+      state = combine(state, WideAddition{}.term(fold_batch(Addition<std::int64_t>{}, batch)));
     } else {
-      using BatchTotal = std::conditional_t<sizeof(T) <= 2, int, std::int64_t>;
-      state = combine(state, WideAddition{}.term(fold_batch(Addition<BatchTotal>{}, batch)));
+      state = combine(state, WideAddition{}.term(small_total(batch)));
     }
   }
   TRUEFOLD_FUNCTION State combine(State a, State b) const { return WideAddition{}.join(a, b); }

@@ -18,17 +18,34 @@ template <class Term> struct Addition {
   TRUEFOLD_FUNCTION Term join(Term a, Term b) const { return a + b; }
 };
 
+/// The sum of a batch of integers of up to 16 bits.
+template <class Batch> TRUEFOLD_FUNCTION int small_total(const Batch& batch) {
+  if constexpr (requires { batch.total(); }) {
+    return batch.total();
+  } else {
+    int total = fold_batch(Addition<int>{}, batch);
+#ifdef __CUDA_ARCH__
+    // Otherwise nvcc widens every addition to the 64 bits of the state that the total goes to.
+    asm("" : "+r"(total));
+#endif
+    return total;
+  }
+}
+
 /// A batch of floats is added in float, and the batches in double. So a float sum's error is that
-/// of one batch's tree, at most 8 roundings, however long the array is.
+/// of one batch, at most 9 roundings, however long the array is.
 template <Numeric T> struct SumReducer {
   using State = std::conditional_t<Integer<T>, std::uint64_t, Precise<T>>;
   using Result = Total<T>;
-  using BatchTotal =
-      std::conditional_t<Integer<T>, std::conditional_t<sizeof(T) <= 2, int, State>, Native<T>>;
+  using BatchTotal = std::conditional_t<Integer<T>, State, Native<T>>;
 
   TRUEFOLD_FUNCTION State identity() const { return {}; }
   template <class Batch> TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
-    state = state + convert<State>(fold_batch(Addition<BatchTotal>{}, batch));
+    if constexpr (Integer<T> && sizeof(T) <= 2) {
+      state = state + convert<State>(small_total(batch));
+    } else {
+      state = state + convert<State>(fold_batch(Addition<BatchTotal>{}, batch));
+    }
   }
   TRUEFOLD_FUNCTION State combine(State a, State b) const { return a + b; }
   TRUEFOLD_FUNCTION Result finalize(State state, std::int64_t /*count*/) const {

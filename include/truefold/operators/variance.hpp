@@ -1,5 +1,6 @@
 #pragma once
 
+#include <truefold/detail/abreast.hpp>
 #include <truefold/operators/mean.hpp>
 
 namespace truefold {
@@ -16,26 +17,24 @@ struct StdDev {
 
 namespace detail {
 
-/// To 20 bits at least, and 0 where it would overflow. On a GPU this is one instruction.
+/// To 20 bits at least. On a GPU this is one instruction.
 TRUEFOLD_FUNCTION double rough_reciprocal(double value) {
 #ifdef __CUDA_ARCH__
-  double reciprocal;
-  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(reciprocal) : "d"(value));
-  return value > 0x1p-1000 ? reciprocal : 0;
+  asm("rcp.approx.ftz.f64 %0, %0;" : "+d"(value));
+  return value;
 #else
-  return value > 0x1p-1000 ? 1 / value : 0;
+  return 1 / value;
 #endif
 }
 
-/// To within a rounding or two. On a GPU this needs no division.
-TRUEFOLD_FUNCTION double over_count(double value, double count) {
+/// To within a rounding or two. A GPU needs no division for it.
+TRUEFOLD_FUNCTION double reciprocal_of_count(double count) {
+  const double rough = rough_reciprocal(count);
 #ifdef __CUDA_ARCH__
-  double reciprocal;
-  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(reciprocal) : "d"(count));
-  const double error = fma(-count, reciprocal, 1.0);
-  return value * fma(fma(error, error, error), reciprocal, reciprocal);
+  const double error = fma(-count, rough, 1.0);
+  return fma(fma(error, error, error), rough, rough);
 #else
-  return value / count;
+  return rough;
 #endif
 }
 
@@ -48,7 +47,8 @@ template <class Number> struct Moments {
   double weight;
 
   TRUEFOLD_FUNCTION Number rough_mean() const {
-    return centre + deviations * rough_reciprocal(weight);
+    // The reciprocal of a smaller weight would overflow.
+    return centre + deviations * (weight > 0x1p-1000 ? rough_reciprocal(weight) : 0);
   }
   TRUEFOLD_FUNCTION Moments about(Number other) const {
     const Number step = centre - other;
@@ -82,8 +82,9 @@ template <class T, class Out> struct VarianceReducer {
 
   template <class Batch>
   TRUEFOLD_FUNCTION static State moments(const Batch& batch, Number centre, double weight) {
-    return {centre, fold_batch(Deviation<false>{{}, centre}, batch),
-            fold_batch(Deviation<true>{{}, centre}, batch), weight};
+    const auto [deviations, squares] =
+        fold_both(Deviation<false>{{}, centre}, Deviation<true>{{}, centre}, batch);
+    return {centre, deviations, squares, weight};
   }
 
   TRUEFOLD_FUNCTION State identity() const { return {}; }
@@ -103,18 +104,19 @@ template <class T, class Out> struct VarianceReducer {
       }
       state = combine(state, moments(batch, centre, sum_of<WeightOf, double>(batch)));
     } else {
-      if (state.weight == 0) {
+      if (state.weight == 0 && batch.present(0)) {
+        state.centre = convert<Number>(batch[0]);
+      } else if (state.weight == 0) {
         TRUEFOLD_DETAIL_UNROLL
-        for (int i = Batch::size - 1; i >= 0; --i) {
+        for (int i = Batch::size - 1; i > 0; --i) {
           state.centre = batch.present(i) ? convert<Number>(batch[i]) : state.centre;
         }
-      }
-      state = added(state, moments(batch, state.centre, count_present(batch)));
-      // The first element may be an outlier. Small batches come only in short chains.
-      if (Batch::size >= 4 &&
-          2 * dot(state.deviations, state.deviations) > state.weight * state.squares) {
+      } else if (Batch::size >= 4 &&
+                 2 * dot(state.deviations, state.deviations) > state.weight * state.squares) {
+        // The first element may have been an outlier. Small batches come only in short chains.
         state = state.about(state.rough_mean());
       }
+      state = added(state, moments(batch, state.centre, count_present(batch)));
     }
   }
 
@@ -129,21 +131,52 @@ template <class T, class Out> struct VarianceReducer {
     // A weight may be too small or too large for its reciprocal, and a double would show the
     // roundings.
     constexpr bool is_rough = !is_weighted<T> && std::is_same_v<Result, float>;
-    const Number shift =
-        is_rough ? state.deviations * over_count(1, state.weight) : state.deviations / state.weight;
+    const Number shift = is_rough ? state.deviations * reciprocal_of_count(state.weight)
+                                  : state.deviations / state.weight;
     const double squares = state.squares - dot(shift, state.deviations);
-    if (is_zero(state.weight) || is_nan(squares) || !(state.weight > ddof)) {
-      return quiet_nan<Result>();
-    }
-    const double spread = squares > 0 ? squares : 0;
-    const double variance =
-        is_rough ? over_count(spread, state.weight - ddof) : spread / (state.weight - ddof);
-    return static_cast<Result>(takes_root ? std::sqrt(variance) : variance);
+    // Tested by their bits and without a branch, so that a CPU can finish several outputs at once.
+    const double count = state.weight - ddof;
+    const auto bits = from_bits<std::int64_t>(squares);
+    const auto spread = from_bits<double>(bits < 0 ? 0 : bits);
+    const double variance = is_rough ? spread * reciprocal_of_count(count) : spread / count;
+    const auto result = static_cast<Result>(takes_root ? std::sqrt(variance) : variance);
+    using Bits = typename FloatFormat<Result>::Bits;
+    const auto mask = [](bool holds) { return holds ? ~Bits{0} : Bits{0}; };
+    const Bits defined = mask(!is_zero(state.weight)) & mask(!is_nan(squares)) &
+                         mask(from_bits<std::int64_t>(count) > 0);
+    return from_bits<Result>((from_bits<Bits>(result) & defined) |
+                             (FloatFormat<Result>::quiet_nan & ~defined));
   }
 
   /// Both must have the same centre.
   TRUEFOLD_FUNCTION static State added(const State& a, const State& b) {
     return {a.centre, a.deviations + b.deviations, a.squares + b.squares, a.weight + b.weight};
+  }
+};
+
+/// A stretch is short enough to keep its first element as its centre.
+template <Real T, class Out, int Slots> struct Abreast<VarianceReducer<T, Out>, Slots> {
+  using R = VarianceReducer<T, Out>;
+  double centres[Slots];
+  double deviations[Slots];
+  double squares[Slots];
+
+  static bool suits(const R& /*reducer*/) { return true; }
+
+  TRUEFOLD_FUNCTION void start(const R& /*reducer*/, int slot, const T& first) {
+    centres[slot] = convert<double>(first);
+    deviations[slot] = 0;
+    squares[slot] = 0;
+  }
+  template <class Batch>
+  TRUEFOLD_FUNCTION void add(const R& /*reducer*/, int slot, const Batch& batch, int /*taken*/) {
+    const Moments<double> moments = R::moments(batch, centres[slot], Batch::size);
+    deviations[slot] += moments.deviations;
+    squares[slot] += moments.squares;
+  }
+  TRUEFOLD_FUNCTION Moments<double> state(const R& /*reducer*/, int slot,
+                                          const Stretch& stretch) const {
+    return {centres[slot], deviations[slot], squares[slot], static_cast<double>(stretch.count)};
   }
 };
 

@@ -1,19 +1,9 @@
 // How the ragged kernels divide their work.
 #pragma once
 
-#include <truefold/backends/cuda/tuning.hpp>
+#include <truefold/backends/cuda/thread_work.hpp>
 
 namespace truefold::detail::cuda {
-
-/// A warp takes a chunk at a time, in which each lane has this many adjacent elements at most.
-inline constexpr int max_lane_items = 16;
-/// How many offsets ahead a warp asks for, while it meets many short segments.
-inline constexpr int offsets_ahead = 256;
-/// A block that takes runs of keys asks the L2 cache for the tile this far ahead of its own.
-inline constexpr int tiles_ahead = 256;
-/// Places in a warp's share of the segments are counted in 32 bits.
-inline constexpr int max_share = 1 << 29;
-inline constexpr int max_join_threads = 1024;
 
 struct ChunkWork {
   int items;
