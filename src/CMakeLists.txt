@@ -18,7 +18,7 @@ truefold_own_flags(truefold_exact_runs)
 add_library(truefold
   checks.cpp index_map.cpp layout.cpp mpi_attempt.cpp mpi_portion.cpp overlap.cpp shape.cpp
   ../backends/cuda/exact/plan.cpp ../backends/cuda/plan.cpp ../backends/kokkos/plan.cpp
-  ${precompiled} $<TARGET_OBJECTS:truefold_exact_runs>)
+  ../backends/kokkos/transpose.cpp ${precompiled} $<TARGET_OBJECTS:truefold_exact_runs>)
 add_library(truefold::truefold ALIAS truefold)
 set_target_properties(truefold PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(truefold PUBLIC cxx_std_20)

@@ -16,6 +16,18 @@ void check_random(const Engine& engine, RandomProblems& random, Type type, Op op
                           random_input(problem, data, random.between(0, 1 << 30), misalignment));
 }
 
+/// Each width of element, and each form that a state takes in the kernels.
+constexpr std::array telling_pairs{
+    std::pair(Type::i8, Op::sum),      std::pair(Type::u8, Op::sum),
+    std::pair(Type::f16, Op::sum),     std::pair(Type::f32, Op::argmax),
+    std::pair(Type::f64, Op::argmin),  std::pair(Type::f32, Op::variance),
+    std::pair(Type::f64, Op::variance)};
+
+/// Positions need ties.
+Data telling_data(Op op) {
+  return op == Op::argmax || op == Op::argmin ? Data::few_values : Data::uniform;
+}
+
 } // namespace
 
 TEMPLATE_TEST_CASE("Every operator and type matches a naive loop on random layouts and axes",
@@ -84,6 +96,38 @@ TEMPLATE_TEST_CASE("Every short run, gap and misalignment is reduced whole, and 
             make_problem(type, op, {{9, 21, run}, {23 * pitch, pitch, 1}}, axes);
         check_against_reference(engine, problem,
                                 random_input(problem, Data::uniform, run, run * 7 % 16));
+      }
+    }
+  }
+}
+
+TEMPLATE_TEST_CASE("Long, narrow columns keep their elements apart at every width and misalignment",
+                   "[property]", ENGINES) {
+  const Engine& engine = TestType::engine();
+  for (const auto& [type, op] : telling_pairs) {
+    for (const std::int64_t width : {2, 3, 4, 5, 6, 7, 8, 12, 17, 31, 32, 33, 101}) {
+      for (const std::int64_t slabs : {1, 3}) {
+        const Problem problem =
+            make_problem(type, op, row_major({slabs, 40000 / width + slabs, width}), {1});
+        check_against_reference(
+            engine, problem, random_input(problem, telling_data(op), width, (width + slabs) % 9));
+      }
+    }
+  }
+}
+
+TEMPLATE_TEST_CASE("Many short rows and small slabs keep their elements apart, padded or not",
+                   "[property]", ENGINES) {
+  const Engine& engine = TestType::engine();
+  for (const auto& [type, op] : telling_pairs) {
+    for (const std::int64_t length : {1, 2, 3, 4, 5, 8, 11, 31, 47, 48, 128, 129, 300}) {
+      for (const std::int64_t inner : {1, 3}) {
+        const std::int64_t slabs = 64 + 4100 / length;
+        const std::int64_t pitch = length * inner + (length + inner) % 3;
+        const Problem problem =
+            make_problem(type, op, {{slabs, length, inner}, {pitch, inner, 1}}, {1});
+        check_against_reference(engine, problem,
+                                random_input(problem, telling_data(op), length, length % 4));
       }
     }
   }

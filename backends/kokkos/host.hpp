@@ -3,6 +3,7 @@
 
 #include <truefold/backends/kokkos/host_columns.hpp>
 #include <truefold/backends/kokkos/host_rows.hpp>
+#include <truefold/backends/kokkos/transpose.hpp>
 #include <truefold/detail/kokkos_compat.hpp>
 
 #include <vector>
@@ -14,7 +15,7 @@ public:
   using State = typename R::State;
 
   HostTasks(const Reduction<R, T, Out>& job, const HostPlan& plan, State* partials)
-      : job_(job), plan_(plan), destination_{partials, plan.pieces, job.output} {}
+      : job_(job), plan_(plan), partials_(partials) {}
 
   /// Tasks are numbered in memory order, so that each thread reads one stretch.
   void operator()(std::int64_t task) const {
@@ -26,8 +27,21 @@ public:
     if (plan_.kernel == Kernel::columns) {
       return reduce_columns(first, last, piece);
     }
+    if (plan_.kernel == Kernel::short_rows) {
+      return reduce_short_rows(first, last);
+    }
+    if constexpr (has_host_tiles(footprint_for<R, T>())) {
+      if (plan_.kernel == Kernel::tiles) {
+        return reduce_tiles(first, last);
+      }
+    }
     for (std::int64_t output = first; output < last; ++output) {
-      store(output, piece, row_piece(output, piece));
+      const State state = row_piece(output, piece);
+      if (plan_.pieces > 1) {
+        partials_[output * plan_.pieces + piece] = state;
+      } else {
+        job_.output.store(job_.reducer, output, state);
+      }
     }
   }
 
@@ -37,6 +51,10 @@ public:
   }
 
 private:
+  using Result = typename R::Result;
+  using Columns = HostColumns<R, T>;
+  using Sink = HostResults<Result, Out, Columns::max_width>;
+
   std::int64_t start_of(std::int64_t piece) const {
     return std::min(piece * plan_.piece_length, job_.shape.length());
   }
@@ -46,32 +64,73 @@ private:
     return row.fold(start_of(piece), start_of(piece + 1));
   }
 
-  void reduce_columns(std::int64_t first, std::int64_t last, std::int64_t piece) const {
-    using Columns = HostColumns<R, T>;
-    const std::int64_t run = job_.shape.kept.fastest().extent;
-    typename Columns::States states;
+  /// Calls `take(first, width)` for parts of a range of outputs, none of which leaves its run.
+  template <class Take>
+  void for_each_sweep(std::int64_t first, std::int64_t last, std::int64_t run,
+                      const Take& take) const {
     for (std::int64_t run_end = (first / run + 1) * run; first < last;
          run_end += first == run_end ? run : 0) {
-      const auto width = static_cast<int>(
-          std::min({last - first, run_end - first, std::int64_t{Columns::max_width}}));
-      Columns(job_.reducer, job_.input, first, width)
-          .fold(start_of(piece), start_of(piece + 1), states);
-      for (int column = 0; column < width; ++column) {
-        store(first + column, piece, states[column]);
-      }
+      const std::int64_t width = std::min({last - first, run_end - first, plan_.sweep_outputs});
+      take(first, static_cast<int>(width));
       first += width;
     }
   }
 
-  __attribute__((always_inline)) void store(std::int64_t output, std::int64_t piece,
-                                            const State& state) const {
-    const State states[] = {state};
-    destination_.store(job_.reducer, output, 1, 1, piece, states);
+  void reduce_columns(std::int64_t begin, std::int64_t end, std::int64_t piece) const {
+    typename Columns::States states;
+    Sink sink(job_.output);
+    for_each_sweep(begin, end, job_.shape.kept.fastest().extent,
+                   [&](std::int64_t first, int width) {
+                     const Columns columns(job_.reducer, job_.input, first, width);
+                     if (plan_.pieces == 1) {
+                       return sink.store(first, width, 1, [&](Result* results) {
+                         columns.finish(job_.shape.length(), results);
+                       });
+                     }
+                     columns.fold(start_of(piece), start_of(piece + 1), states);
+                     for (int column = 0; column < width; ++column) {
+                       partials_[(first + column) * plan_.pieces + piece] = states[column];
+                     }
+                   });
+  }
+
+  void reduce_short_rows(std::int64_t begin, std::int64_t end) const {
+    const std::int64_t length = job_.shape.length();
+    const Dim rows = job_.shape.kept.fastest();
+    typename Columns::States states;
+    Sink sink(job_.output);
+    for_each_sweep(begin, end, rows.extent, [&](std::int64_t first, int count) {
+      std::fill_n(states.begin(), count, job_.reducer.identity());
+      const Run<T> run{job_.input.data + job_.input.kept(first), 1, first, 0, length};
+      run.take_abreast(job_.reducer, states.data(), count, rows.stride);
+      sink.store(first, count, 1, [&](Result* results) {
+        finalize_each(job_.reducer, states.data(), count, length, results);
+      });
+    });
+  }
+
+  /// Transposed, a few (length, inner) slabs are one array of adjacent columns.
+  void reduce_tiles(std::int64_t begin, std::int64_t end) const {
+    const auto inner = static_cast<int>(job_.shape.inner());
+    const auto length = static_cast<int>(job_.shape.length());
+    const Dim slabs = slabs_of(job_.shape);
+    alignas(cache_line_bytes) T tile[max_tile_bytes / sizeof(T)];
+    Input<T> columns{tile, IndexMap(1), {}};
+    Sink sink(job_.output);
+    for_each_sweep(begin, end, slabs.extent * inner, [&](std::int64_t first, int width) {
+      const T* const top = job_.input.data + job_.input.kept(first);
+      transpose({top, slabs.stride, width / inner, length * inner, sizeof(T)}, tile);
+      if (columns.reduced.stride() != width) {
+        columns.reduced = IndexMap(width);
+      }
+      const Sweep<R, T> sweep{job_.reducer, columns, 0, width, 1, 0, length, true};
+      sink.store(first, width, inner, [&](Result* results) { sweep.finish(results); });
+    });
   }
 
   const Reduction<R, T, Out>& job_;
   const HostPlan& plan_;
-  Destination<State, Out> destination_;
+  State* partials_;
 };
 
 template <class Exec, class R, class T, class Out>

@@ -1,9 +1,8 @@
-// Evenly spaced outputs on a CPU. Each sweep adds a few rows of them to an array of states.
+// Evenly spaced outputs on a CPU, as a tree of sweeps.
 #pragma once
 
-#include <truefold/backends/kokkos/plan.hpp>
+#include <truefold/backends/kokkos/host_sweep.hpp>
 
-#include <algorithm>
 #include <array>
 
 namespace truefold::detail::portable {
@@ -11,89 +10,79 @@ namespace truefold::detail::portable {
 template <class R, class T> class HostColumns {
 public:
   using State = typename R::State;
-  static constexpr int max_width = max_sweep_states(sizeof(State));
+  static constexpr int max_width = Sweep<R, T>::max_slots;
   using States = std::array<State, max_width>;
 
   /// Outputs `first` to `first + width`, which must lie in one run of the kept axes.
   HostColumns(const R& reducer, const Input<T>& input, std::int64_t first, int width)
-      : reducer_(reducer), input_(input), first_(first), start_(input.kept(first)),
-        spacing_(input.kept.stride()), width_(width) {}
+      : reducer_(reducer), input_(input), first_(first), width_(width) {}
 
   /// Leaves each column's state in `states`.
   void fold(std::int64_t begin, std::int64_t end, States& states) const {
-    // Narrow rows that follow one another are swept several abreast, to fill the vector unit.
-    const bool unbroken =
-        !Ordered<R> && input_.reduced.is_linear() && input_.reduced.stride() == width_ * spacing_;
-    const std::int64_t useful =
-        std::min<std::int64_t>(std::min(max_width, 256) / width_, (end - begin) / depth / 4);
-    const int abreast = unbroken && useful > 1 ? static_cast<int>(useful) : 1;
-    fold_abreast(begin, end, abreast, states);
-    for (int slot = width_; slot < abreast * width_; ++slot) {
-      states[slot % width_] = reducer_.combine(states[slot % width_], states[slot]);
+    const int abreast = abreast_for(end - begin);
+    const std::int64_t rows = (end - begin) / abreast;
+    if (rows == 0) {
+      std::fill_n(states.begin(), width_, reducer_.identity());
+      return;
     }
+    fold_rows(begin, rows, abreast, states);
+    for (int lanes = abreast; lanes > 1; lanes -= lanes / 2) {
+      combine(states.data(), states.data() + (lanes - lanes / 2) * width_, lanes / 2 * width_);
+    }
+    if (const std::int64_t rest = begin + rows * abreast; rest < end) {
+      States last;
+      fold(rest, end, last);
+      combine(states.data(), last.data(), width_);
+    }
+  }
+
+  /// Leaves each column's result in `results`.
+  void finish(std::int64_t length, typename R::Result* results) const {
+    if (length > 0 && length <= max_stretch && abreast_for(length) == 1) {
+      return Sweep<R, T>{reducer_, input_, first_, width_, 1, 0, static_cast<int>(length)}.finish(
+          results);
+    }
+    States states;
+    fold(0, length, states);
+    finalize_each(reducer_, states.data(), width_, length, results);
   }
 
 private:
-  /// The rows of one sweep.
-  static constexpr int depth = 8;
+  int abreast_for(std::int64_t rows) const {
+    const bool unbroken = !Ordered<R> && input_.reduced.is_linear() &&
+                          input_.reduced.stride() == width_ * input_.kept.stride();
+    return unbroken ? rows_abreast(rows, width_, max_width) : 1;
+  }
 
-  /// Halves a long range, which keeps the chains short.
-  void fold_abreast(std::int64_t begin, std::int64_t end, int abreast, States& states) const {
-    const std::int64_t leaf = std::int64_t{max_chain / 4} * depth * abreast;
-    const int slots = abreast * width_;
-    if (end - begin > leaf) {
-      const std::int64_t middle = begin + divide_up(end - begin, 2 * leaf) * leaf;
-      fold_abreast(begin, middle, abreast, states);
-      States upper;
-      fold_abreast(middle, end, abreast, upper);
-      for (int slot = 0; slot < slots; ++slot) {
-        states[slot] = reducer_.combine(states[slot], upper[slot]);
-      }
-      return;
+  /// Cuts a long range into at most this many parts at a time, which keeps the chains short.
+  static constexpr int max_parts = 32;
+
+  void fold_rows(std::int64_t first, std::int64_t rows, int abreast, States& states) const {
+    if (rows <= max_stretch) {
+      return Sweep<R, T>{reducer_, input_, first_, width_, abreast, first, static_cast<int>(rows)}
+          .fold(states.data());
     }
-    std::fill_n(states.begin(), slots, reducer_.identity());
-    std::int64_t index = begin;
-    for (const std::int64_t rows = std::int64_t{depth} * abreast; index + rows <= end;
-         index += rows) {
-      sweep<depth>(index, abreast, slots, states.data());
+    std::int64_t part = max_stretch;
+    while (part * max_parts < rows) {
+      part *= max_parts;
     }
-    for (; index < end; index += abreast) {
-      const auto rows = static_cast<int>(std::min<std::int64_t>(abreast, end - index));
-      sweep<1>(index, abreast, rows * width_, states.data());
+    fold_rows(first, part, abreast, states);
+    States later;
+    for (std::int64_t done = part; done < rows; done += part) {
+      fold_rows(first + done * abreast, std::min(part, rows - done), abreast, later);
+      combine(states.data(), later.data(), abreast * width_);
     }
   }
 
-  template <int Depth> void sweep(std::int64_t index, int step, int slots, State* states) const {
-    if (spacing_ == 1) {
-      sweep<Depth, true>(index, step, slots, states);
-    } else {
-      sweep<Depth, false>(index, step, slots, states);
-    }
-  }
-
-  template <int Depth, bool Adjacent>
-  void sweep(std::int64_t index, int step, int slots, State* __restrict states) const {
-    std::int64_t offsets[Depth];
-    input_.reduced.offsets(index, step, offsets);
-    const Address<T> top = input_.data + start_;
-    for (int slot = 0; slot < slots; ++slot) {
-      const std::int64_t across = Adjacent ? slot : slot * spacing_;
-      LoadedBatch<T, Depth> batch{.first = step == 1 ? index : index + slot / width_,
-                                  .step = step,
-                                  .count = Depth,
-                                  .output = first_ + (step == 1 ? slot : slot % width_)};
-      for (int row = 0; row < Depth; ++row) {
-        batch.packs[row].values[0] = top[offsets[row] + across];
-      }
-      reducer_.accumulate(states[slot], batch);
+  void combine(State* __restrict into, const State* __restrict later, int count) const {
+    for (int slot = 0; slot < count; ++slot) {
+      into[slot] = reducer_.combine(into[slot], later[slot]);
     }
   }
 
   const R& reducer_;
   const Input<T>& input_;
   std::int64_t first_;
-  std::int64_t start_;
-  std::int64_t spacing_;
   int width_;
 };
 

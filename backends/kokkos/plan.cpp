@@ -1,7 +1,10 @@
 #include <truefold/backends/kokkos/plan.hpp>
+#include <truefold/detail/abreast.hpp>
+#include <truefold/detail/vector_unit.hpp>
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <sstream>
 
 namespace truefold::detail::portable {
@@ -14,15 +17,86 @@ constexpr std::int64_t tasks_per_thread = 16;
 /// Shorter runs than this leave a vector unit idle.
 constexpr std::int64_t min_run = 16;
 
-const char* name_of(Kernel kernel) { return kernel == Kernel::rows ? "rows" : "columns"; }
+/// The elements of 4 bytes in a vector, and the slots that keep a vector unit busy.
+constexpr int vector_slots = 8;
+constexpr int min_slots = 32;
+/// A larger tile leaves the memory idle for too long while it is reduced.
+constexpr int usual_tile_bytes = 8192;
+/// From this length on, a row is read faster as it lies than transposed, if its state is a number.
+constexpr std::int64_t min_direct_length = 48;
+/// Beyond this length, it is whatever its state.
+constexpr std::int64_t max_tile_length = 128;
+/// Up to this length, the set-up for each row shows.
+constexpr std::int64_t max_short_length = 4096;
+
+const char* name_of(Kernel kernel) {
+  return std::array{"rows", "short rows", "columns", "tiles"}.at(static_cast<std::size_t>(kernel));
+}
+
+/// The slabs that the tiles kernel would transpose at a time, or 0 if it does not suit the shape.
+std::int64_t slabs_per_sweep(const Shape& shape, const Footprint& footprint) {
+  const std::int64_t inner = shape.inner();
+  const bool unbroken = shape.reduced.rank == 1 && shape.reduced.fastest().stride == inner &&
+                        (inner == 1 || shape.kept.fastest().stride == 1);
+  if (!has_host_tiles(footprint) || !unbroken || inner >= min_slots || shape.length() == 0 ||
+      shape.length() >
+          (footprint.state_bytes <= 8 && inner == 1 ? min_direct_length - 1 : max_tile_length)) {
+    return 0;
+  }
+  const std::int64_t slab_bytes = shape.length() * inner * footprint.element_bytes;
+  const std::int64_t unit = footprint.element_bytes > 4 ? vector_slots / 2 : vector_slots;
+  const std::int64_t least = divide_up(min_slots, inner * unit) * unit;
+  const std::int64_t most =
+      std::min(max_tile_bytes / slab_bytes, max_sweep_states(footprint.state_bytes) / inner);
+  if (least > std::min(most, slabs_of(shape).extent)) {
+    return 0;
+  }
+  return std::clamp(usual_tile_bytes / slab_bytes, least, most) / unit * unit;
+}
+
+struct Sweeps {
+  Kernel kernel;
+  std::int64_t outputs;
+};
+
+Sweeps choose_sweeps(const Shape& shape, const Footprint& footprint) {
+  if (const std::int64_t slabs = slabs_per_sweep(shape, footprint); slabs > 0) {
+    return {Kernel::tiles, slabs * shape.inner()};
+  }
+  const std::int64_t length = shape.length();
+  const std::int64_t run = shape.kept.fastest().extent;
+  const std::int64_t widest =
+      std::clamp<std::int64_t>(run, 1, max_sweep_states(footprint.state_bytes));
+  if (shape.across_outputs() || (length < min_run && run >= min_run)) {
+    return {Kernel::columns, widest};
+  }
+  if (run > 1 && shape.contiguous_rows() && length > 0 && length <= max_short_length &&
+      has_vector_unit()) {
+    return {Kernel::short_rows,
+            std::min(widest, divide_up(min_task_bytes, length * footprint.element_bytes))};
+  }
+  return {Kernel::rows, 1};
+}
 
 } // namespace
+
+Dim slabs_of(const Shape& shape) {
+  return shape.inner() == 1 ? shape.kept.fastest() : shape.kept.slower().fastest();
+}
+
+int rows_abreast(std::int64_t rows, int width, int max_slots) {
+  // Each slot costs a combination at the end, so beyond the first few each wants a long stretch.
+  const auto abreast = static_cast<int>(std::clamp<std::int64_t>(
+      std::max(rows / (max_stretch / 2), std::min<std::int64_t>(min_slots / width, rows / 16)), 1,
+      max_slots / width));
+  const int unit = vector_slots / std::gcd(width, vector_slots);
+  return abreast >= unit ? abreast / unit * unit : abreast;
+}
 
 HostPlan make_host_plan(const Shape& shape, const Footprint& footprint, int threads) {
   const std::int64_t length = shape.length();
   const std::int64_t outputs = std::max<std::int64_t>(shape.outputs(), 1);
-  const bool short_rows = length < min_run && shape.kept.fastest().extent >= min_run;
-  const Kernel kernel = shape.across_outputs() || short_rows ? Kernel::columns : Kernel::rows;
+  const auto [kernel, sweep] = choose_sweeps(shape, footprint);
 
   const std::int64_t bytes = outputs * std::max<std::int64_t>(length, 1) * footprint.element_bytes;
   const std::int64_t worthwhile = std::max<std::int64_t>(bytes / min_task_bytes, 1);
@@ -30,10 +104,6 @@ HostPlan make_host_plan(const Shape& shape, const Footprint& footprint, int thre
   const std::int64_t wanted = std::min(worthwhile, threads * (outputs == 1 ? 1 : tasks_per_thread));
 
   // A tile holds whole sweeps: narrower ones would read only a part of each cache line or page.
-  const std::int64_t sweep =
-      kernel == Kernel::rows ? 1
-                             : std::clamp<std::int64_t>(shape.kept.fastest().extent, 1,
-                                                        max_sweep_states(footprint.state_bytes));
   const std::int64_t sweeps = divide_up(outputs, sweep);
   const std::int64_t tile_outputs =
       sweep * std::max<std::int64_t>(sweeps / (threads == 1 ? 1 : wanted), 1);
@@ -41,8 +111,9 @@ HostPlan make_host_plan(const Shape& shape, const Footprint& footprint, int thre
 
   // A piece's state goes through memory, so a piece must be long enough to outweigh that.
   const std::int64_t most_pieces = std::clamp<std::int64_t>(length / 64, 1, max_chain / 2);
-  const std::int64_t pieces = threads == 1 ? 1 : std::min(divide_up(wanted, tiles), most_pieces);
-  return {kernel, tile_outputs, tiles, divide_up(length, pieces), pieces};
+  const bool takes_pieces = threads > 1 && (kernel == Kernel::rows || kernel == Kernel::columns);
+  const std::int64_t pieces = !takes_pieces ? 1 : std::min(divide_up(wanted, tiles), most_pieces);
+  return {kernel, sweep, tile_outputs, tiles, divide_up(length, pieces), pieces};
 }
 
 DevicePlan make_device_plan(const Shape& shape, const Footprint& footprint,

@@ -8,11 +8,13 @@
 
 namespace truefold::detail::portable {
 
-enum class Kernel : std::uint8_t { rows, columns };
+enum class Kernel : std::uint8_t { rows, short_rows, columns, tiles };
 
 /// On a CPU, a task takes one piece of the reduction for one tile of outputs.
 struct HostPlan {
   Kernel kernel;
+  /// The outputs that are taken side by side. A tile has a whole number of such sweeps.
+  std::int64_t sweep_outputs;
   std::int64_t tile_outputs;
   std::int64_t tiles;
   std::int64_t piece_length;
@@ -21,12 +23,27 @@ struct HostPlan {
   std::int64_t tasks() const { return tiles * pieces; }
 };
 
-/// The states that the host's columns kernel updates in one sweep. They stay in the L1 cache,
-/// unless they are so large that a sweep would then take only a part of a cache line.
+/// The states that the host's columns kernel updates in one sweep: enough to read whole pages, or
+/// if they are large, at least whole cache lines.
 constexpr int max_sweep_states(int state_bytes) {
-  constexpr int sweep_bytes = 8192;
-  return sweep_bytes / std::clamp(state_bytes, 8, 512);
+  constexpr int sweep_bytes = 32768;
+  return sweep_bytes / std::clamp(state_bytes, 32, 2048);
 }
+
+/// What the tiles kernel transposes at a time, at most.
+inline constexpr int max_tile_bytes = 32768;
+
+/// Only the leader would be transposed, and a large state gains nothing from the vector unit.
+constexpr bool has_host_tiles(const Footprint& footprint) {
+  return footprint.packs && footprint.element_bytes <= 8 && footprint.companion_bytes == 0 &&
+         footprint.state_bytes <= 128;
+}
+
+/// The fastest axis along which whole (length, inner) slabs follow one another.
+Dim slabs_of(const Shape& shape);
+
+/// How many narrow rows that follow one another are swept as one.
+int rows_abreast(std::int64_t rows, int width, int max_slots);
 
 HostPlan make_host_plan(const Shape& shape, const Footprint& footprint, int threads);
 

@@ -3,6 +3,7 @@
 
 #include <truefold/detail/input.hpp>
 #include <truefold/detail/site.hpp>
+#include <truefold/detail/vector_unit.hpp>
 
 namespace truefold::detail::portable {
 
@@ -65,18 +66,33 @@ template <class T> struct Run {
 
   template <int Size, bool Adjacent, class R>
   TRUEFOLD_FUNCTION void take(const R& reducer, typename R::State& state) {
-    for (; index + Size <= stop; index += Size, next = next + Size * stride) {
+    for (; index + Size <= stop; index += Size, next = next + Size * (Adjacent ? 1 : stride)) {
       reducer.accumulate(state, RunBatch<T, Size, Adjacent>{next, stride, index, output});
     }
   }
 
+  /// Takes `count` runs like this one, `spacing` apart, for as many outputs. Their stride is 1, and
+  /// the CPU has its vector unit.
+  template <class R>
+  TRUEFOLD_DETAIL_VECTORISED __attribute__((noinline)) void
+  take_abreast(const R& reducer, typename R::State* __restrict states, int count,
+               std::int64_t spacing) const {
+    for (int i = 0; i < count; ++i) {
+      Run run{next + i * spacing, 1, output + i, index, stop};
+      run.template take<max_batch_size, true>(reducer, states[i]);
+      run.template take<min_dealt_size, true>(reducer, states[i]);
+      run.template take<strided_batch, true>(reducer, states[i]);
+      run.template take<1, true>(reducer, states[i]);
+    }
+  }
+
   /// Only a CPU gains from large batches.
+  TRUEFOLD_DETAIL_HOST_ONLY
   template <Site Where, class R>
   TRUEFOLD_FUNCTION void take_all(const R& reducer, typename R::State& state) {
     if constexpr (Where == Site::host) {
-      if (stride == 1) {
-        take<max_batch_size, true>(reducer, state);
-        take<32, true>(reducer, state);
+      if (stride == 1 && index + min_dealt_size <= stop && has_vector_unit()) {
+        return take_abreast(reducer, &state, 1, 0);
       }
     }
     take<strided_batch, false>(reducer, state);

@@ -39,6 +39,8 @@ class IndexMap {
 public:
   IndexMap() = default;
   explicit IndexMap(const Dims& dims);
+  /// A linear map over a small array.
+  explicit IndexMap(int stride) : stride_(stride) {}
 
   /// Whether every offset is `number * stride()`.
   TRUEFOLD_FUNCTION bool is_linear() const { return wrap_count_ == 0; }

@@ -1,0 +1,160 @@
+// A few rows at a time, across many outputs that lie side by side on a CPU.
+#pragma once
+
+#include <truefold/backends/kokkos/host_results.hpp>
+#include <truefold/detail/abreast.hpp>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace truefold::detail::portable {
+
+/// Gives each slot a stretch of `rows` elements, from number `first` on. The slots are `width`
+/// outputs from `output` on. With `abreast` above 1 they run on into the rows that follow.
+template <class R, class T> struct Sweep {
+  using State = typename R::State;
+  using Result = typename R::Result;
+  static constexpr int max_slots = max_sweep_states(sizeof(State));
+
+  const R& reducer;
+  const Input<T>& input;
+  std::int64_t output;
+  int width;
+  int abreast;
+  std::int64_t first;
+  int rows;
+  /// Whether the elements need no prefetching.
+  bool is_cached = false;
+
+  void fold(State* states) const {
+    if constexpr (Stored<T>) {
+      if (suits_vectors()) {
+        return fold_adjacent(states);
+      }
+    }
+    std::fill_n(states, slots(), reducer.identity());
+    int row = 0;
+    for (; row + depth <= rows; row += depth) {
+      take_spaced<depth>(row, states);
+    }
+    for (; row < rows; ++row) {
+      take_spaced<1>(row, states);
+    }
+  }
+
+  /// For stretches that are whole outputs.
+  void finish(Result* results) const {
+    if constexpr (Stored<T>) {
+      if (suits_vectors()) {
+        return finish_adjacent(results);
+      }
+    }
+    State states[max_slots];
+    fold(states);
+    finalize_each(reducer, states, width, rows, results);
+  }
+
+private:
+  using Drafts = Abreast<R, max_slots>;
+  static constexpr int depth = 8;
+
+  int slots() const { return abreast * width; }
+  Address<T> top() const { return input.data + input.kept(output); }
+  bool suits_vectors() const {
+    return input.kept.stride() == 1 && Drafts::suits(reducer) && has_vector_unit();
+  }
+
+  template <int Depth>
+  TRUEFOLD_FUNCTION LoadedBatch<T, Depth> batch_of(int slot, int row, Address<T> element,
+                                                   const std::int64_t (&offsets)[Depth]) const {
+    LoadedBatch<T, Depth> batch{.first = first + row * abreast + (abreast == 1 ? 0 : slot / width),
+                                .step = abreast,
+                                .count = Depth,
+                                .output = output + (abreast == 1 ? slot : slot % width)};
+    for (int i = 0; i < Depth; ++i) {
+      batch.packs[i].values[0] = element[offsets[i]];
+    }
+    return batch;
+  }
+
+  template <int Depth> void take_spaced(int row, State* __restrict states) const {
+    std::int64_t offsets[Depth];
+    input.reduced.offsets(first + row * abreast, abreast, offsets);
+    const Address<T> start = top();
+    for (int slot = 0, end = slots(); slot < end; ++slot) {
+      reducer.accumulate(states[slot],
+                         batch_of(slot, row, start + slot * input.kept.stride(), offsets));
+    }
+  }
+
+  TRUEFOLD_DETAIL_VECTORISED void fold_adjacent(State* __restrict states) const {
+    alignas(cache_line_bytes) Drafts drafts;
+    draft(drafts);
+    for (int lane = 0; lane < abreast; ++lane) {
+      const Stretch stretch{first + lane, abreast, rows};
+      for (int slot = lane * width, end = slot + width; slot < end; ++slot) {
+        states[slot] = drafts.state(reducer, slot, stretch);
+      }
+    }
+  }
+
+  TRUEFOLD_DETAIL_VECTORISED void finish_adjacent(Result* __restrict results) const {
+    alignas(cache_line_bytes) Drafts drafts;
+    draft(drafts);
+    const Stretch whole{0, 1, rows};
+    const CoreOf<R> core = core_of(reducer);
+    for (int slot = 0, end = width; slot < end; ++slot) {
+      results[slot] = core.finalize(drafts.state(reducer, slot, whole), whole.count);
+    }
+  }
+
+  TRUEFOLD_DETAIL_VECTORISED __attribute__((noinline)) void draft(Drafts& __restrict drafts) const {
+    const T* const first_row = top() + input.reduced(first);
+    for (int slot = 0, end = slots(); slot < end; ++slot) {
+      drafts.start(reducer, slot, first_row[slot]);
+    }
+    take_adjacent<1>(take_adjacent<2>(take_adjacent<depth>(0, drafts), drafts), drafts);
+  }
+
+  /// How many bytes further to prefetch: some rows down, or with few rows, further along them.
+  std::int64_t look_ahead(std::int64_t pace) const {
+    constexpr auto bytes = static_cast<std::int64_t>(sizeof(T));
+    if (rows < 2 * depth) {
+      return slots() * bytes;
+    }
+    return pace * bytes * (std::abs(pace) * bytes < 4 * prefetch_distance ? 2 : 1);
+  }
+
+  /// Takes `Depth` rows at a time from `row` on, and returns the first that it has left.
+  template <int Depth>
+  __attribute__((always_inline)) int take_adjacent(int row, Drafts& drafts) const {
+    const std::int64_t pace = std::int64_t{Depth} * abreast * input.reduced.stride();
+    const std::int64_t ahead = look_ahead(pace);
+    const int end = slots();
+    // A few prefetches at a time, so that they overlap the arithmetic.
+    const int chunk = is_cached ? end : std::max<int>(4 * cache_line_bytes / sizeof(T), 8);
+    const T* start = top();
+    std::int64_t offsets[Depth];
+    for (bool knows_offsets = false; row + Depth <= rows; row += Depth) {
+      if (knows_offsets) {
+        start += pace;
+      } else {
+        input.reduced.offsets(first + row * abreast, abreast, offsets);
+        knows_offsets = input.reduced.is_linear();
+      }
+      for (int slot = 0; slot < end;) {
+        const int stop = std::min(end, slot + chunk);
+        for (int i = 0; i < Depth && !is_cached; ++i) {
+          prefetch(start + offsets[i] + slot, ahead, (stop - slot) * sizeof(T));
+        }
+        TRUEFOLD_DETAIL_INDEPENDENT
+        for (; slot < stop; ++slot) {
+          drafts.add(reducer, slot, batch_of(slot, row, start + slot, offsets), row);
+        }
+      }
+    }
+    return row;
+  }
+};
+
+} // namespace truefold::detail::portable
