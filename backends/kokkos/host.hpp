@@ -3,6 +3,7 @@
 
 #include <truefold/backends/kokkos/host_columns.hpp>
 #include <truefold/backends/kokkos/host_rows.hpp>
+#include <truefold/backends/kokkos/host_tiny.hpp>
 #include <truefold/backends/kokkos/transpose.hpp>
 #include <truefold/detail/kokkos_compat.hpp>
 
@@ -114,11 +115,19 @@ private:
     const auto inner = static_cast<int>(job_.shape.inner());
     const auto length = static_cast<int>(job_.shape.length());
     const Dim slabs = slabs_of(job_.shape);
+    const bool is_tiny = inner == 1 && length > 1 && length <= max_tiny_length &&
+                         slabs.stride == length && Abreast<R, 1>::suits(job_.reducer) &&
+                         has_vector_unit();
     alignas(cache_line_bytes) T tile[max_tile_bytes / sizeof(T)];
     Input<T> columns{tile, IndexMap(1), {}};
     Sink sink(job_.output);
     for_each_sweep(begin, end, slabs.extent * inner, [&](std::int64_t first, int width) {
       const T* const top = job_.input.data + job_.input.kept(first);
+      if (is_tiny) {
+        return sink.store(first, width, 1, [&](Result* results) {
+          finish_tiny_rows(job_.reducer, top, length, width, results);
+        });
+      }
       transpose({top, slabs.stride, width / inner, length * inner, sizeof(T)}, tile);
       if (columns.reduced.stride() != width) {
         columns.reduced = IndexMap(width);

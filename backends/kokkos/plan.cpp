@@ -109,10 +109,12 @@ HostPlan make_host_plan(const Shape& shape, const Footprint& footprint, int thre
       sweep * std::max<std::int64_t>(sweeps / (threads == 1 ? 1 : wanted), 1);
   const std::int64_t tiles = divide_up(outputs, tile_outputs);
 
-  // A piece's state goes through memory, so a piece must be long enough to outweigh that.
+  // A piece's state goes through memory, so a piece must be long enough to outweigh that. With one
+  // for each thread, the threads' shares are equal.
   const std::int64_t most_pieces = std::clamp<std::int64_t>(length / 64, 1, max_chain / 2);
   const bool takes_pieces = threads > 1 && (kernel == Kernel::rows || kernel == Kernel::columns);
-  const std::int64_t pieces = !takes_pieces ? 1 : std::min(divide_up(wanted, tiles), most_pieces);
+  const std::int64_t pieces =
+      !takes_pieces ? 1 : std::min({divide_up(wanted, tiles), std::int64_t{threads}, most_pieces});
   return {kernel, sweep, tile_outputs, tiles, divide_up(length, pieces), pieces};
 }
 

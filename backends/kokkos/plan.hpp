@@ -33,6 +33,9 @@ constexpr int max_sweep_states(int state_bytes) {
 /// What the tiles kernel transposes at a time, at most.
 inline constexpr int max_tile_bytes = 32768;
 
+/// Up to this length, it does not need to.
+inline constexpr int max_tiny_length = 4;
+
 /// Only the leader would be transposed, and a large state gains nothing from the vector unit.
 constexpr bool has_host_tiles(const Footprint& footprint) {
   return footprint.packs && footprint.element_bytes <= 8 && footprint.companion_bytes == 0 &&

@@ -28,8 +28,8 @@ template <int Bytes> void transpose_singly(const Rows& rows, int first, void* to
 
 #ifdef __x86_64__
 
-/// Transposes 16 bytes of each of as many rows as fill a vector, and keeps `Columns` columns.
-template <int Bytes, int Columns>
+/// Transposes 16 bytes of each of as many rows as fill a vector.
+template <int Bytes>
 TRUEFOLD_DETAIL_VECTORISED inline void transpose_block(const std::byte* source, std::int64_t pitch,
                                                        std::byte* target, std::int64_t step) {
   constexpr int half = 16 / Bytes;
@@ -39,7 +39,7 @@ TRUEFOLD_DETAIL_VECTORISED inline void transpose_block(const std::byte* source, 
     v[i] = _mm256_loadu2_m128(reinterpret_cast<const float*>(source + (i + half) * pitch),
                               reinterpret_cast<const float*>(source + i * pitch));
   }
-  for (int i = 0; i < Columns; i += 2) {
+  for (int i = 0; i < half; i += 2) {
     __m256 upper = v[0];
     __m256 lower = v[1];
     if constexpr (half == 4) {
@@ -48,56 +48,41 @@ TRUEFOLD_DETAIL_VECTORISED inline void transpose_block(const std::byte* source, 
     }
     _mm256_storeu_ps(reinterpret_cast<float*>(target + i * step),
                      _mm256_shuffle_ps(upper, lower, 0x44));
-    if (i + 1 < Columns) {
-      _mm256_storeu_ps(reinterpret_cast<float*>(target + (i + 1) * step),
-                       _mm256_shuffle_ps(upper, lower, 0xee));
-    }
+    _mm256_storeu_ps(reinterpret_cast<float*>(target + (i + 1) * step),
+                     _mm256_shuffle_ps(upper, lower, 0xee));
   }
 }
 
-/// Returns how many rows it has taken. `Columns` is what a block has, or less for shorter rows.
-template <int Bytes, int Columns>
-TRUEFOLD_DETAIL_VECTORISED int transpose_blocks(Rows rows, void* to) {
+/// Returns how many rows it has taken.
+template <int Bytes> TRUEFOLD_DETAIL_VECTORISED int transpose_blocks(Rows rows, void* to) {
   constexpr int block_rows = 32 / Bytes;
-  constexpr bool overreads = Columns * Bytes < 16;
+  constexpr int block_columns = 16 / Bytes;
   const std::int64_t pitch = rows.pitch * Bytes;
   const std::int64_t step = std::int64_t{rows.count} * Bytes;
+  const std::int64_t last = rows.length - block_columns;
+  // The next tile most likely follows this one.
   const std::int64_t ahead = rows.count * pitch + prefetch_distance / 2;
   int row = 0;
-  // What a load takes beyond a short row lies within the reach of the next.
-  for (; row + block_rows + (overreads ? 1 : 0) <= rows.count; row += block_rows) {
+  for (; row + block_rows <= rows.count; row += block_rows) {
     const std::byte* const source = static_cast<const std::byte*>(rows.data) + row * pitch;
     std::byte* const target = static_cast<std::byte*>(to) + std::int64_t{row} * Bytes;
-    const auto take = [&](std::int64_t column) TRUEFOLD_DETAIL_VECTORISED {
-      prefetch(source, ahead + column * 32, Columns * 32);
-      transpose_block<Bytes, Columns>(source + column * Bytes, pitch, target + column * step, step);
-    };
-    if constexpr (!overreads) {
-      for (int column = 0; column + Columns < rows.length; column += Columns) {
-        take(column);
-      }
+    for (std::int64_t next = 0; next < rows.length; next += block_columns) {
+      // The last block may overlap the one before it.
+      const std::int64_t column = std::min(next, last);
+      prefetch(source, ahead + column * 32, block_columns * 32);
+      transpose_block<Bytes>(source + column * Bytes, pitch, target + column * step, step);
     }
-    // This may overlap the block before it.
-    take(overreads ? 0 : rows.length - Columns);
   }
   return row;
 }
 
-int transpose_vectors(const Rows& rows, void* to) {
-  if (!has_vector_unit() || rows.pitch < rows.length || rows.length < 2) {
-    return 0;
-  }
-  if (rows.element_bytes == 8) {
-    return transpose_blocks<8, 2>(rows, to);
-  }
-  return rows.length == 2   ? transpose_blocks<4, 2>(rows, to)
-         : rows.length == 3 ? transpose_blocks<4, 3>(rows, to)
-                            : transpose_blocks<4, 4>(rows, to);
+template <int Bytes> int transpose_vectors(const Rows& rows, void* to) {
+  return has_vector_unit() && rows.length * Bytes >= 16 ? transpose_blocks<Bytes>(rows, to) : 0;
 }
 
 #else
 
-int transpose_vectors(const Rows& /*rows*/, void* /*to*/) { return 0; }
+template <int Bytes> int transpose_vectors(const Rows& /*rows*/, void* /*to*/) { return 0; }
 
 #endif
 
@@ -110,9 +95,9 @@ void transpose(const Rows& rows, void* to) {
   case 2:
     return transpose_singly<2>(rows, 0, to);
   case 4:
-    return transpose_singly<4>(rows, transpose_vectors(rows, to), to);
+    return transpose_singly<4>(rows, transpose_vectors<4>(rows, to), to);
   default:
-    return transpose_singly<8>(rows, transpose_vectors(rows, to), to);
+    return transpose_singly<8>(rows, transpose_vectors<8>(rows, to), to);
   }
 }
 

@@ -15,7 +15,7 @@ struct Rows {
   int element_bytes;
 };
 
-/// Copies element i of row r to place `i * rows.count + r`, and reads nothing beyond the last row.
+/// Copies element i of row r to place `i * rows.count + r`.
 void transpose(const Rows& rows, void* to);
 
 } // namespace truefold::detail::portable

@@ -25,7 +25,7 @@ template <class R, int Slots> struct Abreast {
   template <class T> TRUEFOLD_FUNCTION void start(const R& reducer, int slot, const T& /*first*/) {
     states[slot] = reducer.identity();
   }
-  /// The batch follows `taken` elements of the stretch, and all of its own are present.
+  /// The batch follows `taken` elements of the stretch. Only its last elements may be absent.
   template <class Batch>
   TRUEFOLD_FUNCTION void add(const R& reducer, int slot, const Batch& batch, int /*taken*/) {
     reducer.accumulate(states[slot], batch);

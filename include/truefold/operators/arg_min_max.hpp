@@ -85,7 +85,7 @@ struct Abreast<Positioned<ArgExtremeReducer<T, Which>>, Slots> {
   TRUEFOLD_FUNCTION void add(const R& /*reducer*/, int slot, const Batch& batch, int taken) {
     Key best = keys[slot];
     Number number = numbers[slot];
-    for (int i = 0; i < Batch::size; ++i) {
+    for (int i = 0; i < Batch::size && batch.present(i); ++i) {
       const Key key = typename R::Ranking{}.term(batch[i]);
       number = key > best ? static_cast<Number>(taken + i) : number;
       best = key > best ? key : best;

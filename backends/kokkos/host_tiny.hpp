@@ -1,0 +1,40 @@
+// Rows of two to four elements without gaps, on a CPU. With their length as a constant, one pass
+// of vector instructions takes them from the input to their results.
+#pragma once
+
+#include <truefold/backends/kokkos/plan.hpp>
+#include <truefold/detail/abreast.hpp>
+#include <truefold/detail/vector_unit.hpp>
+
+namespace truefold::detail::portable {
+
+template <int Length, class R, class T>
+TRUEFOLD_DETAIL_VECTORISED void finish_tiny_rows(const R reducer, const T* __restrict rows,
+                                                 std::int64_t count,
+                                                 typename R::Result* __restrict results) {
+  for (std::int64_t row = 0; row < count; ++row) {
+    LoadedBatch<T, Length == 3 ? 4 : Length> batch{.first = 0, .step = 1, .count = Length};
+    for (int i = 0; i < Length; ++i) {
+      batch.packs[i].values[0] = rows[row * Length + i];
+    }
+    Abreast<R, 1> draft;
+    draft.start(reducer, 0, batch[0]);
+    draft.add(reducer, 0, batch, 0);
+    results[row] = reducer.finalize(draft.state(reducer, 0, {0, 1, Length}), Length);
+  }
+}
+
+template <class R, class T>
+void finish_tiny_rows(const R& reducer, const T* rows, int length, int count,
+                      typename R::Result* results) {
+  static_assert(max_tiny_length == 4);
+  if (length == 2) {
+    finish_tiny_rows<2>(reducer, rows, count, results);
+  } else if (length == 3) {
+    finish_tiny_rows<3>(reducer, rows, count, results);
+  } else {
+    finish_tiny_rows<4>(reducer, rows, count, results);
+  }
+}
+
+} // namespace truefold::detail::portable
