@@ -62,6 +62,22 @@ struct Checksum {
   }
 };
 
+/// A small state, and a result of 8 KiB.
+struct Multiples {
+  using Table = std::array<double, 1024>;
+
+  double identity() const { return 0; }
+  void accumulate(double& sum, float value) const { sum += value; }
+  double combine(double a, double b) const { return a + b; }
+  Table finalize(double sum) const {
+    Table table{};
+    for (std::size_t factor = 0; factor < table.size(); ++factor) {
+      table[factor] = sum * static_cast<double>(factor);
+    }
+    return table;
+  }
+};
+
 struct Squared {
   TRUEFOLD_FUNCTION std::uint8_t operator()(std::int64_t index) const {
     return index * index % 251;
@@ -133,6 +149,23 @@ TEMPLATE_TEST_CASE("A user's operator may have a state of 256 bytes, and see pos
       return checksum.finalize(bins);
     });
     CHECK(reduced<TestType>(x.array(), shape.axes, checksum) == expected);
+  }
+}
+
+TEST_CASE("Results of 8 KiB do not overflow a CPU thread's stack", "[custom]") {
+  for (const Integers& extents : {Integers{200, 4}, {4, 2000}, {2000, 3, 2}}) {
+    const Problem shape = make_problem(Type::f32, Op::sum, row_major(extents), {-2});
+    INFO(to_text(shape));
+    const Field<Host, float> x(shape.input, whole_numbers(4, -9, 9));
+    const auto xs = x.values();
+    const auto expected = naively(shape, [&](const Integers& members) {
+      double sum = 0;
+      for (const std::int64_t i : members) {
+        sum += xs[i];
+      }
+      return Multiples{}.finalize(sum);
+    });
+    CHECK((reduced<Host>(x.array(), shape.axes, Multiples{}) == expected));
   }
 }
 

@@ -86,6 +86,7 @@ TEST_CASE("Every plan fits its card, covers the outputs and keeps the chains sho
     } else if (plan.kernel == Kernel::periodic) {
       CHECK(std::int64_t{plan.width} * work.wide_columns % shape.inner() == 0);
       CHECK(plan.blocks * shape.inner() == shape.outputs());
+      CHECK(plan.chain <= max_chain);
     } else if (plan.kernel == Kernel::tiny) {
       CHECK(plan.blocks * plan.threads() * work.tiny_outputs >= shape.outputs());
     } else {
@@ -167,6 +168,7 @@ TEST_CASE("Each kind of shape gets its kernel", "[plan]") {
   CHECK(kernel(dense(1, 1000000, 16)) == Kernel::wide_columns);
   CHECK(kernel(dense(1, 8192, 8192), {4, 8, 4}) == Kernel::columns);
   CHECK(kernel(dense(1, 100000, 181)) == Kernel::periodic);
+  CHECK(kernel(dense(225, 32768, 511), {8, 8, 0}) == Kernel::columns);
   CHECK(kernel(dense(1, 100000, 1811)) == Kernel::columns);
   CHECK(kernel(shape_of(support::row_major({400, 400, 400}), {0, 2})) == Kernel::runs);
   CHECK(kernel(shape_of({{400, 400, 400}, {163216, 404, 1}}, {0, 1, 2}), {8, 8, 0}) ==

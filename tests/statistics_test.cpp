@@ -1,6 +1,7 @@
 // The rules of the spreads, the norms, and the logical operators, with their right answers.
 #include "rules.hpp"
 
+#include <cfenv>
 #include <cmath>
 
 using namespace tests;
@@ -86,6 +87,38 @@ TEMPLATE_TEST_CASE("An outlier in front does not spoil the variance", "[rules]",
   for (const Problem& problem : along_every_axis(Type::f64, Op::variance, 300, 401)) {
     check_against_reference(engine, problem,
                             repeated_input(problem, with({300, 401}, 0.1, 1e9, {0})));
+  }
+}
+
+TEMPLATE_TEST_CASE("An outlier at the top of many columns costs their variances no digit",
+                   "[rules]", ENGINES) {
+  const Engine& engine = TestType::engine();
+  constexpr std::int64_t rows = 256;
+  const Problem problem = make_problem(Type::f64, Op::variance, row_major({rows, 1024}), {0});
+  const Elements input(Memory::host, problem.type, problem.input);
+  std::vector<Expected> expected;
+  for (std::int64_t column = 0; column < 1024; ++column) {
+    const Number value = static_cast<double>(column + 1) / 10.3;
+    for (std::int64_t row = 0; row < rows; ++row) {
+      write(problem.type, input.origin(), row * 1024 + column, row == 0 ? 0 : value);
+    }
+    const Number variance = value * value * (rows - 1) / (rows * rows);
+    expected.push_back({variance, variance});
+  }
+  CHECK(first_mismatch(problem, expected, run(engine, problem, input).origin(),
+                       Accuracy::documented) == "");
+}
+
+TEST_CASE("A spread of too few elements raises no floating-point exception", "[rules]") {
+  for (const Type type : native_floats) {
+    const Problem problem = make_problem(type, Op::stddev, row_major({0, 40}), {0});
+    const Call call = Host::engine().prepare(problem);
+    const Buffer input(Memory::host, 8);
+    const Elements output(Memory::host, type, problem.output);
+    std::feclearexcept(FE_ALL_EXCEPT);
+    call(input.data(), output.origin());
+    CHECK(std::fetestexcept(FE_INVALID | FE_DIVBYZERO) == 0);
+    CHECK(std::isnan(values_of(problem, output).back()));
   }
 }
 

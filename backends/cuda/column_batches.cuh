@@ -30,7 +30,8 @@ template <class T, int Loads, int Width> struct ColumnBatch : LoadedBatch<T, Loa
     int sum = 0;
 #pragma unroll
     for (int step = 0; step < Loads; ++step) {
-      sum = add_bytes<T>(sum, whole[step].values[place / 4], step < this->count ? 1U << place % 4 * 8 : 0U);
+      sum = add_bytes<T>(sum, whole[step].values[place / 4],
+                         step < this->count ? 1U << place % 4 * 8 : 0U);
     }
     return sum;
   }
@@ -80,7 +81,8 @@ template <class T, int Columns, int Loads, bool Wide> struct ColumnBatches {
 #pragma unroll
     for (int step = 0; step < Loads; ++step) {
       batch.whole[step] = loaded[step][number / width];
-      batch.packs[step].values[0] = from_bits<Pack<T, width>>(batch.whole[step]).values[batch.place];
+      batch.packs[step].values[0] =
+          from_bits<Pack<T, width>>(batch.whole[step]).values[batch.place];
     }
     return batch;
   }

@@ -102,7 +102,8 @@ inline TinySteps steps_of(const Shape& shape) {
 inline Periods periods_of(const Plan& plan, const Shape& shape, int pack_width) {
   const auto columns = static_cast<int>(shape.inner());
   const int block_rows = plan.width * pack_width / columns;
-  return {shape.length() * columns, columns, Divisor(columns), block_rows, block_rows * plan.splits};
+  return {shape.length() * columns, columns, Divisor(columns), block_rows,
+          block_rows * plan.splits};
 }
 
 /// Only code compiled for Hopper or later waits for the kernel in front, whatever card runs it.

@@ -1,6 +1,7 @@
-// Narrow columns whose rows do not start on a pack's boundary. A block reads a slab as one flat run,
-// with wide loads. Its threads together cover whole rows, so each place in a thread's packs keeps
-// its column from step to step. The places of one column are then combined in shared memory.
+// Up to a few hundred columns, whose rows do not start on a pack's boundary. A block reads a slab
+// as one flat run, with wide loads. Its threads together cover whole rows, so each place in a
+// thread's packs keeps its column from step to step. The places of one column are then combined in
+// shared memory.
 #pragma once
 
 #include <truefold/backends/cuda/column_batches.cuh>
@@ -66,8 +67,8 @@ template <class R, class T> struct PeriodicWalk {
       batches.load_evenly(next, pace, count);
 #pragma unroll
       for (int place = 0; place < width; ++place) {
-        reducer.accumulate(states[place], batches.column(place, row_of(place, rows_on),
-                                                         periods.step_rows, count));
+        reducer.accumulate(states[place],
+                           batches.column(place, row_of(place, rows_on), periods.step_rows, count));
       }
       left -= count * pace;
       rows_on += count * periods.step_rows;
@@ -92,7 +93,8 @@ template <class R, class T> struct PeriodicWalk {
 
 /// Leaves in the first row of a table in shared memory the combination of all its rows.
 template <class R, class State>
-__device__ __forceinline__ void combine_rows(const R& reducer, State* table, int rows, int columns) {
+__device__ __forceinline__ void combine_rows(const R& reducer, State* table, int rows,
+                                             int columns) {
 #pragma unroll 1
   while (rows > 1) {
     const int moved = rows / 2;
@@ -116,7 +118,8 @@ __global__ void __launch_bounds__(max_block_threads, work_for<R, T>.min_blocks)
   release_finish_kernel();
   const std::int64_t first_output = std::int64_t{blockIdx.x} * periods.columns;
   const T* const slab = input.data + input.kept(first_output);
-  const auto head = static_cast<int>((0 - reinterpret_cast<std::uintptr_t>(slab)) / sizeof(T) % width);
+  const auto head =
+      static_cast<int>((0 - reinterpret_cast<std::uintptr_t>(slab)) / sizeof(T) % width);
 
   State states[width];
 #pragma unroll

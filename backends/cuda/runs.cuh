@@ -63,7 +63,8 @@ template <class T, int Loads, int Width> struct RunsBatch {
       for (int word = 0; word < Width / 4; ++word) {
         // The product moves each of four bits to the bottom of a byte.
         const unsigned factors = (presence >> 4 * word & 0xfU) * 0x204081U & 0x01010101U;
-        sum = add_bytes<T>(sum, from_bits<Pack<unsigned, Width / 4>>(packs[load]).values[word], factors);
+        sum = add_bytes<T>(sum, from_bits<Pack<unsigned, Width / 4>>(packs[load]).values[word],
+                           factors);
       }
     }
     return sum;

@@ -1,5 +1,5 @@
-// Outputs of two to four elements, at any strides. A thread loads all the elements of a few outputs,
-// and finishes each from a single batch whose length the compiler knows.
+// Outputs of two to four elements, at any strides. A thread loads all the elements of a few
+// outputs, and finishes each from a single batch whose length the compiler knows.
 #pragma once
 
 #include <truefold/backends/cuda/packs.cuh>
@@ -13,16 +13,16 @@ struct TinySteps {
 };
 
 template <int Length, class R, class T, class Out>
-__device__ __forceinline__ void
-reduce_tiny(std::int64_t outputs, const TinySteps& steps, const Input<T>& input, const R& reducer,
-            const Results<Out>& results) {
+__device__ __forceinline__ void reduce_tiny(std::int64_t outputs, const TinySteps& steps,
+                                            const Input<T>& input, const R& reducer,
+                                            const Results<Out>& results) {
   constexpr int count = work_for<R, T>.tiny_outputs;
   const std::int64_t first = std::int64_t{blockIdx.x} * (count * block_threads) + threadIdx.x;
   const auto left = static_cast<int>(min(outputs - first, std::int64_t{count * block_threads}));
   std::int64_t starts[count];
   input.kept.offsets(first, block_threads, starts);
 
-  LoadedBatch<T, Length == 3 ? 4 : Length> batches[count];
+  TinyBatch<T, Length> batches[count];
 #pragma unroll
   for (int i = 0; i < count; ++i) {
     batches[i] = {.first = 0, .step = 1, .count = Length, .output = first + i * block_threads};

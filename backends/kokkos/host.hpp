@@ -103,7 +103,7 @@ private:
     for_each_sweep(begin, end, rows.extent, [&](std::int64_t first, int count) {
       std::fill_n(states.begin(), count, job_.reducer.identity());
       const Run<T> run{job_.input.data + job_.input.kept(first), 1, first, 0, length};
-      run.take_abreast(job_.reducer, states.data(), count, rows.stride);
+      run.take_rows(job_.reducer, states.data(), count, rows.stride);
       sink.store(first, count, 1, [&](Result* results) {
         finalize_each(job_.reducer, states.data(), count, length, results);
       });
@@ -116,7 +116,7 @@ private:
     const auto length = static_cast<int>(job_.shape.length());
     const Dim slabs = slabs_of(job_.shape);
     const bool is_tiny = inner == 1 && length > 1 && length <= max_tiny_length &&
-                         slabs.stride == length && Abreast<R, 1>::suits(job_.reducer) &&
+                         slabs.stride == length && Drafts<R, 1>::suits(job_.reducer) &&
                          has_vector_unit();
     alignas(cache_line_bytes) T tile[max_tile_bytes / sizeof(T)];
     Input<T> columns{tile, IndexMap(1), {}};

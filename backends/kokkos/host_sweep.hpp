@@ -2,7 +2,7 @@
 #pragma once
 
 #include <truefold/backends/kokkos/host_results.hpp>
-#include <truefold/detail/abreast.hpp>
+#include <truefold/detail/drafts.hpp>
 
 #include <algorithm>
 #include <cstdlib>
@@ -14,7 +14,7 @@ namespace truefold::detail::portable {
 template <class R, class T> struct Sweep {
   using State = typename R::State;
   using Result = typename R::Result;
-  static constexpr int max_slots = max_sweep_states(sizeof(State));
+  static constexpr int max_slots = max_sweep_states(footprint_for<R, T>());
 
   const R& reducer;
   const Input<T>& input;
@@ -55,13 +55,13 @@ template <class R, class T> struct Sweep {
   }
 
 private:
-  using Drafts = Abreast<R, max_slots>;
+  using SlotDrafts = Drafts<R, max_slots>;
   static constexpr int depth = 8;
 
   int slots() const { return abreast * width; }
   Address<T> top() const { return input.data + input.kept(output); }
   bool suits_vectors() const {
-    return input.kept.stride() == 1 && Drafts::suits(reducer) && has_vector_unit();
+    return input.kept.stride() == 1 && SlotDrafts::suits(reducer) && has_vector_unit();
   }
 
   template <int Depth>
@@ -88,7 +88,7 @@ private:
   }
 
   TRUEFOLD_DETAIL_VECTORISED void fold_adjacent(State* __restrict states) const {
-    alignas(cache_line_bytes) Drafts drafts;
+    alignas(cache_line_bytes) SlotDrafts drafts;
     draft(drafts);
     for (int lane = 0; lane < abreast; ++lane) {
       const Stretch stretch{first + lane, abreast, rows};
@@ -99,7 +99,7 @@ private:
   }
 
   TRUEFOLD_DETAIL_VECTORISED void finish_adjacent(Result* __restrict results) const {
-    alignas(cache_line_bytes) Drafts drafts;
+    alignas(cache_line_bytes) SlotDrafts drafts;
     draft(drafts);
     const Stretch whole{0, 1, rows};
     const CoreOf<R> core = core_of(reducer);
@@ -108,12 +108,24 @@ private:
     }
   }
 
-  TRUEFOLD_DETAIL_VECTORISED __attribute__((noinline)) void draft(Drafts& __restrict drafts) const {
+  TRUEFOLD_DETAIL_VECTORISED __attribute__((noinline)) void
+  draft(SlotDrafts& __restrict drafts) const {
     const T* const first_row = top() + input.reduced(first);
     for (int slot = 0, end = slots(); slot < end; ++slot) {
       drafts.start(reducer, slot, first_row[slot]);
     }
-    take_adjacent<1>(take_adjacent<2>(take_adjacent<depth>(0, drafts), drafts), drafts);
+    int row = 0;
+    if constexpr (requires { drafts.review(0, 0); }) {
+      if (rows > 4 * depth) {
+        row = take_adjacent<depth>(row, depth, drafts);
+        for (int slot = 0, end = slots(); slot < end; ++slot) {
+          drafts.review(slot, depth);
+        }
+      }
+    }
+    row = take_adjacent<depth>(row, rows, drafts);
+    row = take_adjacent<2>(row, rows, drafts);
+    take_adjacent<1>(row, rows, drafts);
   }
 
   /// How many bytes further to prefetch: some rows down, or with few rows, further along them.
@@ -125,9 +137,9 @@ private:
     return pace * bytes * (std::abs(pace) * bytes < 4 * prefetch_distance ? 2 : 1);
   }
 
-  /// Takes `Depth` rows at a time from `row` on, and returns the first that it has left.
+  /// Takes `Depth` rows at a time from `row` up to `limit`, and returns the first that it has left.
   template <int Depth>
-  __attribute__((always_inline)) int take_adjacent(int row, Drafts& drafts) const {
+  __attribute__((always_inline)) int take_adjacent(int row, int limit, SlotDrafts& drafts) const {
     const std::int64_t pace = std::int64_t{Depth} * abreast * input.reduced.stride();
     const std::int64_t ahead = look_ahead(pace);
     const int end = slots();
@@ -135,7 +147,7 @@ private:
     const int chunk = is_cached ? end : std::max<int>(4 * cache_line_bytes / sizeof(T), 8);
     const T* start = top();
     std::int64_t offsets[Depth];
-    for (bool knows_offsets = false; row + Depth <= rows; row += Depth) {
+    for (bool knows_offsets = false; row + Depth <= limit; row += Depth) {
       if (knows_offsets) {
         start += pace;
       } else {

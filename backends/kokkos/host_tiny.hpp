@@ -3,7 +3,7 @@
 #pragma once
 
 #include <truefold/backends/kokkos/plan.hpp>
-#include <truefold/detail/abreast.hpp>
+#include <truefold/detail/drafts.hpp>
 #include <truefold/detail/vector_unit.hpp>
 
 namespace truefold::detail::portable {
@@ -13,11 +13,11 @@ TRUEFOLD_DETAIL_VECTORISED void finish_tiny_rows(const R reducer, const T* __res
                                                  std::int64_t count,
                                                  typename R::Result* __restrict results) {
   for (std::int64_t row = 0; row < count; ++row) {
-    LoadedBatch<T, Length == 3 ? 4 : Length> batch{.first = 0, .step = 1, .count = Length};
+    TinyBatch<T, Length> batch{.first = 0, .step = 1, .count = Length};
     for (int i = 0; i < Length; ++i) {
       batch.packs[i].values[0] = rows[row * Length + i];
     }
-    Abreast<R, 1> draft;
+    Drafts<R, 1> draft;
     draft.start(reducer, 0, batch[0]);
     draft.add(reducer, 0, batch, 0);
     results[row] = reducer.finalize(draft.state(reducer, 0, {0, 1, Length}), Length);

@@ -1,5 +1,5 @@
 #include <truefold/backends/kokkos/plan.hpp>
-#include <truefold/detail/abreast.hpp>
+#include <truefold/detail/drafts.hpp>
 #include <truefold/detail/vector_unit.hpp>
 
 #include <algorithm>
@@ -47,7 +47,7 @@ std::int64_t slabs_per_sweep(const Shape& shape, const Footprint& footprint) {
   const std::int64_t unit = footprint.element_bytes > 4 ? vector_slots / 2 : vector_slots;
   const std::int64_t least = divide_up(min_slots, inner * unit) * unit;
   const std::int64_t most =
-      std::min(max_tile_bytes / slab_bytes, max_sweep_states(footprint.state_bytes) / inner);
+      std::min(max_tile_bytes / slab_bytes, max_sweep_states(footprint) / inner);
   if (least > std::min(most, slabs_of(shape).extent)) {
     return 0;
   }
@@ -65,8 +65,7 @@ Sweeps choose_sweeps(const Shape& shape, const Footprint& footprint) {
   }
   const std::int64_t length = shape.length();
   const std::int64_t run = shape.kept.fastest().extent;
-  const std::int64_t widest =
-      std::clamp<std::int64_t>(run, 1, max_sweep_states(footprint.state_bytes));
+  const std::int64_t widest = std::clamp<std::int64_t>(run, 1, max_sweep_states(footprint));
   if (shape.across_outputs() || (length < min_run && run >= min_run)) {
     return {Kernel::columns, widest};
   }

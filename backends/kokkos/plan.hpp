@@ -24,16 +24,17 @@ struct HostPlan {
 };
 
 /// The states that the host's columns kernel updates in one sweep: enough to read whole pages, or
-/// if they are large, at least whole cache lines.
-constexpr int max_sweep_states(int state_bytes) {
+/// if they or their results are large, few enough for a thread's stack.
+constexpr int max_sweep_states(const Footprint& footprint) {
   constexpr int sweep_bytes = 32768;
-  return sweep_bytes / std::clamp(state_bytes, 32, 2048);
+  return sweep_bytes /
+         std::clamp(std::max(footprint.state_bytes, footprint.result_bytes), 32, 4096);
 }
 
 /// What the tiles kernel transposes at a time, at most.
 inline constexpr int max_tile_bytes = 32768;
 
-/// Up to this length, it does not need to.
+/// Dense rows of up to this length need no transposing.
 inline constexpr int max_tiny_length = 4;
 
 /// Only the leader would be transposed, and a large state gains nothing from the vector unit.

@@ -75,8 +75,8 @@ template <class T> struct Run {
   /// the CPU has its vector unit.
   template <class R>
   TRUEFOLD_DETAIL_VECTORISED __attribute__((noinline)) void
-  take_abreast(const R& reducer, typename R::State* __restrict states, int count,
-               std::int64_t spacing) const {
+  take_rows(const R& reducer, typename R::State* __restrict states, int count,
+            std::int64_t spacing) const {
     for (int i = 0; i < count; ++i) {
       Run run{next + i * spacing, 1, output + i, index, stop};
       run.template take<max_batch_size, true>(reducer, states[i]);
@@ -92,7 +92,7 @@ template <class T> struct Run {
   TRUEFOLD_FUNCTION void take_all(const R& reducer, typename R::State& state) {
     if constexpr (Where == Site::host) {
       if (stride == 1 && index + min_dealt_size <= stop && has_vector_unit()) {
-        return take_abreast(reducer, &state, 1, 0);
+        return take_rows(reducer, &state, 1, 0);
       }
     }
     take<strided_batch, false>(reducer, state);

@@ -29,6 +29,7 @@ template <class T, int Width> struct Pack {
 /// `Loads` packs, `step` indices apart, of which the first `count` are present.
 template <class T, int Loads, int Width = 1> struct LoadedBatch {
   static constexpr int size = Loads * Width;
+  static_assert((size & (size - 1)) == 0, "a batch is folded in halves");
   Pack<T, Width> packs[Loads];
   std::int64_t first;
   std::int64_t step;
@@ -40,6 +41,9 @@ template <class T, int Loads, int Width = 1> struct LoadedBatch {
   TRUEFOLD_FUNCTION std::int64_t index(int i) const { return first + i / Width * step + i % Width; }
   TRUEFOLD_FUNCTION bool rising() const { return true; }
 };
+
+/// The smallest batch that has room for two, three or four elements.
+template <class T, int Length> using TinyBatch = LoadedBatch<T, Length <= 2 ? 2 : 4>;
 
 template <class T>
 TRUEFOLD_FUNCTION LoadedBatch<T, 1> batch_of_one(const T& value, std::int64_t output,

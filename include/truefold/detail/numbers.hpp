@@ -89,6 +89,14 @@ template <Numeric T> TRUEFOLD_FUNCTION bool is_zero(const T& value) {
   }
 }
 
+/// `&&` and `?:` in forms that a compiler makes no branch of.
+TRUEFOLD_FUNCTION bool both(bool a, bool b) { return (int{a} & int{b}) != 0; }
+template <Floating T> TRUEFOLD_FUNCTION T choose(bool first, T a, T b) {
+  using Bits = typename FloatFormat<T>::Bits;
+  const Bits mask = first ? ~Bits{0} : Bits{0};
+  return from_bits<T>((from_bits<Bits>(a) & mask) | (from_bits<Bits>(b) & ~mask));
+}
+
 /// The scalar product of two numbers, taken as vectors.
 TRUEFOLD_FUNCTION double dot(double a, double b) { return a * b; }
 TRUEFOLD_FUNCTION double dot(Cartesian<double> a, Cartesian<double> b) {

@@ -62,7 +62,14 @@ struct Footprint {
   bool packs = true;
   bool stored = true;
   bool ordered = false;
+  int result_bytes = 0;
 };
+
+/// Some kernels' inner reducers only accumulate.
+template <class R> inline constexpr int result_bytes_of = 0;
+template <class R>
+  requires requires { typename R::Result; }
+inline constexpr int result_bytes_of<R> = sizeof(typename R::Result);
 
 template <class R, class T> constexpr Footprint footprint_for() {
   return {.element_bytes = sizeof(T),
@@ -70,7 +77,8 @@ template <class R, class T> constexpr Footprint footprint_for() {
           .companion_bytes = companion_bytes_of<R>,
           .packs = Stored<T> && fills_alignment<T> && sizeof(T) <= 16,
           .stored = Stored<T>,
-          .ordered = Ordered<R>};
+          .ordered = Ordered<R>,
+          .result_bytes = result_bytes_of<R>};
 }
 
 template <class R, class T, class Out> Footprint footprint_of(const Reduction<R, T, Out>& job) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <truefold/detail/abreast.hpp>
+#include <truefold/detail/drafts.hpp>
 #include <truefold/detail/reduction.hpp>
 #include <truefold/detail/winner.hpp>
 #include <truefold/detail/words.hpp>
@@ -65,7 +65,7 @@ template <Real T, Extreme Which> struct ArgExtremeReducer {
 
 /// Keeps the number of each slot's best element so far, and works out its position at the end.
 template <class T, Extreme Which, int Slots>
-struct Abreast<Positioned<ArgExtremeReducer<T, Which>>, Slots> {
+struct Drafts<Positioned<ArgExtremeReducer<T, Which>>, Slots> {
   using R = Positioned<ArgExtremeReducer<T, Which>>;
   using Key = typename R::Key;
   /// As wide as a key, so that one comparison chooses both.

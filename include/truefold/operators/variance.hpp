@@ -1,6 +1,6 @@
 #pragma once
 
-#include <truefold/detail/abreast.hpp>
+#include <truefold/detail/drafts.hpp>
 #include <truefold/operators/mean.hpp>
 
 namespace truefold {
@@ -128,24 +128,22 @@ template <class T, class Out> struct VarianceReducer {
   }
 
   TRUEFOLD_FUNCTION Result finalize(const State& state, std::int64_t /*count*/) const {
+    // Without a branch, so that a CPU can finish several outputs at once. An undefined result is
+    // worked out for a count of 1, which raises no exception.
+    const double count = state.weight - ddof;
+    const bool has_count = both(!is_zero(state.weight), from_bits<std::int64_t>(count) > 0);
+    const double weight = choose(has_count, state.weight, 1.0);
+    const double divisor = choose(has_count, count, 1.0);
     // A weight may be too small or too large for its reciprocal, and a double would show the
     // roundings.
     constexpr bool is_rough = !is_weighted<T> && std::is_same_v<Result, float>;
-    const Number shift = is_rough ? state.deviations * reciprocal_of_count(state.weight)
-                                  : state.deviations / state.weight;
+    const Number shift =
+        is_rough ? state.deviations * reciprocal_of_count(weight) : state.deviations / weight;
     const double squares = state.squares - dot(shift, state.deviations);
-    // Tested by their bits and without a branch, so that a CPU can finish several outputs at once.
-    const double count = state.weight - ddof;
-    const auto bits = from_bits<std::int64_t>(squares);
-    const auto spread = from_bits<double>(bits < 0 ? 0 : bits);
-    const double variance = is_rough ? spread * reciprocal_of_count(count) : spread / count;
+    const double spread = choose(from_bits<std::int64_t>(squares) > 0, squares, 0.0);
+    const double variance = is_rough ? spread * reciprocal_of_count(divisor) : spread / divisor;
     const auto result = static_cast<Result>(takes_root ? std::sqrt(variance) : variance);
-    using Bits = typename FloatFormat<Result>::Bits;
-    const auto mask = [](bool holds) { return holds ? ~Bits{0} : Bits{0}; };
-    const Bits defined = mask(!is_zero(state.weight)) & mask(!is_nan(squares)) &
-                         mask(from_bits<std::int64_t>(count) > 0);
-    return from_bits<Result>((from_bits<Bits>(result) & defined) |
-                             (FloatFormat<Result>::quiet_nan & ~defined));
+    return choose(both(has_count, !is_nan(squares)), result, quiet_nan<Result>());
   }
 
   /// Both must have the same centre.
@@ -154,8 +152,8 @@ template <class T, class Out> struct VarianceReducer {
   }
 };
 
-/// A stretch is short enough to keep its first element as its centre.
-template <Real T, class Out, int Slots> struct Abreast<VarianceReducer<T, Out>, Slots> {
+/// A stretch starts with its first element as its centre.
+template <Real T, class Out, int Slots> struct Drafts<VarianceReducer<T, Out>, Slots> {
   using R = VarianceReducer<T, Out>;
   double centres[Slots];
   double deviations[Slots];
@@ -173,6 +171,17 @@ template <Real T, class Out, int Slots> struct Abreast<VarianceReducer<T, Out>, 
     const Moments<double> moments = R::moments(batch, centres[slot], Batch::size);
     deviations[slot] += moments.deviations;
     squares[slot] += moments.squares;
+  }
+  /// That may be an outlier, which would cost a double two digits, and a float nothing.
+  TRUEFOLD_FUNCTION void review(int slot, int taken)
+    requires std::is_same_v<Out, double>
+  {
+    const Moments<double> old{centres[slot], deviations[slot], squares[slot],
+                              static_cast<double>(taken)};
+    const Moments<double> moved = old.about(old.rough_mean());
+    centres[slot] = moved.centre;
+    deviations[slot] = moved.deviations;
+    squares[slot] = moved.squares;
   }
   TRUEFOLD_FUNCTION Moments<double> state(const R& /*reducer*/, int slot,
                                           const Stretch& stretch) const {

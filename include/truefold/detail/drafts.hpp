@@ -1,6 +1,7 @@
 // The states of many outputs side by side, while a CPU takes a short stretch of each. A loop over
 // the slots should become vector instructions. Where a reducer's `accumulate` has branches, which
-// prevent that, it specialises this with a form that has none.
+// prevent that, it specialises this with a form that has none. Such a form may also have
+// `review(slot, taken)`, which is called once, early in a long stretch.
 #pragma once
 
 #include <truefold/detail/batch.hpp>
@@ -17,7 +18,7 @@ struct Stretch {
   int count;
 };
 
-template <class R, int Slots> struct Abreast {
+template <class R, int Slots> struct Drafts {
   typename R::State states[Slots];
 
   static bool suits(const R& /*reducer*/) { return true; }
