@@ -85,17 +85,23 @@ site_has() {
   return "$status"
 }
 
+debian_release() { sed -n 's/^VERSION_CODENAME=//p' /etc/os-release; }
+
+# The address that apt uses for this release.
+debian_mirror() {
+  have apt-get || return 1
+  # shellcheck disable=SC2016 # apt expands these fields.
+  apt-get indextargets --no-release-info --format '$(RELEASE) $(REPO_URI)' |
+    awk -v release="$(debian_release)" '$1 == release && !seen++ { print $2 }' | grep .
+}
+
 # download_source NAME SUITE_SUFFIX FOLDER: fetches a Debian source package's archives. apt gets a
 # private source list, leaves the system's alone, and checks the download against the signed index.
 download_source() {
   local name=$1 suffix=$2 folder=$3 release mirror
-  have apt-get || return 1
-  release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+  mirror=$(debian_mirror) || return 1
+  release=$(debian_release)
   [[ $release == bookworm ]] || suffix=
-  # shellcheck disable=SC2016 # apt expands these fields.
-  mirror=$(apt-get indextargets --no-release-info --format '$(RELEASE) $(REPO_URI)' |
-    awk -v release="$release" '$1 == release && !seen++ { print $2 }')
-  [[ -n $mirror ]] || return 1
   mkdir -p "$folder/lists/partial"
   echo "deb-src $mirror $release$suffix main" >"$folder/sources.list"
   local apt=(apt-get -o "Dir::Etc::SourceList=$folder/sources.list" -o Dir::Etc::SourceParts=-
@@ -128,6 +134,7 @@ provide() {
         -DCMAKE_INSTALL_PREFIX="$prefix" "$@" &&
         logged "$work/log" cmake --build "$work/build" --parallel "$jobs" --target install
     } || fail "could not build $package: see $work/log"
+    mv "$work/source/$subfolder" "$prefix/source"
     touch "$prefix/complete"
     rm -rf "$work"
   fi
@@ -136,6 +143,8 @@ provide() {
 
 provide_kokkos() {
   provide Kokkos trilinos "" packages/kokkos -DKokkos_ENABLE_OPENMP=ON -DKokkos_ENABLE_SERIAL=ON
+  # For the test of a project that builds its own Kokkos.
+  export KOKKOS_SOURCE=${KOKKOS_SOURCE:-$deps/kokkos/source}
 }
 
 provide_catch2() {
@@ -144,13 +153,15 @@ provide_catch2() {
 }
 
 # The tests that need these are reported as skipped where they cannot be had.
-provide_mpfr_and_mpi() {
+provide_test_tools() {
   local missing=()
   site_has MPFR || missing+=(libmpfr-dev)
   site_has MPI || missing+=(libopenmpi-dev openmpi-bin)
+  have "${FC:-gfortran}" || missing+=(gfortran)
+  have pkg-config || missing+=(pkgconf)
   ((${#missing[@]} == 0)) || install_packages "${missing[@]}" ||
     say "could not install ${missing[*]}, so some tests will be skipped. Spack and conda-forge" \
-      "have them as mpfr and openmpi."
+      "have them as mpfr, openmpi, pkgconf, and gcc or gfortran."
 }
 
 set_up() {

@@ -1,6 +1,11 @@
 # The backends are included as <truefold/backends/...>, which is where they are installed.
 set(generated ${PROJECT_BINARY_DIR}/include)
 string(COMPARE EQUAL ${TRUEFOLD_BACKEND} CUDA TRUEFOLD_BACKEND_CUDA)
+if("CUDA" IN_LIST Kokkos_DEVICES)
+  set(TRUEFOLD_DETAIL_KOKKOS_NEEDS_NVCC ON)
+endif()
+configure_file(../cmake/c_config.h.in ${generated}/truefold/c_config.h)
+configure_file(../cmake/version.h.in ${generated}/truefold/version.h)
 configure_file(../cmake/config.hpp.in ${generated}/truefold/config.hpp)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/backends ${generated}/truefold/backends SYMBOLIC)
 
@@ -16,29 +21,28 @@ truefold_own_flags(truefold_exact_runs)
 
 # The CUDA plan is plain host code. It is in every build, so that it is tested in every build.
 add_library(truefold
-  checks.cpp index_map.cpp layout.cpp mpi_attempt.cpp mpi_portion.cpp overlap.cpp shape.cpp
-  ../backends/cuda/exact/plan.cpp ../backends/cuda/plan.cpp ../backends/cuda/planner.cpp
+  checks.cpp index_map.cpp layout.cpp mpi_attempt.cpp mpi_portion.cpp overlap.cpp profiling.cpp
+  shape.cpp ../backends/cuda/exact/plan.cpp ../backends/cuda/plan.cpp ../backends/cuda/planner.cpp
   ../backends/kokkos/plan.cpp ../backends/kokkos/transpose.cpp
   ${precompiled} $<TARGET_OBJECTS:truefold_exact_runs>)
-add_library(truefold::truefold ALIAS truefold)
-set_target_properties(truefold PROPERTIES POSITION_INDEPENDENT_CODE ON)
+truefold_library(truefold truefold)
 target_compile_features(truefold PUBLIC cxx_std_20)
-target_include_directories(truefold PUBLIC
+set(truefold_includes
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<BUILD_INTERFACE:${generated}>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_include_directories(truefold PUBLIC ${truefold_includes})
 target_link_libraries(truefold PUBLIC Kokkos::kokkos)
 truefold_own_flags(truefold KOKKOS)
-truefold_kokkos_sources(checks.cpp ../backends/cuda/scratch_pool.cpp ${precompiled})
+truefold_kokkos_sources(checks.cpp profiling.cpp ../backends/cuda/scratch_pool.cpp ${precompiled})
 
 if(TRUEFOLD_BACKEND_CUDA)
   truefold_instances(kernels precompiled_cuda.cu TRUEFOLD_ELEMENT ${elements})
   truefold_device_sources(${kernels})
   target_sources(truefold PRIVATE
     ../backends/cuda/scratch_pool.cpp ../backends/cuda/workspace.cpp ${kernels})
-  target_link_libraries(truefold PUBLIC CUDA::cudart)
+  target_link_libraries(truefold PUBLIC CUDA::cudart PRIVATE ${CMAKE_DL_LIBS})
   set(CMAKE_CUDA_RUNTIME_LIBRARY Shared PARENT_SCOPE)
-  set_target_properties(truefold PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
 endif()
 
 if(TRUEFOLD_DEVICE_LANGUAGE STREQUAL "CUDA")
@@ -52,4 +56,11 @@ if(TRUEFOLD_DEVICE_LANGUAGE STREQUAL "CUDA")
     target_compile_options(truefold PUBLIC
       "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=${OpenMP_CXX_FLAGS}>")
   endif()
+endif()
+
+if(TRUEFOLD_WITH_C)
+  add_subdirectory(c)
+endif()
+if(TRUEFOLD_WITH_FORTRAN)
+  add_subdirectory(fortran)
 endif()

@@ -11,12 +11,6 @@
 namespace truefold::detail {
 namespace {
 
-void check_pointer(const char* call, const char* role, const Argument& array) {
-  if (array.data == nullptr && array.element_bytes > 0 && array.layout.size() > 0) {
-    reject(call, describe(role, array) + " has no memory: its pointer is null");
-  }
-}
-
 const char* verb_for(Overlap overlap) {
   return overlap == Overlap::some ? " shares"
                                   : " has strides too intricate to rule out that it shares";
@@ -68,7 +62,7 @@ void reject(const char* call, const std::string& reason) {
 }
 
 std::string describe(const char* role, const Argument& array) {
-  const std::string label = array.label_of != nullptr ? array.label_of(array.view) : "";
+  const std::string label = array.label();
   return role + (label.empty() ? "" : " \"" + label + "\"") + " of shape " +
          to_text(array.layout.extents);
 }
@@ -77,6 +71,12 @@ void check_kokkos_is_running(const char* call) {
   if (!Kokkos::is_initialized()) {
     throw std::logic_error(std::string(call) +
                            ": called before Kokkos::initialize or after Kokkos::finalize");
+  }
+}
+
+void check_pointer(const char* call, const char* role, const Argument& array) {
+  if (array.data == nullptr && array.element_bytes > 0 && array.layout.size() > 0) {
+    reject(call, describe(role, array) + " has no memory: its pointer is null");
   }
 }
 

@@ -29,10 +29,10 @@ void Attempt::conclude(const char* call, const Status& total) const {
   const std::string who = count == 1 ? "rank " + std::to_string(total.culprits)
                                      : std::to_string(count) + " other ranks";
   if (total.failed == 0) {
-    reject(call, "an argument is wrong on " + who + ", where the exception gives the cause");
+    reject(call, "an argument is wrong on " + who + ", whose own error gives the cause");
   }
   throw std::runtime_error(std::string(call) + ": the call failed on " + who +
-                           ", where the exception gives the cause");
+                           ", whose own error gives the cause");
 }
 
 } // namespace truefold::detail::ranks

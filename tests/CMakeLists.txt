@@ -1,5 +1,10 @@
 include(Catch)
 
+function(add_skipped_test title lack)
+  add_test(NAME "${title}" COMMAND sh -c "echo 'skipped: this build has ${lack}'; exit 4")
+  set_tests_properties("${title}" PROPERTIES SKIP_RETURN_CODE 4)
+endfunction()
+
 # These files include neither Kokkos nor CUDA, so the host compiler always takes them.
 add_library(truefold_harness OBJECT hard_sums.cpp harness.cpp mpfr_reference.cpp random_problems.cpp)
 target_link_libraries(truefold_harness PUBLIC truefold_bench_io Catch2::Catch2)
@@ -22,8 +27,13 @@ target_include_directories(truefold_plain_tests PRIVATE ${PROJECT_SOURCE_DIR}/in
 target_compile_definitions(truefold_plain_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(truefold_plain_tests PUBLIC truefold_bench_io Catch2::Catch2)
 truefold_own_flags(truefold_plain_tests)
+if(TRUEFOLD_WITH_C)
+  target_sources(truefold_plain_tests PRIVATE c_interface_test.cpp)
+  target_link_libraries(truefold_plain_tests PUBLIC truefold::c)
+endif()
 
-set(view_tests bad_calls_test.cpp composition_test.cpp host_threads_test.cpp interface_test.cpp)
+set(view_tests bad_calls_test.cpp composition_test.cpp host_threads_test.cpp interface_test.cpp
+  profiling_test.cpp)
 set(place_tests accumulator_test.cpp complex_test.cpp custom_test.cpp exact_forms_test.cpp
   exact_types_test.cpp inputs_test.cpp ragged_test.cpp)
 add_executable(truefold_tests ${view_tests} ${place_tests})
@@ -32,10 +42,11 @@ truefold_kokkos_sources(${place_tests} exact_flags_test.cpp)
 if(TRUEFOLD_BACKEND STREQUAL "CUDA")
   target_sources(truefold_tests PRIVATE streams_test.cu)
   if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    target_sources(truefold_tests PRIVATE soak_test.cu)
     target_sources(truefold_plain_tests PRIVATE allocation_test.cpp)
     target_link_libraries(truefold_plain_tests PUBLIC CUDA::cudart ${CMAKE_DL_LIBS})
   endif()
-  truefold_device_sources(streams_test.cu ${place_tests} exact_flags_test.cpp)
+  truefold_device_sources(soak_test.cu streams_test.cu ${place_tests} exact_flags_test.cpp)
 endif()
 
 add_executable(truefold_fast_math_tests exact_flags_test.cpp fast_math_test.cpp)
@@ -60,6 +71,10 @@ catch_discover_tests(truefold_tests TEST_SPEC "[large]" DISCOVERY_MODE PRE_TEST
   PROPERTIES SKIP_RETURN_CODE 4 LABELS large RUN_SERIAL TRUE)
 
 add_subdirectory(mpi)
+include(Manual.cmake)
+if(TRUEFOLD_INSTALL)
+  include(Integration.cmake)
+endif()
 
 function(add_command_test name title)
   add_test(NAME "${title}" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/commands_test.sh ${name} ${PROJECT_BINARY_DIR}

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Tests of whole programs and of the build. Usage: commands_test.sh TEST BUILD_DIR [CMAKE_OPTION...]
-# The exit status 4 means skipped.
 set -euo pipefail
 
 test_name=$1 build=$2
@@ -8,25 +7,8 @@ shift 2
 source_dir=$(cd "$(dirname "$0")/.." && pwd)
 data=$source_dir/tests/data
 bench=$build/bench/truefold_bench
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-
-# expect STATUS TEXT COMMAND...: the command must end with that status and print that text.
-expect() {
-  local wanted=$1 text=$2 status=0
-  shift 2
-  "$@" >"$work/printed" 2>&1 || status=$?
-  if grep -q -E 'no usable GPU|cudaError(NoDevice|InsufficientDriver)|libcuda\.so.*cannot open' "$work/printed"; then
-    echo "skipped: no usable GPU"
-    exit 4
-  fi
-  # CMake folds its messages.
-  if ((status != wanted)) || ! tr -s ' \n' ' ' <"$work/printed" | grep -q -F -- "$text"; then
-    cat "$work/printed"
-    echo "expected the status $wanted and '$text' from: $*"
-    exit 1
-  fi
-}
+# shellcheck source=tests/expect.sh
+source "$source_dir/tests/expect.sh"
 
 check_examples() {
   expect 0 4999950000 "$1/sum_of_integers"
@@ -43,8 +25,7 @@ ocean_example)
   ;;
 poisson_example)
   if [[ ! -x $build/examples/poisson_cg ]]; then
-    echo "skipped: this build has no MPI"
-    exit 4
+    skip "this build has no MPI"
   fi
   for ranks in 1 2 3 4 5 6 7 8; do
     expect 0 'exactness cost' "$source_dir/tests/on_ranks" "$ranks" "$build/examples/poisson_cg" 24 1
@@ -98,8 +79,7 @@ bench_shapes)
   ;;
 python_tools)
   if ! python3 -c 'import matplotlib, numpy' 2>/dev/null; then
-    echo "skipped: python3 lacks NumPy or Matplotlib"
-    exit 4
+    skip "python3 lacks NumPy or Matplotlib"
   fi
   printf '%s\n' family,outer,length,inner,type,op,impl,microseconds,floor_fraction,correct \
     flat,1,1000,1,f32,sum,truefold,2.000,0.5000,1 \

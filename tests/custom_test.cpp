@@ -154,7 +154,8 @@ TEMPLATE_TEST_CASE("A user's operator may have a state of 256 bytes, and see pos
 
 TEST_CASE("Results of 8 KiB do not overflow a CPU thread's stack", "[custom]") {
   for (const Integers& extents : {Integers{200, 4}, {4, 2000}, {2000, 3, 2}}) {
-    const Problem shape = make_problem(Type::f32, Op::sum, row_major(extents), {-2});
+    const Problem shape =
+        make_problem(Type::f32, Op::sum, row_major(extents), {std::ssize(extents) - 2});
     INFO(to_text(shape));
     const Field<Host, float> x(shape.input, whole_numbers(4, -9, 9));
     const auto xs = x.values();

@@ -83,15 +83,19 @@ Elements repeated_input(const Problem& problem, const std::vector<Number>& value
 }
 
 Elements run(const Engine& engine, const Problem& problem, const Elements& input) {
+  return run(engine.prepare(problem), engine.memory, problem, input);
+}
+
+Elements run(const Call& call, Memory memory, const Problem& problem, const Elements& input) {
   constexpr std::int64_t guard = 8;
   const std::int64_t size = size_of(problem.result());
   Elements output(Memory::host, problem.result(), problem.output, guard);
   output.buffer =
-      Buffer(problem.to_host ? Memory::host : engine.memory, output.buffer.bytes() + guard * size);
+      Buffer(problem.to_host ? Memory::host : memory, output.buffer.bytes() + guard * size);
   output.buffer.fill(poison);
-  const Elements staged = input.in(engine.memory);
-  engine.prepare(problem)(staged.origin(), output.origin());
-  wait(engine.memory);
+  const Elements staged = input.in(memory);
+  call(staged.origin(), output.origin());
+  wait(memory);
   output = output.in(Memory::host);
 
   std::vector<std::byte> rest(output.buffer.data(), output.buffer.data() + output.buffer.bytes());

@@ -53,6 +53,7 @@ Elements repeated_input(const Problem& problem, const std::vector<Number>& value
 
 /// Returns the output, on the host. Fails the test if anything beside the output was written.
 Elements run(const Engine& engine, const Problem& problem, const Elements& input);
+Elements run(const Call& call, Memory memory, const Problem& problem, const Elements& input);
 /// In row-major order.
 std::vector<Number> values_of(const Problem& problem, const Elements& output);
 void check_against_reference(const Engine& engine, const Problem& problem, const Elements& input);

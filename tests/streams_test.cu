@@ -1,7 +1,5 @@
 // What the CUDA backend promises about streams, graphs, scratch memory and errors.
-#include "views.hpp"
-
-#include <support/cuda_check.hpp>
+#include "streams.hpp"
 
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <cuda_bf16.h>
@@ -15,28 +13,6 @@ using namespace tests;
 using Catch::Matchers::ContainsSubstring;
 
 namespace {
-
-class Stream {
-public:
-  Stream() {
-    check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
-  }
-  Stream(const Stream&) = delete;
-  ~Stream() { cudaStreamDestroy(stream_); }
-
-  operator cudaStream_t() const { return stream_; }
-  tf::CudaStream exec() const { return tf::CudaStream(stream_); }
-  void wait() const { check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize"); }
-
-private:
-  cudaStream_t stream_ = nullptr;
-};
-
-template <class T> Buffer upload(const std::vector<T>& values) {
-  const Buffer buffer(Memory::host, std::ssize(values) * sizeof(T));
-  std::memcpy(buffer.data(), values.data(), buffer.bytes());
-  return buffer.in(Memory::gpu);
-}
 
 /// Two calls that both need scratch memory: the flat kernel's, and that of a split.
 class Work {

@@ -17,6 +17,9 @@ template <class T> __device__ __forceinline__ T* shared_memory() {
   return reinterpret_cast<T*>(truefold_shared_bytes);
 }
 
+/// -1 for zero.
+__device__ __forceinline__ int highest_bit(unsigned bits) { return 31 - __clz(bits); }
+
 /// Passes a value of any type through `shuffle`, a word at a time. All 32 threads must call this.
 template <class Value, class Shuffle>
 __device__ __forceinline__ Value shuffle_words(const Value& value, const Shuffle& shuffle) {

@@ -13,25 +13,12 @@
 
 namespace truefold::detail::cuda {
 
-struct Grid {
-  dim3 blocks;
-  dim3 threads;
-  std::size_t shared_bytes = 0;
-  /// Whether the kernel may start before the one in front of it ends, and waits for it by itself.
-  bool overlaps = false;
-};
-
+/// `name` is what a profiler shows.
 template <class... Parameters>
-void launch(const Workspace& workspace, const Grid& grid, void (*kernel)(Parameters...),
-            const std::type_identity_t<Parameters>&... arguments) {
-  cudaLaunchAttribute overlap{};
-  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  overlap.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{grid.blocks,        grid.threads, grid.shared_bytes,
-                                  workspace.stream(), &overlap,     grid.overlaps ? 1U : 0U};
+void launch(const Workspace& workspace, const char* name, const Grid& grid,
+            void (*kernel)(Parameters...), const std::type_identity_t<Parameters>&... arguments) {
   void* pointers[] = {const_cast<void*>(static_cast<const void*>(&arguments))...};
-  workspace.check(cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(kernel), pointers),
-                  "cudaLaunchKernelExC");
+  workspace.launch(name, grid, reinterpret_cast<const void*>(kernel), pointers);
 }
 
 template <class Work>
@@ -44,7 +31,8 @@ __global__ void each_index_kernel(std::int64_t count, const __grid_constant__ Wo
 
 template <class Work>
 void for_each_index(const Workspace& workspace, std::int64_t count, const Work& work) {
-  launch(workspace, {dim3(checked_blocks(divide_up(count, block_threads))), dim3(block_threads)},
+  launch(workspace, "each index",
+         {dim3(checked_blocks(divide_up(count, block_threads))), dim3(block_threads)},
          each_index_kernel<Work>, count, work);
 }
 
@@ -132,7 +120,7 @@ void launch_in_splits(Workspace& workspace, const Plan& plan, const Reduction<R,
   const std::int64_t blocks = divide_up(job.shape.outputs(), threads / plan.finish_lanes);
   const Grid grid{dim3(static_cast<unsigned>(blocks)), dim3(1, threads), threads * sizeof(State),
                   can_overlap<finish_kernel<Core, Out>>(workspace)};
-  launch(workspace, grid, finish_kernel<Core, Out>, job.reducer, job.shape.outputs(),
+  launch(workspace, "finish", grid, finish_kernel<Core, Out>, job.reducer, job.shape.outputs(),
          log2_of(plan.finish_lanes), destination);
 }
 
@@ -140,8 +128,9 @@ template <int Columns, int Loads, bool Wide, class R, class T, class Out, class 
 void launch_columns(Workspace& workspace, const Plan& plan, const Reduction<R, T, Out>& job,
                     const Input<T, Map>& input) {
   launch_in_splits(workspace, plan, job, [&](const auto& destination) {
-    launch(workspace, grid_of(plan), columns_kernel<Columns, Loads, Wide, R, T, Map, Out>,
-           shares_of(plan, job.shape), input, job.reducer, destination);
+    launch(workspace, name_of(plan.kernel), grid_of(plan),
+           columns_kernel<Columns, Loads, Wide, R, T, Map, Out>, shares_of(plan, job.shape), input,
+           job.reducer, destination);
   });
 }
 
@@ -155,27 +144,27 @@ void launch_plan(Workspace& workspace, const Plan& plan, const Reduction<R, T, O
     if (plan.kernel == Kernel::flat) {
       const Grid grid{dim3(plan.splits), dim3(plan.lanes),
                       static_cast<std::size_t>(plan.shared_bytes)};
-      return launch(workspace, grid, flat_kernel<R, T, Out>, job.input.data, shape.length(),
+      return launch(workspace, "flat", grid, flat_kernel<R, T, Out>, job.input.data, shape.length(),
                     job.output.target(0),
                     plan.splits > 1 ? workspace.mail(plan.mail_bytes) : nullptr, job.reducer);
     }
     if (plan.kernel == Kernel::rows) {
       return launch_in_splits(workspace, plan, job, [&](const auto& destination) {
-        launch(workspace, grid_of(plan), rows_kernel<R, T, Out>, shape.outputs(), shape.length(),
-               log2_of(plan.lanes), job.input, job.reducer, destination);
+        launch(workspace, "rows", grid_of(plan), rows_kernel<R, T, Out>, shape.outputs(),
+               shape.length(), log2_of(plan.lanes), job.input, job.reducer, destination);
       });
     }
   }
   if constexpr (interleaves && footprint_for<R, T>().packs) {
     if (plan.kernel == Kernel::tiles) {
-      return launch(workspace, grid_of(plan), tiles_kernel<R, T, Out>, job.input.data,
+      return launch(workspace, "tiles", grid_of(plan), tiles_kernel<R, T, Out>, job.input.data,
                     tiling_of(plan, shape, sizeof(T)), job.reducer, job.output);
     }
   }
   if constexpr (interleaves && has_runs_kernel(footprint_for<R, T>())) {
     if (plan.kernel == Kernel::runs) {
       return launch_in_splits(workspace, plan, job, [&](const auto& destination) {
-        launch(workspace, grid_of(plan), runs_kernel<R, T, Out>,
+        launch(workspace, "runs", grid_of(plan), runs_kernel<R, T, Out>,
                runs_of(shape, footprint_of(job), job.input.data), log2_of(plan.lanes), job.input,
                job.reducer, destination);
       });
@@ -184,7 +173,7 @@ void launch_plan(Workspace& workspace, const Plan& plan, const Reduction<R, T, O
   if constexpr (has_periodic_kernel(footprint_for<R, T>())) {
     if (plan.kernel == Kernel::periodic) {
       return launch_in_splits(workspace, plan, job, [&](const auto& destination) {
-        launch(workspace, grid_of(plan), periodic_kernel<R, T, Out>,
+        launch(workspace, "periodic", grid_of(plan), periodic_kernel<R, T, Out>,
                periods_of(plan, shape, work.wide_columns), job.input, job.reducer, destination);
       });
     }
@@ -197,7 +186,7 @@ void launch_plan(Workspace& workspace, const Plan& plan, const Reduction<R, T, O
   }
   if constexpr (Stored<T>) {
     if (plan.kernel == Kernel::tiny) {
-      return launch(workspace, grid_of(plan), tiny_kernel<R, T, Out>, shape.outputs(),
+      return launch(workspace, "tiny", grid_of(plan), tiny_kernel<R, T, Out>, shape.outputs(),
                     steps_of(shape), job.input, job.reducer, job.output);
     }
     if (plan.kernel == Kernel::columns) {

@@ -64,14 +64,18 @@ unsigned checked_blocks(std::int64_t blocks) {
   return static_cast<unsigned>(blocks);
 }
 
-std::string to_string(const Plan& plan, const Shape& shape) {
+const char* name_of(Kernel kernel) {
   constexpr std::array names{"flat", "rows",         "runs",    "tiles",  "periodic",
                              "tiny", "wide columns", "columns", "strided"};
+  return names.at(static_cast<std::size_t>(kernel));
+}
+
+std::string to_string(const Plan& plan, const Shape& shape) {
   std::ostringstream text;
-  text << "CUDA " << names.at(static_cast<std::size_t>(plan.kernel)) << " kernel on " << shape
-       << ": " << plan.blocks << " blocks x " << plan.splits << " splits, of " << plan.groups
-       << " groups x " << plan.lanes << " lanes x " << plan.width << " wide; " << plan.shared_bytes
-       << " B shared, " << plan.mail_bytes + plan.partials_bytes << " B scratch";
+  text << "CUDA " << name_of(plan.kernel) << " kernel on " << shape << ": " << plan.blocks
+       << " blocks x " << plan.splits << " splits, of " << plan.groups << " groups x " << plan.lanes
+       << " lanes x " << plan.width << " wide; " << plan.shared_bytes << " B shared, "
+       << plan.mail_bytes + plan.partials_bytes << " B scratch";
   return text.str();
 }
 

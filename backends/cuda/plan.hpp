@@ -59,6 +59,7 @@ Plan complete(const Launch& launch, const Shape& shape, const Footprint& footpri
 /// Throws std::length_error if a grid cannot have that many.
 unsigned checked_blocks(std::int64_t blocks);
 
+const char* name_of(Kernel kernel);
 std::string to_string(const Plan& plan, const Shape& shape);
 
 } // namespace truefold::detail::cuda

@@ -2,8 +2,7 @@
 // packs that cover those runs, and leave out the elements of a pack that lie beyond its run's ends.
 #pragma once
 
-#include <truefold/backends/cuda/finish.cuh>
-#include <truefold/backends/cuda/packs.cuh>
+#include <truefold/backends/cuda/rows.cuh>
 
 #include <climits>
 
@@ -138,18 +137,11 @@ __global__ void __launch_bounds__(max_block_threads, work_for<R, T>.min_blocks)
     runs_kernel(const __grid_constant__ Runs<T> runs, int lane_bits,
                 const __grid_constant__ Input<T> input, const __grid_constant__ R reducer,
                 const __grid_constant__ Destination<typename R::State, Out> destination) {
-  release_finish_kernel();
-  const Place place(lane_bits);
-  const std::int64_t output = place.group;
-  typename R::State state[] = {reducer.identity()};
-  if (output < runs.outputs) {
-    state[0] =
-        fold_runs(reducer, runs, input.data + input.kept(output), output, place.lane, place.lanes);
-  }
-  combine_lanes(reducer, state, place.lanes);
-  if (place.lane == 0 && output < runs.outputs) {
-    destination.store(reducer, output, 1, 1, blockIdx.y, state);
-  }
+  reduce_in_groups(runs.outputs, lane_bits, reducer, destination,
+                   [&](std::int64_t output, const Place& place) {
+                     return fold_runs(reducer, runs, input.data + input.kept(output), output,
+                                      place.lane, place.lanes);
+                   });
 }
 
 } // namespace truefold::detail::cuda

@@ -1,5 +1,8 @@
 #include "scratch_pool.hpp"
 
+#include <truefold/config.hpp>
+#include <truefold/detail/profiling.hpp>
+
 #include <atomic>
 #include <chrono>
 #include <map>
@@ -26,6 +29,18 @@ const DeviceLimits& limits_of(const char* call, int device) {
              DeviceLimits{attribute_of(call, device, cudaDevAttrMultiProcessorCount),
                           attribute_of(call, device, cudaDevAttrMaxThreadsPerMultiProcessor),
                           attribute_of(call, device, cudaDevAttrMaxSharedMemoryPerMultiprocessor)};
+}
+
+bool is_capturing(const char* call, cudaStream_t stream) {
+  cudaStreamCaptureStatus capture{};
+  check(cudaStreamIsCapturing(stream, &capture), call, "cudaStreamIsCapturing");
+  return capture != cudaStreamCaptureStatusNone;
+}
+
+[[noreturn]] void refuse_to_block(const char* call) {
+  throw std::logic_error(std::string(call) +
+                         ": this call blocks, so it cannot be captured in a CUDA graph. Use the "
+                         "form that writes to an output");
 }
 
 } // namespace
@@ -56,9 +71,7 @@ DeviceScope::~DeviceScope() {
 
 Workspace::Workspace(const char* call, const Queue& queue)
     : call_(call), scope_(call, queue), stream_(queue.stream) {
-  cudaStreamCaptureStatus capture{};
-  check(cudaStreamIsCapturing(stream_, &capture), "cudaStreamIsCapturing");
-  if (capture == cudaStreamCaptureStatusNone) {
+  if (!is_capturing(call, stream_)) {
     own_ = &stream_scratch(call, scope_.device(), stream_, lock_);
   }
 }
@@ -92,6 +105,21 @@ void* Workspace::host_result() {
   return own_->host_result;
 }
 
+void Workspace::launch(const char* name, const Grid& grid, const void* kernel,
+                       void** arguments) const {
+  cudaLaunchAttribute overlap{};
+  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{grid.blocks, grid.threads, grid.shared_bytes,
+                                  stream_,     &overlap,     grid.overlaps ? 1U : 0U};
+  const KernelEvent event(call_, name, !is_captured());
+  check(cudaLaunchKernelExC(&config, kernel, arguments), "cudaLaunchKernelExC");
+  // A Kokkos without CUDA cannot fence the kernel for the tool that times it.
+  if (event.is_watched() && TRUEFOLD_DETAIL_KOKKOS_NEEDS_NVCC == 0) {
+    check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
+  }
+}
+
 void Workspace::copy(void* to, const void* from, std::size_t bytes) {
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "cudaMemcpyAsync");
   wait();
@@ -122,11 +150,21 @@ void Workspace::wait_for_result() {
 }
 
 void Workspace::check_may_block() const {
-  if (own_ == nullptr) {
-    throw std::logic_error(std::string(call_) +
-                           ": this call blocks, so it cannot be captured in a CUDA graph. Use the "
-                           "form that writes to an output");
+  if (is_captured()) {
+    refuse_to_block(call_);
   }
+}
+
+void check_may_block(const char* call, const Queue& queue) {
+  const DeviceScope scope(call, queue);
+  if (is_capturing(call, queue.stream)) {
+    refuse_to_block(call);
+  }
+}
+
+void wait(const char* call, const Queue& queue) {
+  const DeviceScope scope(call, queue);
+  check(cudaStreamSynchronize(queue.stream), call, "cudaStreamSynchronize");
 }
 
 std::shared_ptr<void> allocate(const char* call, const Queue& queue, std::size_t bytes) {
@@ -146,7 +184,7 @@ void check_device_pointer(const char* call, const char* role, const void* pointe
   check(cudaGetDevice(&device), call, "cudaGetDevice");
   if (attribute_of(call, device, cudaDevAttrPageableMemoryAccess) == 0) {
     throw std::invalid_argument(std::string(call) + ": the " + role +
-                                " is a DeviceArray, but it points to host memory");
+                                " should be on the device, but it points to host memory");
   }
 }
 

@@ -39,6 +39,14 @@ private:
 /// What a block of scratch holds between calls.
 enum class Content : std::uint8_t { zeros, any };
 
+struct Grid {
+  dim3 blocks;
+  dim3 threads;
+  std::size_t shared_bytes = 0;
+  /// Whether the kernel may start before the one in front of it ends, and waits for it by itself.
+  bool overlaps = false;
+};
+
 struct StreamScratch;
 
 /// While a Workspace lives, no other host thread queues truefold's work on its stream.
@@ -54,6 +62,7 @@ public:
   ~Workspace();
 
   cudaStream_t stream() const { return stream_; }
+  bool is_captured() const { return own_ == nullptr; }
   const DeviceLimits& limits() const { return scope_.limits(); }
   void check(cudaError_t status, const char* function) const {
     cuda::check(status, call_, function);
@@ -68,6 +77,7 @@ public:
   /// Pinned host memory that a kernel can write a result to, marked as not yet written.
   void* host_result();
 
+  void launch(const char* name, const Grid& grid, const void* kernel, void** arguments) const;
   /// Copies in the stream's order, and waits for that.
   void copy(void* to, const void* from, std::size_t bytes);
 
@@ -78,7 +88,6 @@ public:
   /// The same, for a call whose kernels end by writing `host_result()` in one piece, of up to 8
   /// bytes. It returns as soon as that shows, which is sooner than CUDA reports a kernel's end.
   void wait_for_result();
-  /// Throws std::logic_error while the stream is captured in a graph, where nothing can block.
   void check_may_block() const;
 
 private:
@@ -93,6 +102,9 @@ private:
   bool in_use_ = false;
 };
 
+/// Throws std::logic_error while the stream is captured in a graph, where nothing can block.
+void check_may_block(const char* call, const Queue& queue);
+void wait(const char* call, const Queue& queue);
 /// Device memory that is freed with its last owner.
 std::shared_ptr<void> allocate(const char* call, const Queue& queue, std::size_t bytes);
 /// Throws std::invalid_argument if this is host memory that the current device cannot reach.

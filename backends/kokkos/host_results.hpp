@@ -25,7 +25,7 @@ public:
   template <class Write>
   void store(std::int64_t first, int count, int columns, const Write& write) {
     Result* results = buffer_;
-    if constexpr (std::is_same_v<Out, Result>) {
+    if constexpr (std::is_same_v<Target<Out>, Result*>) {
       if (columns == 1 && output_.kept.is_linear() && output_.kept.stride() == 1) {
         results = output_.data + first;
         prefetch(results, prefetch_distance, count * sizeof(Out));

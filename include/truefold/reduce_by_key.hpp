@@ -64,7 +64,7 @@ std::int64_t reduce_by_key(const Exec& exec, const Keys& keys, const Source& val
     }
   }
   std::int64_t runs = 0;
-  BackendFor<Exec, Strategy> backend(call, exec);
+  BackendFor<Exec, Strategy> backend(call, exec, job.operands[0]);
   job.bounds.count = backend.result_slot(&runs);
   job.run(backend, op, out);
   backend.finish(&runs);
@@ -85,7 +85,7 @@ void reduce_by_key(const Exec& exec, const Keys& keys, const Source& values,
   auto job = checked_key_job<Exec>(keys, values, unique_keys, out, run_count);
   check_scalar(reduce_by_key_name, "run count", lower(run_count));
   job.bounds.count = run_count.data();
-  job.run(BackendFor<Exec, Strategy>(reduce_by_key_name, exec), op, out);
+  job.run(BackendFor<Exec, Strategy>(reduce_by_key_name, exec, job.operands[0]), op, out);
 }
 
 } // namespace truefold

@@ -55,6 +55,36 @@ void check_offsets(const char* call, const Exec& exec, const Argument& offsets,
   }
 }
 
+/// Reading the offsets blocks.
+template <bool ReadsOffsets, class Exec, class Source, class Offsets>
+auto checked_segment_job([[maybe_unused]] const Exec& exec, const Source& values,
+                         const Offsets& offsets) {
+  constexpr const char* call = reduce_segments_name;
+  const auto operands = checked_values<Exec>(call, values);
+  const Argument bounds = checked_offsets<Exec>(call, offsets);
+  const Segments<ValueOf<Offsets>> segments{offsets.data(), bounds.layout.strides[0],
+                                            bounds.layout.size() - 1, operands[0].layout.size()};
+  if constexpr (ReadsOffsets) {
+    check_offsets<ValueOf<Offsets>>(call, exec, bounds, segments.length);
+  }
+  return MakeRagged<Exec, Source, Segments<ValueOf<Offsets>>>{values, operands, segments.count,
+                                                              segments};
+}
+
+template <class Strategy, class Exec, class Job, class Out, class Op>
+void queue_segments(const Exec& exec, const Job& job, const Argument& offsets, const Out& out,
+                    const Op& op) {
+  constexpr const char* call = reduce_segments_name;
+  const auto outputs = lower_outputs<Exec>(call, out);
+  for (const Argument& output : outputs) {
+    check_vector(call, "output", output, job.capacity, "one entry fewer than the offsets");
+  }
+  check_output_memory(call, joined(job.operands, offsets), outputs);
+  if (job.capacity > 0) {
+    job.run(BackendFor<Exec, Strategy>(call, exec, job.operands[0]), op, out);
+  }
+}
+
 } // namespace detail
 
 /// Throws std::invalid_argument, with the first bad segment, unless the offsets never fall and lie
@@ -77,42 +107,22 @@ template <detail::Executor Exec, detail::AnySource Source, detail::AnyArray Offs
 void reduce_segments(const Exec& exec, const Source& values, const Offsets& offsets, const Out& out,
                      const Op& op = {}, Strategy /*strategy*/ = {}) {
   using namespace detail;
-  constexpr const char* call = reduce_segments_name;
-  const auto operands = checked_values<Exec>(call, values);
-  const Argument bounds = checked_offsets<Exec>(call, offsets);
-  const Segments<ValueOf<Offsets>> segments{offsets.data(), bounds.layout.strides[0],
-                                            bounds.layout.size() - 1, operands[0].layout.size()};
-  const auto outputs = lower_outputs<Exec>(call, out);
-  for (const Argument& output : outputs) {
-    check_vector(call, "output", output, segments.count, "one entry fewer than the offsets");
-  }
-  check_output_memory(call, joined(operands, bounds), outputs);
-  if constexpr (HostExec<Exec>) {
-    check_offsets<ValueOf<Offsets>>(call, exec, bounds, segments.length);
-  }
-  if (segments.count > 0) {
-    MakeRagged<Exec, Source, Segments<ValueOf<Offsets>>>{values, operands, segments.count, segments}
-        .run(BackendFor<Exec, Strategy>(call, exec), op, out);
-  }
+  const auto job = checked_segment_job<HostExec<Exec>>(exec, values, offsets);
+  queue_segments<Strategy>(exec, job, lower(offsets), out, op);
 }
 
 /// Checks the offsets, allocates the output and returns it. Waits for `exec` alone.
 template <detail::Executor Exec, detail::AnySource Source, detail::AnyArray Offsets,
           detail::MaybeOperator Op = Sum, detail::RaggedStrategy Strategy = strategy::Automatic>
 auto reduce_segments(const Exec& exec, const Source& values, const Offsets& offsets,
-                     const Op& op = {}, Strategy strategy = {}) {
+                     const Op& op = {}, Strategy /*strategy*/ = {}) {
   using namespace detail;
   constexpr const char* call = reduce_segments_name;
-  const auto operands = checked_values<Exec>(call, values);
-  const Argument bounds = checked_offsets<Exec>(call, offsets);
-  check_may_block(call, exec);
-  if constexpr (!HostExec<Exec>) {
-    check_offsets<ValueOf<Offsets>>(call, exec, bounds, operands[0].layout.size());
-  }
+  const auto job = checked_segment_job<true>(exec, values, offsets);
   auto out = NewOutput<ResultOf<Exec, Source, Op>>::template make<KeptAxes>(
-      call, exec, values, AxisValues(bounds.layout.size() - 1));
-  reduce_segments(exec, values, offsets, out, op, strategy);
-  wait_for(call, exec);
+      call, exec, values, AxisValues(job.capacity));
+  queue_segments<Strategy>(exec, job, lower(offsets), out, op);
+  BackendFor<Exec>::wait(call, exec);
   return out;
 }
 

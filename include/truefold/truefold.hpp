@@ -15,3 +15,4 @@
 #include <truefold/reduce_segments.hpp>
 #include <truefold/strategies.hpp>
 #include <truefold/stream.hpp>
+#include <truefold/version.h>

@@ -1,14 +1,14 @@
 if(NOT TARGET truefold::mpi)
-  add_test(NAME "The MPI tests" COMMAND sh -c "echo 'skipped: this build has no MPI'; exit 4")
-  set_tests_properties("The MPI tests" PROPERTIES SKIP_RETURN_CODE 4)
+  add_skipped_test("The MPI tests" "no MPI")
   return()
 endif()
 
 set(device_tests exact_test.cpp operators_test.cpp)
-add_executable(truefold_mpi_tests world.cpp bad_calls_test.cpp views_test.cpp ${device_tests})
+add_executable(truefold_mpi_tests world.cpp bad_calls_test.cpp views_test.cpp ${device_tests}
+  ../manual/mpi_test.cpp)
 target_link_libraries(truefold_mpi_tests PRIVATE truefold_harness truefold_engines truefold::mpi)
 truefold_own_flags(truefold_mpi_tests KOKKOS)
-truefold_kokkos_sources(world.cpp bad_calls_test.cpp views_test.cpp ${device_tests})
+truefold_kokkos_sources(world.cpp bad_calls_test.cpp views_test.cpp ../manual/mpi_test.cpp ${device_tests})
 if(TRUEFOLD_BACKEND STREQUAL "CUDA")
   truefold_device_sources(${device_tests})
 endif()

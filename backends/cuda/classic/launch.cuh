@@ -25,10 +25,11 @@ inline Grid grid_over(std::int64_t length, std::int64_t most_blocks) {
 }
 
 template <class R, class T, class Out, class Kernel>
-void launch_columns(Workspace& workspace, const Reduction<R, T, Out>& job, Kernel kernel) {
+void launch_columns(Workspace& workspace, const char* name, const Reduction<R, T, Out>& job,
+                    Kernel kernel) {
   const Grid grid{dim3(checked_blocks(divide_up(job.shape.outputs(), warp_size))),
                   dim3(warp_size, warp_size)};
-  launch(workspace, grid, kernel, job.reducer, job.input, job.shape.outputs(), job.output);
+  launch(workspace, name, grid, kernel, job.reducer, job.input, job.shape.outputs(), job.output);
 }
 
 } // namespace classic
@@ -42,9 +43,9 @@ void reduce(Workspace& workspace, const Reduction<R, T, Out>& job,
   auto* const total =
       static_cast<typename R::State*>(workspace.partials(sizeof(typename R::State)));
   workspace.check(cudaMemsetAsync(total, 0, sizeof(*total), workspace.stream()), "cudaMemsetAsync");
-  launch(workspace, classic::grid_over(job.shape.length(), std::int64_t{1} << 30),
+  launch(workspace, "atomic add", classic::grid_over(job.shape.length(), std::int64_t{1} << 30),
          classic::atomic_add_kernel<R, T>, job.reducer, job.input, job.shape.length(), total);
-  launch(workspace, Grid{}, classic::store_kernel<R, Out>, job.reducer, total, job.output);
+  launch(workspace, "store", Grid{}, classic::store_kernel<R, Out>, job.reducer, total, job.output);
 }
 
 template <class R, class T, class Out>
@@ -56,7 +57,7 @@ void reduce(Workspace& workspace, const Reduction<R, T, Out>& job,
   std::vector<State> partials(grid.blocks.x);
   const std::size_t bytes = partials.size() * sizeof(State);
   auto* const on_device = static_cast<State*>(workspace.partials(bytes));
-  launch(workspace, grid, classic::block_trees_kernel<R, T>, job.reducer, job.input,
+  launch(workspace, "block trees", grid, classic::block_trees_kernel<R, T>, job.reducer, job.input,
          job.shape.length(), on_device);
   workspace.copy(partials.data(), on_device, bytes);
 
@@ -72,33 +73,35 @@ void reduce(Workspace& workspace, const Reduction<R, T, Out>& job,
 template <class R, class T, class Out>
 void reduce(Workspace& workspace, const Reduction<R, T, Out>& job,
             strategy::OneBlock /*strategy*/) {
-  launch(workspace, {dim3(1), dim3(classic::tree_threads)}, classic::one_block_kernel<R, T, Out>,
-         job.reducer, job.input, job.output);
+  launch(workspace, "one block", {dim3(1), dim3(classic::tree_threads)},
+         classic::one_block_kernel<R, T, Out>, job.reducer, job.input, job.output);
 }
 
 template <class R, class T, class Out>
 void reduce(Workspace& workspace, const Reduction<R, T, Out>& job, strategy::OneWarp /*strategy*/) {
-  launch(workspace, {dim3(1), dim3(warp_size)}, classic::one_warp_kernel<R, T, Out>, job.reducer,
-         job.input, job.output);
+  launch(workspace, "one warp", {dim3(1), dim3(warp_size)}, classic::one_warp_kernel<R, T, Out>,
+         job.reducer, job.input, job.output);
 }
 
 template <class R, class T, class Out>
 void reduce(Workspace& workspace, const Reduction<R, T, Out>& job,
             strategy::OneBlockShuffle /*strategy*/) {
-  launch(workspace, {dim3(1), dim3(classic::tree_threads)},
+  launch(workspace, "one block shuffle", {dim3(1), dim3(classic::tree_threads)},
          classic::one_block_shuffle_kernel<R, T, Out>, job.reducer, job.input, job.output);
 }
 
 template <class R, class T, class Out>
 void reduce(Workspace& workspace, const Reduction<R, T, Out>& job,
             strategy::TransposedColumns /*strategy*/) {
-  classic::launch_columns(workspace, job, classic::transposed_columns_kernel<R, T, Out>);
+  classic::launch_columns(workspace, "transposed columns", job,
+                          classic::transposed_columns_kernel<R, T, Out>);
 }
 
 template <class R, class T, class Out>
 void reduce(Workspace& workspace, const Reduction<R, T, Out>& job,
             strategy::UncoalescedColumns /*strategy*/) {
-  classic::launch_columns(workspace, job, classic::uncoalesced_columns_kernel<R, T, Out>);
+  classic::launch_columns(workspace, "uncoalesced columns", job,
+                          classic::uncoalesced_columns_kernel<R, T, Out>);
 }
 
 template <class R, class T, class Out>

@@ -11,9 +11,10 @@ namespace truefold::detail::cuda {
 
 /// A kernel of the second pass may start early, since it waits by itself.
 template <auto Kernel, class... Arguments>
-void launch_second(const Workspace& workspace, Grid grid, const Arguments&... arguments) {
+void launch_second(const Workspace& workspace, const char* name, Grid grid,
+                   const Arguments&... arguments) {
   grid.overlaps = can_overlap<Kernel>(workspace);
-  launch(workspace, grid, Kernel, arguments...);
+  launch(workspace, name, grid, Kernel, arguments...);
 }
 
 inline Grid grid_of(const LedgerPlan& plan) {
@@ -59,14 +60,15 @@ void launch_ledgers(Workspace& workspace, [[maybe_unused]] const Jobs& jobs,
   auto* const records = records_for<typename R::Format>(workspace, plan);
   if constexpr (has_bins) {
     if (plan.kernel == LedgerKernel::float_bins) {
-      return launch(workspace, grid_of(plan), float_bins_kernel<Results>, shared.input.data,
-                    shared.shape.length(), results, records);
+      return launch(workspace, "float bins", grid_of(plan), float_bins_kernel<Results>,
+                    shared.input.data, shared.shape.length(), results, records);
     }
   }
   if constexpr (!Results::unrounded) {
     const auto launch_own = [&](const auto& own) {
       launch_second<own_columns_kernel<decltype(own.reducer), T, Out>>(
-          workspace, grid_of(plan), plan.walk, own.input, for_part(own.reducer, part), results);
+          workspace, "own columns", grid_of(plan), plan.walk, own.input,
+          for_part(own.reducer, part), results);
     };
     if (plan.kernel == LedgerKernel::own_columns) {
       if constexpr (SuitsLevels<R>) {
@@ -77,7 +79,8 @@ void launch_ledgers(Workspace& workspace, [[maybe_unused]] const Jobs& jobs,
       return launch_own(jobs.template with<OwnDepositor>());
     }
   }
-  launch_second<shared_ledger_kernel<R, T, Out>>(workspace, grid_of(plan), plan.walk, shared.input,
+  launch_second<shared_ledger_kernel<R, T, Out>>(workspace, "shared ledger", grid_of(plan),
+                                                 plan.walk, shared.input,
                                                  for_part(shared.reducer, part), results, records);
 }
 
@@ -100,9 +103,10 @@ CountedRuns<Key> walkable(const Workspace& workspace, const KeyRuns<Key>& runs, 
   const CountedRuns<Key> keys{runs, divide_up(runs.length, threads), threads, scratch};
   const auto blocks =
       static_cast<unsigned>(std::min(threads / warp_size, 4 * workspace.limits().multiprocessors));
-  launch_second<count_runs_kernel<Key>>(workspace, {dim3(blocks), dim3(block_threads)}, keys,
-                                        doubts);
-  launch_second<total_runs_kernel<Key>>(workspace, {dim3(1), dim3(block_threads)}, keys, doubts);
+  launch_second<count_runs_kernel<Key>>(workspace, "count runs",
+                                        {dim3(blocks), dim3(block_threads)}, keys, doubts);
+  launch_second<total_runs_kernel<Key>>(workspace, "total runs", {dim3(1), dim3(block_threads)},
+                                        keys, doubts);
   return keys;
 }
 
@@ -122,11 +126,12 @@ void launch_ledgers(Workspace& workspace, const Jobs& jobs, const Ragged<R, T, O
 
   const PartResultsOf<R, Out> results{shared.sink.results, part, doubts};
   launch_second<short_spans_kernel<decltype(own.reducer), T, Out, decltype(bounds)>>(
-      workspace, grid_of(short_spans), bounds, shared.sink.capacity, lists, own.input,
-      for_part(own.reducer, part), results);
+      workspace, "short spans", grid_of(short_spans), bounds, shared.sink.capacity, lists,
+      own.input, for_part(own.reducer, part), results);
   launch_second<listed_spans_kernel<R, T, Out>>(
-      workspace, grid_of(listed_spans), lists, shared.input, for_part(shared.reducer, part),
-      results, records_for<typename R::Format>(workspace, listed_spans));
+      workspace, "listed spans", grid_of(listed_spans), lists, shared.input,
+      for_part(shared.reducer, part), results,
+      records_for<typename R::Format>(workspace, listed_spans));
 }
 
 template <class Job> bool skips_first_pass(const Job& /*job*/, const DeviceLimits& /*device*/) {

@@ -88,7 +88,7 @@ private:
 
   /// Returns that group's first word.
   __device__ __forceinline__ static int take_highest(unsigned& groups) {
-    const int number = 31 - __clz(static_cast<int>(groups));
+    const int number = highest_bit(groups);
     groups ^= 1U << number;
     return number * group;
   }

@@ -12,7 +12,6 @@ __device__ __forceinline__ int own_lane() { return threadIdx.x % warp_size; }
 /// The shuffle tells the compiler that the whole warp has the same number.
 __device__ __forceinline__ int own_warp() { return __shfl_sync(~0U, threadIdx.x / warp_size, 0); }
 __device__ __forceinline__ unsigned bits_below(int count) { return (1U << count) - 1; }
-__device__ __forceinline__ int highest_bit(unsigned bits) { return 31 - __clz(bits); }
 
 __device__ __forceinline__ void prefetch(const void* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
@@ -21,7 +20,6 @@ __device__ __forceinline__ void prefetch(const void* address) {
 /// A lane's elements of a vector, from number `first` on, which may lie before its start.
 template <class T, int Items> struct LaneItems {
   static constexpr int size = Items;
-  static constexpr std::int64_t output = 0;
   Pack<T, Items> pack;
   std::int64_t first;
   unsigned presence;

@@ -13,8 +13,11 @@ namespace truefold::detail::cuda {
 struct TileCount {
   std::uint64_t word;
 
+  __device__ __forceinline__ static TileCount of(std::int64_t runs, bool is_total) {
+    return {static_cast<std::uint64_t>(runs << 2 | (is_total ? 2 : 1))};
+  }
   __device__ __forceinline__ static void post(TileCount* place, std::int64_t runs, bool is_total) {
-    const std::uint64_t word = runs << 2 | (is_total ? 2 : 1);
+    const std::uint64_t word = of(runs, is_total).word;
     asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(place), "l"(word) : "memory");
   }
   __device__ __forceinline__ static TileCount await(const TileCount* place) {
@@ -63,7 +66,7 @@ __device__ __forceinline__ std::int64_t runs_before_tile(const TileCount* counts
                                                          TileCount (&seen)[Warps]) {
   std::int64_t runs = 0;
   for (int tile = blockIdx.x - 1 - threadIdx.x;; tile -= Warps * warp_size) {
-    const TileCount count = tile >= 0 ? TileCount::await(counts + tile) : TileCount{2};
+    const TileCount count = tile >= 0 ? TileCount::await(counts + tile) : TileCount::of(0, true);
     const unsigned totals = __ballot_sync(~0U, count.is_total());
     // Lanes beyond the nearest total add nothing.
     std::int64_t sum = (totals & bits_below(own_lane())) == 0 ? count.runs() : 0;
@@ -72,7 +75,7 @@ __device__ __forceinline__ std::int64_t runs_before_tile(const TileCount* counts
       sum += shuffle_down(sum, distance);
     }
     if (own_lane() == 0) {
-      seen[threadIdx.x / warp_size].word = sum << 2 | (totals != 0 ? 2 : 1);
+      seen[threadIdx.x / warp_size] = TileCount::of(sum, totals != 0);
     }
     __syncthreads();
     for (const TileCount& part : seen) {

@@ -20,7 +20,7 @@ void launch_joins(const Workspace& workspace, const Sink& sink, Piece<State>* pi
     blocks = static_cast<int>(divide_up(count, threads));
     const Grid grid{dim3(blocks), dim3(threads), threads * sizeof(Piece<State>),
                     can_overlap<join_kernel<Sink>>(workspace)};
-    launch(workspace, grid, join_kernel<Sink>, sink, pieces, count,
+    launch(workspace, "join", grid, join_kernel<Sink>, sink, pieces, count,
            blocks == 1 ? whole : pieces + count);
   }
 }
@@ -48,7 +48,7 @@ void reduce(Workspace& workspace, const Ragged<R, T, Out, Segments<Offset>>& job
       blocks == 1
           ? nullptr
           : static_cast<JobPiece*>(workspace.partials(room_for_joins * blocks * sizeof(JobPiece)));
-  launch(workspace, {dim3(blocks), dim3(work.threads()), shared_bytes},
+  launch(workspace, "segments", {dim3(blocks), dim3(work.threads()), shared_bytes},
          segments_kernel<R, T, Out, Offset>, job, pieces);
   if (blocks > 1) {
     launch_joins(workspace, job.sink, pieces, blocks, static_cast<JobPiece*>(nullptr));
@@ -83,7 +83,7 @@ void reduce(Workspace& workspace, const Ragged<R, T, Out, KeyRuns<Key>>& job,
     const Slice slice{first * tile - phase, counts, first > 0 ? earlier_runs : nullptr,
                       is_last ? job.bounds.count : earlier_runs,
                       std::int64_t{workspace.limits().tiles_ahead()} * tile};
-    launch(workspace, {dim3(blocks), dim3(work.threads()), shared_bytes},
+    launch(workspace, "key runs", {dim3(blocks), dim3(work.threads()), shared_bytes},
            key_runs_kernel<R, T, Out, Key>, job, slice, earlier + 1);
     const int carried = first > 0 ? 1 : 0;
     launch_joins(workspace, job.sink, earlier + 1 - carried, blocks + carried,

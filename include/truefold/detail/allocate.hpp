@@ -4,16 +4,13 @@
 #include <truefold/axes.hpp>
 #include <truefold/detail/dispatch.hpp>
 
+#if TRUEFOLD_DETAIL_SEES_KOKKOS
+#include <truefold/detail/new_view.hpp>
+#endif
+
 #include <utility>
 
 namespace truefold::detail {
-
-template <class T, int Rank> struct WithRank {
-  using type = typename WithRank<T*, Rank - 1>::type;
-};
-template <class T> struct WithRank<T, 0> {
-  using type = T;
-};
 
 /// How many axes a View loses, which its type must tell.
 template <class Axes> constexpr int axes_dropped() {
@@ -32,12 +29,6 @@ template <class Axes> constexpr int axes_dropped() {
   }
 }
 
-template <class View, class Exec, std::size_t... Axis>
-View make_view(const Exec& exec, const std::string& label,
-               [[maybe_unused]] const AxisValues& extents, std::index_sequence<Axis...> /*axes*/) {
-  return View(uninitialized<View>(exec, label), static_cast<std::size_t>(extents[Axis])...);
-}
-
 /// Negative for a plain array, whose type does not tell.
 template <class Array> inline constexpr int static_rank = -1;
 template <KokkosView View> inline constexpr int static_rank<View> = static_cast<int>(View::rank);
@@ -47,7 +38,6 @@ inline constexpr int static_rank<std::tuple<const Arrays&...>> =
     std::min({static_rank<Arrays>...}) < 0 ? -1 : std::max({static_rank<Arrays>...});
 
 /// A View in the input's memory space, if the input is made of Views, and otherwise a plain array.
-/// A View is LayoutLeft if the input is, and otherwise LayoutRight.
 template <class Result, class Axes, class Exec, class Source>
 auto allocate_array(const char* call, const Exec& exec, const Source& source,
                     const AxisValues& extents) {
@@ -56,24 +46,12 @@ auto allocate_array(const char* call, const Exec& exec, const Source& source,
                 (!KokkosView<First> && std::is_same_v<Exec, CudaStream>)) {
     const std::size_t bytes = row_major_layout(extents).size() * sizeof(Result);
     return Owned<PlainArrayOn<Exec, Result>>(
-        std::static_pointer_cast<Result>(
-            BackendFor<Exec, strategy::Automatic>::allocate(call, exec, bytes)),
-        extents);
+        std::static_pointer_cast<Result>(BackendFor<Exec>::allocate(call, exec, bytes)), extents);
   } else {
     // Too many axes are a run-time error, which has been thrown by now.
     constexpr int rank = std::max(static_rank<Leaves<Source>> - axes_dropped<Axes>(), 0);
-    using Data = typename WithRank<Result, rank>::type;
-    if constexpr (KokkosView<First>) {
-      constexpr bool left = std::is_same_v<typename First::array_layout, Kokkos::LayoutLeft>;
-      using View =
-          Kokkos::View<Data, std::conditional_t<left, Kokkos::LayoutLeft, Kokkos::LayoutRight>,
-                       typename First::device_type>;
-      return make_view<View>(exec, std::string(call) + "(" + array_in<0>(source).label() + ")",
-                             extents, std::make_index_sequence<rank>{});
-    } else {
-      return make_view<Kokkos::View<Data, Kokkos::LayoutRight, Exec>>(
-          exec, call, extents, std::make_index_sequence<rank>{});
-    }
+    return new_view<Result>(call, exec, array_in<0>(source), extents,
+                            std::make_index_sequence<rank>{});
   }
 }
 
@@ -109,10 +87,10 @@ auto reduce_to_new(const char* call, const Exec& exec, const Source& source, con
                    const Op& op) {
   const Operands<Source> operands = checked_input<Exec>(call, source);
   const AxisSet set = check_axes(call, operands[0], axis_list(axes));
-  check_may_block(call, exec);
+  BackendFor<Exec>::check_may_block(call, exec);
   auto out = new_output<Axes, Op>(call, exec, source, operands[0].layout, set);
   reduce_into<Strategy>(call, exec, source, operands, set, out, op);
-  wait_for(call, exec);
+  BackendFor<Exec>::wait(call, exec);
   return out;
 }
 

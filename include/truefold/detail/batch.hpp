@@ -77,7 +77,7 @@ template <class Batch> struct OneOf {
 template <class Fold, int Count, int Step, class Batch>
 TRUEFOLD_FUNCTION auto fold_pairwise(const Fold& fold, const Batch& batch, int first) {
   if constexpr (Count == 1) {
-    // Worked out before the test, so that a mask costs a selection and not a branch.
+    // Worked out before the test, so that a GPU selects and does not branch.
     const auto term = fold.term(batch[first]);
     return batch.present(first) ? term : fold.neutral();
   } else {

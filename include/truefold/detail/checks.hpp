@@ -14,17 +14,20 @@ struct Argument {
   /// 0 for an array that is not stored.
   int element_bytes;
   Layout layout;
-  /// A View's label is fetched only for a message, since fetching it allocates.
+  /// A View's label is fetched only for a message or a tool, since fetching it allocates.
   const void* view = nullptr;
   std::string (*label_of)(const void* view) = nullptr;
   /// The offset of the element at index zero, in a window of an array.
   std::int64_t start = 0;
+
+  std::string label() const { return label_of != nullptr ? label_of(view) : ""; }
 };
 
 /// Throws std::logic_error unless Kokkos is running.
 void check_kokkos_is_running(const char* call);
 
 // These throw std::invalid_argument.
+void check_pointer(const char* call, const char* role, const Argument& array);
 /// Also broadcasts the arrays to their common shape.
 void check_inputs(const char* call, std::span<Argument> inputs);
 AxisSet check_axes(const char* call, const Argument& input, const AxisValues& axes);

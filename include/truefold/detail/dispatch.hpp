@@ -2,17 +2,15 @@
 #pragma once
 
 #include <truefold/detail/lowering.hpp>
-#include <truefold/detail/precompiled.hpp>
-#include <truefold/operators/kokkos_reducers.hpp>
+
+#if TRUEFOLD_DETAIL_SEES_KOKKOS
+#include <truefold/detail/kokkos_reducers.hpp>
+#endif
 
 namespace truefold::detail {
 
-#define TRUEFOLD_DETAIL_EXTERN_HOST(Op, T) extern TRUEFOLD_DETAIL_HOST_INSTANCE(Op, T)
-TRUEFOLD_DETAIL_FOR_PRECOMPILED(TRUEFOLD_DETAIL_EXTERN_HOST)
-#if TRUEFOLD_BACKEND_CUDA && defined(__CUDACC__)
-#define TRUEFOLD_DETAIL_EXTERN_CUDA(Op, T) extern TRUEFOLD_DETAIL_CUDA_INSTANCE(Op, T)
-TRUEFOLD_DETAIL_FOR_PRECOMPILED(TRUEFOLD_DETAIL_EXTERN_CUDA)
-#endif
+/// For an operator that refers to a place for its result.
+template <class Op, class Result> void deliver(const Op& /*op*/, const Result& /*result*/) {}
 
 /// Makes a call's job, for its own operator or for one that a backend puts in its place.
 template <class Exec, class Source> struct MakeReduction {
@@ -46,7 +44,8 @@ void reduce_into(const char* call, const Exec& exec, const Source& source,
   check_output_memory(call, operands, outputs);
   if (outputs[0].layout.size() > 0) {
     const auto make_job = reduction_maker<Exec>(source, operands, axes, op);
-    BackendFor<Exec, Strategy>(call, exec).run(op, results_of(out, make_job.traversal), make_job);
+    BackendFor<Exec, Strategy>(call, exec, operands[0])
+        .run(op, results_of(out, make_job.traversal), make_job);
   }
 }
 
@@ -55,7 +54,7 @@ template <class Strategy, class Exec, class Source, class Op>
 ResultOf<Exec, Source, Op> single_result(const char* call, const Exec& exec, const Op& op,
                                          const MakeReduction<Exec, Source>& make_job) {
   ResultOf<Exec, Source, Op> result{};
-  BackendFor<Exec, Strategy> backend(call, exec);
+  BackendFor<Exec, Strategy> backend(call, exec, make_job.operands[0]);
   backend.run(op, Results<decltype(result)>{backend.result_slot(&result), {}}, make_job);
   backend.finish(&result);
   return result;
@@ -74,7 +73,7 @@ auto reduce_to_host(const char* call, const Exec& exec, const Source& source, co
 template <class Exec, class Source, class Op>
 std::string plan_of(const char* call, const Exec& exec, const Source& source,
                     const Operands<Source>& operands, AxisSet axes, const Op& op) {
-  using Backend = BackendFor<Exec, strategy::Automatic>;
+  using Backend = BackendFor<Exec>;
   const auto job = reduction_maker<Exec>(source, operands, axes, op)(
       Backend::first_pass(op), Results<ResultOf<Exec, Source, Op>>{});
   return Backend::plan(call, exec, job.shape, footprint_of(job));

@@ -62,39 +62,18 @@ public:
     for (int i = 0; i < Count; ++i) {
       result[i] = static_cast<Offset>(start * stride + i * (pace * stride));
     }
-    TRUEFOLD_DETAIL_KEEP_LOOP
-    for (int level = 0; level < wrap_count_; ++level) {
-      const Wrap wrap = wraps_[level];
-      TRUEFOLD_DETAIL_UNROLL
-      for (int i = 0; i < Count; ++i) {
-        const Word wraps = wrap.period.divide(static_cast<Word>(start + i * pace));
-        result[i] = static_cast<Offset>(static_cast<Word>(result[i]) +
-                                        wraps * static_cast<Word>(wrap.jump));
-      }
-    }
+    add_jumps([&](int i) { return static_cast<Word>(start + i * pace); }, result);
   }
 
   /// The offsets of a batch's indices. The map must be narrow.
   template <class Batch>
   TRUEFOLD_FUNCTION void offsets_of(const Batch& batch, std::int32_t (&result)[Batch::size]) const {
-    std::uint32_t sums[Batch::size];
+    const auto number = [&](int i) { return static_cast<std::uint32_t>(batch.index(i)); };
     TRUEFOLD_DETAIL_UNROLL
     for (int i = 0; i < Batch::size; ++i) {
-      sums[i] = static_cast<std::uint32_t>(batch.index(i)) * static_cast<std::uint32_t>(stride_);
+      result[i] = static_cast<std::int32_t>(number(i) * static_cast<std::uint32_t>(stride_));
     }
-    TRUEFOLD_DETAIL_KEEP_LOOP
-    for (int level = 0; level < wrap_count_; ++level) {
-      const Wrap wrap = wraps_[level];
-      TRUEFOLD_DETAIL_UNROLL
-      for (int i = 0; i < Batch::size; ++i) {
-        sums[i] += wrap.period.divide(static_cast<std::uint32_t>(batch.index(i))) *
-                   static_cast<std::uint32_t>(wrap.jump);
-      }
-    }
-    TRUEFOLD_DETAIL_UNROLL
-    for (int i = 0; i < Batch::size; ++i) {
-      result[i] = static_cast<std::int32_t>(sums[i]);
-    }
+    add_jumps(number, result);
   }
 
   TRUEFOLD_FUNCTION std::int64_t operator()(std::int64_t number) const {
@@ -108,6 +87,21 @@ private:
     Divisor period;
     std::int64_t jump = 0;
   };
+
+  template <class Number, class Offset, int Count>
+  TRUEFOLD_FUNCTION void add_jumps(const Number& number, Offset (&result)[Count]) const {
+    using Word = std::make_unsigned_t<Offset>;
+    TRUEFOLD_DETAIL_KEEP_LOOP
+    for (int level = 0; level < wrap_count_; ++level) {
+      const Wrap wrap = wraps_[level];
+      TRUEFOLD_DETAIL_UNROLL
+      for (int i = 0; i < Count; ++i) {
+        result[i] =
+            static_cast<Offset>(static_cast<Word>(result[i]) +
+                                wrap.period.divide(number(i)) * static_cast<Word>(wrap.jump));
+      }
+    }
+  }
 
   std::int64_t stride_ = 0;
   int wrap_count_ = 0;

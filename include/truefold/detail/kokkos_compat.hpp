@@ -37,6 +37,24 @@ auto uninitialized([[maybe_unused]] const Exec& exec, const std::string& label) 
 inline int device_of(const Kokkos::Cuda& exec) { return exec.cuda_device(); }
 #endif
 
+/// A negative `device` leaves the choice to Kokkos.
+inline void initialize_quietly(int device) {
+#if KOKKOS_VERSION >= 30700
+  auto settings = Kokkos::InitializationSettings().set_disable_warnings(true);
+  Kokkos::initialize(device < 0 ? settings : settings.set_device_id(device));
+#else
+  Kokkos::initialize(Kokkos::InitArguments(-1, -1, device, true));
+#endif
+}
+
+inline bool is_known_to_have_ended() {
+#if KOKKOS_VERSION >= 30700
+  return Kokkos::is_finalized();
+#else
+  return false;
+#endif
+}
+
 /// One of our reducers, in the form that Kokkos::parallel_reduce takes.
 template <class R> class KokkosReducer {
 public:

@@ -83,7 +83,7 @@ template <class Exec, class Source, class Out = void, class Op> auto reducer_on(
                   "be the result's type, or a wider one of the same kind. Sums of integers and "
                   "positions have 64 bits, and fuse() takes a std::tuple of outputs");
   }
-  if constexpr (SourceTraits<Source>::masks) {
+  if constexpr (FormulaOf<site_of<Exec>, Source>::masks) {
     return counted(reducer);
   } else {
     return reducer;
@@ -114,7 +114,7 @@ auto with_formula(const R& reducer, [[maybe_unused]] const Source& source,
       return tuple_of(input_of<ValueOf<ArrayIn<I + 1, Source>>>(
           operands[I + 1], traversal.shape_of(operands[I + 1].layout))...);
     }(std::make_index_sequence<leaf_count<Source> - 1>{});
-    using F = decltype(formula_of<site_of<Exec>, Source, 0>(source));
+    using F = FormulaOf<site_of<Exec>, Source>;
     return Evaluating<F, R, std::remove_const_t<decltype(companions)>>{
         reducer, formula_of<site_of<Exec>, Source, 0>(source), companions};
   } else {
@@ -128,7 +128,7 @@ Results<ElementOfOutput<Out>> results_of(const Out& out, const Traversal& traver
     return {std::apply(
         [&](const auto&... parts) { return tuple_of(results_of(parts, traversal)...); }, out)};
   } else {
-    const Dims dims = traversal.output(lower(out).layout);
+    const Dims dims = traversal.output(layout_of(out));
     return {out.data() + dims.start, IndexMap(dims)};
   }
 }

@@ -2,7 +2,7 @@
 // a fixed place whatever the order of the data and the compiler's flags.
 #pragma once
 
-#include <truefold/detail/element.hpp>
+#include <truefold/detail/numbers.hpp>
 
 #include <limits>
 
@@ -57,9 +57,8 @@ template <Real T, Extreme Which> struct ValueRanking : KeyMaximum<T> {
       using Format = FloatFormat<T>;
       using Bits = typename Format::Bits;
       const auto ordered = static_cast<Key>(static_cast<Bits>(key) + Format::fraction_mask);
-      const auto bits = static_cast<Bits>(straighten(orient(ordered)));
-      return (bits & Format::magnitude_mask) > Format::infinity ? quiet_nan<T>()
-                                                                : from_bits<T>(bits);
+      const auto value = from_bits<T>(straighten(orient(ordered)));
+      return is_nan(value) ? quiet_nan<T>() : value;
     }
   }
 };
@@ -73,9 +72,8 @@ template <Real T, Extreme Which> struct TieRanking : KeyMaximum<T> {
       return ValueRanking<T, Which>{}.term(value);
     } else {
       constexpr Key top = KeyMaximum<T>::highest;
-      const auto bits = from_bits<Key>(value);
-      const auto magnitude = static_cast<Key>(bits & top);
-      const bool losing_side = (bits < 0) == (Which == Extreme::greatest);
+      const auto magnitude = static_cast<Key>(magnitude_bits(value));
+      const bool losing_side = (from_bits<Key>(value) < 0) == (Which == Extreme::greatest);
       const Key key = losing_side ? static_cast<Key>(-magnitude) : magnitude;
       return magnitude > static_cast<Key>(FloatFormat<T>::infinity) ? top : key;
     }

@@ -21,7 +21,6 @@ template <class Function> struct Apply {
 
 template <class Source> struct SourceTraits {
   using Element = ValueOf<Source>;
-  static constexpr bool masks = false;
 };
 template <class Source> using ElementOf = typename SourceTraits<Source>::Element;
 
@@ -32,8 +31,6 @@ struct StepResult<Apply<Function>, Ts...>
 
 template <class Step, class... Children> struct SourceTraits<Expression<Step, Children...>> {
   using Element = typename StepResult<Step, ElementOf<Children>...>::type;
-  static constexpr bool masks =
-      std::is_same_v<Step, ApplyMask> || (SourceTraits<Children>::masks || ...);
 };
 
 template <class Source> inline constexpr bool is_expression = false;
@@ -114,5 +111,8 @@ auto formula_of([[maybe_unused]] const Part& part) {
     return Operand<Slots<Leaves<Source>>::slot_of(First)>{};
   }
 }
+
+template <Site Where, class Source>
+using FormulaOf = decltype(formula_of<Where, Source, 0>(std::declval<const Source&>()));
 
 } // namespace truefold::detail

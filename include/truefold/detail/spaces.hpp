@@ -2,44 +2,20 @@
 #pragma once
 
 #include <truefold/array.hpp>
-#include <truefold/config.hpp>
 #include <truefold/detail/checks.hpp>
 #include <truefold/detail/input.hpp>
-#include <truefold/detail/kokkos_compat.hpp>
+#include <truefold/detail/kokkos_spaces.hpp>
 #include <truefold/detail/site.hpp>
 #include <truefold/stream.hpp>
 
 namespace truefold::detail {
 
-/// Stands for a GPU's memory, or for the GPU, where Kokkos has no name for it.
-struct NoKokkosDevice {};
-
 template <class Exec>
-concept HostExec = Kokkos::is_execution_space<Exec>::value &&
-                   bool(Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible) &&
-                   std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
-
-template <class Exec>
-concept Executor = Kokkos::is_execution_space<Exec>::value || std::is_same_v<Exec, CudaStream>;
+concept Executor = KokkosExec<Exec> || std::is_same_v<Exec, CudaStream>;
 
 template <class Exec> inline constexpr Site site_of = HostExec<Exec> ? Site::host : Site::device;
 
-using KokkosDevice = std::conditional_t<HostExec<Kokkos::DefaultExecutionSpace>, NoKokkosDevice,
-                                        Kokkos::DefaultExecutionSpace>;
 using DefaultDevice = std::conditional_t<TRUEFOLD_BACKEND_CUDA != 0, CudaStream, KokkosDevice>;
-
-template <class Exec, class Memory> constexpr bool kokkos_can_reach() {
-  if constexpr (std::is_same_v<Exec, CudaStream>) {
-    return kokkos_can_reach<KokkosDevice, Memory>();
-  } else if constexpr (std::is_same_v<Exec, NoKokkosDevice>) {
-    return false;
-  } else {
-    return Kokkos::SpaceAccessibility<Exec, Memory>::accessible;
-  }
-}
-
-template <class View>
-concept KokkosView = Kokkos::is_view<View>::value;
 
 /// Its rank is a part of its type, as a View's is.
 template <int Rank> struct CounterArray : ArrayBase<const Counter> {
@@ -49,7 +25,7 @@ template <int Rank> struct CounterArray : ArrayBase<const Counter> {
 // An overload for each kind of array gives its traits. Classes derived from ours find them too.
 template <class T> struct HostArrayTraits {
   using Value = T;
-  using DefaultExec = Kokkos::DefaultHostExecutionSpace;
+  using DefaultExec = KokkosHost;
   template <class Exec> static constexpr bool reachable_from = HostExec<Exec>;
 };
 template <class T> struct DeviceArrayTraits {
@@ -61,11 +37,13 @@ template <class View> struct ViewTraits {
   using Value = typename View::value_type;
   using DefaultExec = typename View::execution_space;
   template <class Exec>
-  static constexpr bool reachable_from = kokkos_can_reach<Exec, typename View::memory_space>();
+  static constexpr bool reachable_from =
+      kokkos_can_reach<std::conditional_t<KokkosExec<Exec>, Exec, KokkosDevice>,
+                       typename View::memory_space>;
 };
 struct CounterArrayTraits {
   using Value = Counter;
-  using DefaultExec = Kokkos::DefaultExecutionSpace;
+  using DefaultExec = KokkosDefault;
   template <class Exec> static constexpr bool reachable_from = true;
 };
 template <int Rank> CounterArrayTraits traits_of(const CounterArray<Rank>&);
@@ -87,26 +65,36 @@ using PlainArrayOn = std::conditional_t<HostExec<Exec>, HostArray<T>, DeviceArra
 
 template <AnyArray Array> auto default_exec_of() {
   using Exec = typename Traits<Array>::DefaultExec;
-  static_assert(Executor<Exec>,
+  static_assert(Executor<Exec> || PlainDeviceArray<Array>,
+                "truefold: this Kokkos needs its own compiler for a call on host memory");
+  static_assert(Executor<Exec> || !PlainDeviceArray<Array>,
                 "truefold: a DeviceArray needs BACKEND=CUDA, or a Kokkos with a device backend");
   return Exec();
 }
 
+template <AnyArray Array> Layout layout_of([[maybe_unused]] const Array& array) {
+  Layout layout;
+  if constexpr (!requires { requires KokkosView<Array> && Array::rank == 0; }) {
+    int rank = 0;
+    if constexpr (KokkosView<Array>) {
+      rank = static_cast<int>(Array::rank);
+    } else {
+      rank = array.rank();
+    }
+    for (int axis = 0; axis < rank; ++axis) {
+      layout.extents.push_back(static_cast<std::int64_t>(array.extent(axis)));
+      layout.strides.push_back(static_cast<std::int64_t>(array.stride(axis)));
+    }
+  }
+  return layout;
+}
+
 template <AnyArray Array> Argument lower(const Array& array) {
-  Argument argument{array.data(), Stored<ValueOf<Array>> ? int{sizeof(ValueOf<Array>)} : 0, {}};
-  int rank = 0;
+  Argument argument{array.data(), Stored<ValueOf<Array>> ? int{sizeof(ValueOf<Array>)} : 0,
+                    layout_of(array)};
   if constexpr (KokkosView<Array>) {
-    rank = static_cast<int>(Array::rank);
     argument.view = &array;
     argument.label_of = [](const void* view) { return static_cast<const Array*>(view)->label(); };
-  } else {
-    rank = array.rank();
-  }
-  if constexpr (!requires { requires KokkosView<Array> && Array::rank == 0; }) {
-    for (int axis = 0; axis < rank; ++axis) {
-      argument.layout.extents.push_back(static_cast<std::int64_t>(array.extent(axis)));
-      argument.layout.strides.push_back(static_cast<std::int64_t>(array.stride(axis)));
-    }
   }
   return argument;
 }

@@ -93,12 +93,11 @@ template <class State, class Join, bool Commutative> struct Fold {
   Join join;
 };
 
-template <class State, class Join, bool Commutative> struct FoldOperator {
+template <class State, class Join, bool Commutative>
+struct FoldOperator : Fold<State, Join, Commutative> {
   static constexpr bool commutative = Commutative;
-  State initial;
-  Join join;
 
-  TRUEFOLD_FUNCTION State identity() const { return initial; }
+  TRUEFOLD_FUNCTION State identity() const { return this->initial; }
   template <class T> TRUEFOLD_FUNCTION void accumulate(State& state, const T& element) const {
     if constexpr (Numeric<T> && Numeric<State>) {
       state = combine(state, convert<State>(element));
@@ -107,7 +106,7 @@ template <class State, class Join, bool Commutative> struct FoldOperator {
     }
   }
   TRUEFOLD_FUNCTION State combine(const State& a, const State& b) const {
-    return static_cast<State>(join(a, b));
+    return static_cast<State>(this->join(a, b));
   }
 };
 
@@ -121,7 +120,7 @@ auto make_reducer(const Fold<State, Join, Commutative>& fold, Context<T, Where, 
                   "or std::int64_t{0}");
   }
   return make_reducer(
-      FoldOperator<State, Sited<Where, Join>, Commutative>{fold.initial, {fold.join}}, context);
+      FoldOperator<State, Sited<Where, Join>, Commutative>{{fold.initial, {fold.join}}}, context);
 }
 
 } // namespace detail

@@ -26,7 +26,7 @@ public:
       operands_ = checked_input<Exec>(call, source);
       portion_ =
           Portion(call, operands_[0], check_axes(call, operands_[0], axis_list(axes)), block);
-      check_may_block(call, exec);
+      Backend::check_may_block(call, exec);
     });
     struct {
       Status status;
@@ -76,7 +76,7 @@ public:
   }
 
 private:
-  using Backend = BackendFor<Exec, strategy::Automatic>;
+  using Backend = BackendFor<Exec>;
 
   template <class Out> void check_output(const Out& out) const {
     Argument whole = operands_[0];
@@ -142,7 +142,7 @@ private:
     const auto make_job = local_maker<Exec>(source_, windows, portion_, local_op);
     const Dims dims = make_job.traversal.output(
         row_major_layout(result_extents(windows[0].layout, portion_.axes(), true)));
-    Backend(call_, exec_)
+    Backend(call_, exec_, windows[0])
         .run(local_op, Results<Own>{results + dims.start, IndexMap(dims)}, make_job);
     return dims.size;
   }

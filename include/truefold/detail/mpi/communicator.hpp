@@ -18,15 +18,19 @@ inline bool mpi_is_running() {
          started != 0 && ended == 0;
 }
 
+inline void check_mpi_is_running(const char* call) {
+  if (!mpi_is_running()) {
+    throw std::logic_error(std::string(call) + ": called before MPI_Init or after MPI_Finalize");
+  }
+}
+
 /// One call's collectives. Each leaves its result on all ranks, in place of its input.
 class Communicator {
 public:
   /// Unless it is `blocking`, a collective is only started, and its data must outlive this.
   Communicator(const char* call, MPI_Comm comm, bool blocking = true)
       : call_(call), comm_(comm), blocking_(blocking) {
-    if (!mpi_is_running()) {
-      throw std::logic_error(std::string(call) + ": called before MPI_Init or after MPI_Finalize");
-    }
+    check_mpi_is_running(call);
     if (comm == MPI_COMM_NULL) {
       reject(call, "the communicator is MPI_COMM_NULL");
     }

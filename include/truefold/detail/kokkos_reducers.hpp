@@ -74,14 +74,12 @@ auto make_reducer(const Op& op, Context<T, Where, Out> context) {
 }
 
 /// A Kokkos reducer refers to a place for its result, which a call that returns one fills too.
-template <class Op, class Result> void deliver(const Op& op, const Result& result) {
-  if constexpr (ReducerOfKokkos<Op>) {
-    using Memory = typename Op::result_view_type::memory_space;
-    if constexpr (Kokkos::SpaceAccessibility<Kokkos::HostSpace, Memory>::accessible) {
-      op.reference() = result;
-    } else {
-      Kokkos::deep_copy(op.view(), result);
-    }
+template <ReducerOfKokkos Op, class Result> void deliver(const Op& op, const Result& result) {
+  using Memory = typename Op::result_view_type::memory_space;
+  if constexpr (Kokkos::SpaceAccessibility<Kokkos::HostSpace, Memory>::accessible) {
+    op.reference() = result;
+  } else {
+    Kokkos::deep_copy(op.view(), result);
   }
 }
 

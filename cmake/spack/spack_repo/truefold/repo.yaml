@@ -1,0 +1,3 @@
+repo:
+  namespace: truefold
+  api: v2.0

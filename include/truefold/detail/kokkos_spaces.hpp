@@ -1,0 +1,54 @@
+// What Kokkos calls its spaces and Views. A Kokkos with CUDA refuses any compiler but nvcc. For
+// another, stand-ins leave the calls on device pointers.
+#pragma once
+
+#include <truefold/config.hpp>
+
+#if TRUEFOLD_DETAIL_SEES_KOKKOS
+#include <truefold/detail/kokkos_compat.hpp>
+#endif
+
+#include <type_traits>
+
+namespace truefold::detail {
+
+/// Stands for an execution space that Kokkos has no name for.
+struct NoKokkosSpace {};
+
+template <class Exec, class Memory> inline constexpr bool kokkos_can_reach = false;
+
+#if TRUEFOLD_DETAIL_SEES_KOKKOS
+
+template <class View>
+concept KokkosView = Kokkos::is_view<View>::value;
+template <class Exec>
+concept KokkosExec = Kokkos::is_execution_space<Exec>::value;
+
+template <KokkosExec Exec, class Memory>
+inline constexpr bool kokkos_can_reach<Exec, Memory> =
+    Kokkos::SpaceAccessibility<Exec, Memory>::accessible;
+
+template <class Exec>
+concept HostExec = kokkos_can_reach<Exec, Kokkos::HostSpace> &&
+                   std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
+
+using KokkosHost = Kokkos::DefaultHostExecutionSpace;
+using KokkosDefault = Kokkos::DefaultExecutionSpace;
+
+#else
+
+template <class View>
+concept KokkosView = false;
+template <class Exec>
+concept KokkosExec = false;
+template <class Exec>
+concept HostExec = false;
+
+using KokkosHost = NoKokkosSpace;
+using KokkosDefault = NoKokkosSpace;
+
+#endif
+
+using KokkosDevice = std::conditional_t<HostExec<KokkosDefault>, NoKokkosSpace, KokkosDefault>;
+
+} // namespace truefold::detail

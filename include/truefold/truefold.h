@@ -1,0 +1,114 @@
+/* The C interface of truefold. docs/c_and_fortran.md describes it. */
+#pragma once
+
+#include <truefold/c_config.h>
+#include <truefold/config.hpp>
+#include <truefold/version.h>
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* NOLINTBEGIN(modernize-use-using, performance-enum-size) */
+
+/* After any other status than success, truefold_error_message() gives the cause. */
+typedef enum truefold_status {
+  TRUEFOLD_SUCCESS = 0,
+  /* Nothing has been written. */
+  TRUEFOLD_INVALID_ARGUMENT = 1,
+  /* Kokkos or MPI is not running, or a call that waits met the capture of a CUDA graph. */
+  TRUEFOLD_INVALID_STATE = 2,
+  /* Memory ran out, or CUDA, MPI or another rank failed. */
+  TRUEFOLD_FAILURE = 3
+} truefold_status;
+
+typedef enum truefold_type {
+  TRUEFOLD_FLOAT = 1,
+  TRUEFOLD_DOUBLE = 2,
+  TRUEFOLD_INT32 = 3,
+  TRUEFOLD_INT64 = 4,
+  /* One byte, which is true unless it is zero. */
+  TRUEFOLD_BOOL = 5,
+  TRUEFOLD_COMPLEX_FLOAT = 6,
+  TRUEFOLD_COMPLEX_DOUBLE = 7
+} truefold_type;
+
+typedef enum truefold_operator {
+  TRUEFOLD_SUM = 1,
+  TRUEFOLD_PROD = 2,
+  TRUEFOLD_MEAN = 3,
+  TRUEFOLD_EXACT_SUM = 4,
+  TRUEFOLD_EXACT_MEAN = 5,
+  TRUEFOLD_VARIANCE = 6,
+  TRUEFOLD_STDDEV = 7,
+  TRUEFOLD_MIN = 8,
+  TRUEFOLD_MAX = 9,
+  TRUEFOLD_ARGMIN = 10,
+  TRUEFOLD_ARGMAX = 11,
+  TRUEFOLD_NORM1 = 12,
+  TRUEFOLD_NORM2 = 13,
+  TRUEFOLD_NORMINF = 14,
+  TRUEFOLD_LOGSUMEXP = 15,
+  TRUEFOLD_COUNT = 16,
+  TRUEFOLD_COUNT_NONZERO = 17,
+  TRUEFOLD_ANY = 18,
+  TRUEFOLD_ALL = 19,
+  TRUEFOLD_BIT_AND = 20,
+  TRUEFOLD_BIT_OR = 21,
+  TRUEFOLD_BIT_XOR = 22
+} truefold_operator;
+
+typedef enum truefold_memory { TRUEFOLD_HOST = 0, TRUEFOLD_DEVICE = 1 } truefold_memory;
+
+#define TRUEFOLD_MAX_RANK 8
+
+/* It owns nothing. `data` is the element at index zero. Strides count elements, and may be zero or
+ * negative. */
+typedef struct truefold_array {
+  void* data;
+  truefold_type type;
+  truefold_memory memory;
+  int rank;
+  int64_t extents[TRUEFOLD_MAX_RANK];
+  int64_t strides[TRUEFOLD_MAX_RANK];
+} truefold_array;
+
+/* Zero is every field's default. Later releases may add fields, so set them by name. */
+typedef struct truefold_options {
+  /* Of TRUEFOLD_BOOL, in the input's memory. Only the elements where it is true take part. */
+  const truefold_array* mask;
+  /* A cudaStream_t of the current device, for an input there. */
+  void* stream;
+  /* The variance divides by the count less this. */
+  int ddof;
+} truefold_options;
+
+/* NOLINTEND(modernize-use-using, performance-enum-size) */
+
+/* Row-major if `strides` is null. Rank 0 needs no extents either. */
+truefold_array truefold_host_array(const void* data, truefold_type type, int rank,
+                                   const int64_t* extents, const int64_t* strides);
+truefold_array truefold_device_array(const void* data, truefold_type type, int rank,
+                                     const int64_t* extents, const int64_t* strides);
+
+/* Both wait for an output on the host, and only queue the work for one on the device. `options` may
+ * be null. */
+truefold_status truefold_reduce_1d(truefold_operator op, truefold_array input,
+                                   truefold_array result, const truefold_options* options);
+truefold_status truefold_reduce_axis(truefold_operator op, truefold_array input,
+                                     truefold_array output, int axis_count, const int* axes,
+                                     const truefold_options* options);
+
+/* Of this thread's last failed call, and valid until its next. */
+const char* truefold_error_message(void);
+
+/* Starts Kokkos, unless the program has. The first reduction does that too. */
+truefold_status truefold_initialize(void);
+/* Ends Kokkos, if truefold started it. The program's exit does that too. */
+truefold_status truefold_finalize(void);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,48 @@
+// Reads the structs of the C interface.
+#pragma once
+
+#include "run.hpp"
+
+#include <truefold/detail/element.hpp>
+
+namespace truefold::detail::c {
+
+/// Throws std::invalid_argument unless `count` is a rank, and there are that many values.
+template <class Integer>
+AxisValues values_of(const char* call, const char* what, int count, const Integer* values) {
+  if (count < 0 || count > max_rank) {
+    reject(call, std::string(what) + " is " + std::to_string(count) + ", but must be from 0 to 8");
+  }
+  if (count > 0 && values == nullptr) {
+    reject(call, std::string(what) + " is " + std::to_string(count) + ", but the list is null");
+  }
+  return std::span(values, count);
+}
+
+inline Array array_of(const char* call, const char* what, const truefold_array& array) {
+  const auto memory = from_bits<unsigned>(array.memory);
+  if (memory > TRUEFOLD_DEVICE) {
+    reject(call, std::to_string(memory) + " is not a kind of memory");
+  }
+  const Layout layout = strided_layout(values_of(call, what, array.rank, array.extents),
+                                       values_of(call, what, array.rank, array.strides));
+  return {{array.data, bytes_of(call, array.type), layout}, array.type, memory == TRUEFOLD_DEVICE};
+}
+
+inline void read_arguments(Request& request, const truefold_array& input,
+                           const truefold_array& output, int axis_count, const int* axes,
+                           const truefold_options* options) {
+  const char* const call = request.call;
+  request.input = array_of(call, "the input's rank", input);
+  request.output = array_of(call, "the output's rank", output);
+  request.axes = values_of(call, "the number of axes", axis_count, axes);
+  if (options != nullptr) {
+    if (options->mask != nullptr) {
+      request.mask = array_of(call, "the mask's rank", *options->mask);
+    }
+    request.stream = CudaStream(static_cast<CUstream_st*>(options->stream));
+    request.ddof = options->ddof;
+  }
+}
+
+} // namespace truefold::detail::c

@@ -1,0 +1,42 @@
+// The functions of truefold_mpi.h.
+#include "arguments.hpp"
+
+#include <truefold/truefold_mpi.h>
+
+using namespace truefold::detail::c;
+
+namespace {
+
+void read_block(Request& request, const truefold_block* block) {
+  if (block != nullptr) {
+    const int rank = request.input.layout.rank();
+    request.block = {std::span(block->offsets, rank), std::span(block->global_extents, rank)};
+  }
+}
+
+} // namespace
+
+truefold_status truefold_mpi_reduce_1d(MPI_Comm comm, truefold_operator op, truefold_array input,
+                                       truefold_array result, const truefold_options* options,
+                                       const truefold_block* block) {
+  return status_of([&] {
+    run({"truefold_mpi_reduce_1d", op, input.type, true, static_cast<const void*>(&comm)},
+        [&](Request& request) {
+          read_arguments(request, input, result, 0, nullptr, options);
+          read_block(request, block);
+        });
+  });
+}
+
+truefold_status truefold_mpi_reduce_axis(MPI_Comm comm, truefold_operator op, truefold_array input,
+                                         truefold_array output, int axis_count, const int* axes,
+                                         const truefold_options* options,
+                                         const truefold_block* block) {
+  return status_of([&] {
+    run({"truefold_mpi_reduce_axis", op, input.type, false, static_cast<const void*>(&comm)},
+        [&](Request& request) {
+          read_arguments(request, input, output, axis_count, axes, options);
+          read_block(request, block);
+        });
+  });
+}

@@ -1,0 +1,252 @@
+// Makes a Request of Fortran's array descriptors. Its axes are Fortran's dimensions in reverse, so
+// that row-major order is Fortran's array element order.
+#include "../c/run.hpp"
+#include "../text.hpp"
+
+#if TRUEFOLD_C_HAS_MPI
+#include <truefold/detail/mpi/communicator.hpp>
+#endif
+
+#include <ISO_Fortran_binding.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <vector>
+
+namespace truefold::detail::c {
+namespace {
+
+bool is_logical(const CFI_cdesc_t& array) {
+#ifdef CFI_type_Logical
+  return (array.type & CFI_type_mask) == CFI_type_Logical;
+#else
+  return array.type == CFI_type_Bool;
+#endif
+}
+
+bool is_integer(const CFI_cdesc_t& array) {
+  // These need not be distinct.
+  constexpr std::array<CFI_type_t, 5> codes{CFI_type_int32_t, CFI_type_int64_t, CFI_type_int,
+                                            CFI_type_long, CFI_type_long_long};
+  return std::ranges::count(codes, array.type) > 0;
+}
+
+truefold_type type_of(const char* call, const char* role, const CFI_cdesc_t& array) {
+  if (is_logical(array) && array.elem_len <= 8) {
+    return TRUEFOLD_BOOL;
+  }
+  if (is_integer(array)) {
+    return array.elem_len == 4 ? TRUEFOLD_INT32 : TRUEFOLD_INT64;
+  }
+  switch (array.type) {
+  case CFI_type_float:
+    return TRUEFOLD_FLOAT;
+  case CFI_type_double:
+    return TRUEFOLD_DOUBLE;
+  case CFI_type_float_Complex:
+    return TRUEFOLD_COMPLEX_FLOAT;
+  case CFI_type_double_Complex:
+    return TRUEFOLD_COMPLEX_DOUBLE;
+  default:
+    reject(call, std::string("the ") + role +
+                     " must be logical, or integer, real or complex of 32 or 64 bits");
+  }
+}
+
+AxisValues reversed(const AxisValues& values) {
+  return std::vector(std::reverse_iterator(values.end()), std::reverse_iterator(values.begin()));
+}
+
+/// In Fortran's order.
+AxisValues shape_of(const char* call, const char* role, const CFI_cdesc_t& array) {
+  if (array.rank > max_rank) {
+    reject(call, std::string("the ") + role + " has rank " + std::to_string(array.rank) +
+                     ", but 8 is the most");
+  }
+  AxisValues shape;
+  for (int dim = 0; dim < array.rank; ++dim) {
+    // gfortran gives some empty sections a negative extent.
+    shape.push_back(std::max<std::int64_t>(array.dim[dim].extent, 0));
+  }
+  return shape;
+}
+
+/// Of a logical that is only read, one byte tells all.
+Array array_of(const char* call, const char* role, const CFI_cdesc_t& array, bool is_read,
+               bool on_device) {
+  const truefold_type type = type_of(call, role, array);
+  const auto bytes = static_cast<int>(type == TRUEFOLD_BOOL && is_read ? 1 : array.elem_len);
+  const AxisValues shape = shape_of(call, role, array);
+  AxisValues strides;
+  for (int dim = 0; dim < array.rank; ++dim) {
+    if (array.dim[dim].sm % bytes != 0) {
+      reject(call,
+             std::string("the ") + role + "'s stride is not a multiple of its element's size");
+    }
+    strides.push_back(array.dim[dim].sm / bytes);
+  }
+  const std::size_t skipped = std::endian::native == std::endian::big ? array.elem_len - bytes : 0;
+  return {{static_cast<const char*>(array.base_addr) + skipped, bytes,
+           strided_layout(reversed(shape), reversed(strides))},
+          type,
+          on_device};
+}
+
+AxisValues integers_in(const char* call, const char* role, const CFI_cdesc_t& list) {
+  const std::int64_t count = list.rank == 0 ? 1 : list.dim[0].extent;
+  if (!is_integer(list) || list.rank > 1 || count > max_rank) {
+    reject(call, std::string(role) + " must be an integer, or a list of up to 8");
+  }
+  AxisValues values;
+  for (std::int64_t i = 0; i < count; ++i) {
+    const void* const place =
+        static_cast<const char*>(list.base_addr) + (i > 0 ? i * list.dim[0].sm : 0);
+    values.push_back(list.elem_len == 4 ? *static_cast<const std::int32_t*>(place)
+                                        : *static_cast<const std::int64_t*>(place));
+  }
+  return values;
+}
+
+// These check in Fortran's terms what the later checks would report with the axes in reverse.
+
+AxisValues axes_of(const char* call, const AxisValues& dims, int rank) {
+  AxisValues axes;
+  for (const std::int64_t dim : dims) {
+    if (dim < 1 || dim > rank) {
+      reject(call,
+             "dim is " + std::to_string(dim) + ", but the array has rank " + std::to_string(rank));
+    }
+    if (std::ranges::count(dims, dim) > 1) {
+      reject(call, "dim " + std::to_string(dim) + " is repeated in " + to_text(dims));
+    }
+    axes.push_back(rank - dim);
+  }
+  return axes;
+}
+
+mpi::Block block_of(const char* call, const AxisValues& first, const AxisValues& whole,
+                    const AxisValues& own) {
+  bool fits = first.size() == own.size() && whole.size() == own.size();
+  const bool is_empty = std::ranges::count(own, 0) > 0;
+  AxisValues offsets;
+  for (int dim = 0; fits && dim < own.size(); ++dim) {
+    fits = whole[dim] >= 0 &&
+           (is_empty || (first[dim] >= 1 && first[dim] - 1 <= whole[dim] - own[dim]));
+    offsets.push_back(is_empty || !fits ? 0 : first[dim] - 1);
+  }
+  if (!fits) {
+    reject(call, "an array of shape " + to_text(own) + " from " + to_text(first) +
+                     " on does not lie in the block's shape " + to_text(whole));
+  }
+  return {reversed(offsets), reversed(whole)};
+}
+
+/// A function's mask has the array's shape, as an intrinsic's must. tf_reduce's may be broadcast.
+void check_mask(const Request& request, const AxisValues& mask, bool is_function) {
+  const AxisValues& input = request.input.layout.extents;
+  const auto fits = [&](std::int64_t a, std::int64_t b) {
+    return a == b || (a == 1 && !is_function);
+  };
+  if (mask.size() > input.size() || (is_function && mask.size() < input.size()) ||
+      !std::equal(mask.begin(), mask.end(), input.end() - mask.size(), fits)) {
+    reject(request.call, "the mask has shape " + to_text(reversed(mask)) + ", but the array has " +
+                             to_text(reversed(input)));
+  }
+}
+
+void check_shapes(const Request& request, bool is_function) {
+  const AxisValues& input = request.input.layout.extents;
+  if (request.mask && request.mask->layout.rank() > 0) {
+    check_mask(request, request.mask->layout.extents, is_function);
+  }
+  if (is_function && is_positional(request.op) && request.is_whole && input.size() > 1 &&
+      request.comm != nullptr && !request.block) {
+    reject(request.call, "subscripts in the whole array need a block");
+  }
+  // Without a block, an empty rank need not know the output's shape from its input.
+  if (request.comm != nullptr && !request.block) {
+    return;
+  }
+  const Layout whole = row_major_layout(request.block ? request.block->global_extents : input);
+  const AxisSet axes = request.is_whole ? AxisSet::all(input.size())
+                                        : check_axes(request.call, request.input, request.axes);
+  const AxisValues& given = request.output.layout.extents;
+  if (!std::ranges::equal(given, result_extents(whole, axes, given.size() == input.size()))) {
+    reject(request.call, "the result has shape " + to_text(reversed(given)) + ", but must have " +
+                             to_text(reversed(result_extents(whole, axes, false))));
+  }
+}
+
+/// The MPI_Comm of a Fortran handle, if there is one.
+class Handle {
+public:
+  Handle([[maybe_unused]] const char* call, const int* handle) {
+    if (handle == nullptr) {
+      return;
+    }
+#if TRUEFOLD_C_HAS_MPI
+    ranks::check_mpi_is_running(call);
+    comm_ = MPI_Comm_f2c(*handle);
+    address_ = static_cast<const void*>(&comm_);
+#else
+    reject(call, "there is a comm, but truefold was built without MPI");
+#endif
+  }
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+  ~Handle() = default;
+
+  const void* address() const { return address_; }
+
+private:
+#if TRUEFOLD_C_HAS_MPI
+  MPI_Comm comm_ = MPI_COMM_NULL;
+#endif
+  const void* address_ = nullptr;
+};
+
+} // namespace
+
+/// The pointers from `dim` on are null for absent arguments.
+extern "C" int truefold_detail_reduce_descriptors(
+    const char* call, int op, const CFI_cdesc_t* array, const CFI_cdesc_t* result, bool is_function,
+    bool on_device, const CFI_cdesc_t* dim, const CFI_cdesc_t* mask, const int* ddof,
+    const int* comm, const CFI_cdesc_t* first, const CFI_cdesc_t* shape, void* const* stream) {
+  return status_of([&] {
+    const Handle handle(call, comm);
+    // So that no number lies outside the enumeration's range.
+    const auto known = static_cast<truefold_operator>(op >= 0 && op < 32 ? op : 0);
+    run({call, known, type_of(call, "array", *array), dim == nullptr, handle.address()},
+        [&](Request& request) {
+          // The compiler keeps such an array from the functions.
+          if (!is_function && array->rank > 0 && array->dim[array->rank - 1].extent == -1) {
+            reject(call,
+                   "the array is assumed-size, or a section such as (5:3) that looks like one");
+          }
+          request.input = array_of(call, "array", *array, true, on_device);
+          request.output = array_of(call, "result", *result, false, on_device && !is_function);
+          if (mask != nullptr) {
+            request.mask = array_of(call, "mask", *mask, true, on_device);
+          }
+          if (dim != nullptr) {
+            request.axes = axes_of(call, integers_in(call, "dim", *dim), array->rank);
+          }
+          if (first != nullptr) {
+            if (comm == nullptr) {
+              reject(call, "there is a block, but no comm");
+            }
+            request.block =
+                block_of(call, integers_in(call, "first", *first),
+                         integers_in(call, "shape", *shape), shape_of(call, "array", *array));
+          }
+          request.ddof = ddof != nullptr ? *ddof : 0;
+          request.stream =
+              CudaStream(static_cast<CUstream_st*>(stream != nullptr ? *stream : nullptr));
+          request.counts_from_one = is_positional(request.op);
+          check_shapes(request, is_function);
+        });
+  });
+}
+
+} // namespace truefold::detail::c

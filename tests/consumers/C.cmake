@@ -1,0 +1,17 @@
+include(link_c.inc)
+
+function(add_program name)
+  add_executable(${name} ${name}.c)
+  set_target_properties(${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+  target_compile_options(${name} PRIVATE -Wall -Wextra -Werror)
+  target_link_libraries(${name} PRIVATE truefold::c ${ARGN})
+endfunction()
+
+add_program(c_lifetime)
+if(TRUEFOLD_BACKEND STREQUAL "CUDA")
+  add_program(c_device)
+endif()
+if(TRUEFOLD_C_HAS_MPI)
+  find_package(MPI REQUIRED COMPONENTS C)
+  add_program(c_mpi MPI::MPI_C)
+endif()

@@ -1,0 +1,20 @@
+include(link_fortran.inc)
+
+if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(-Wall -Werror -Wno-uninitialized -fcheck=all -ffpe-trap=invalid,zero,overflow)
+endif()
+add_library(checks OBJECT checks.f90)
+
+function(add_program name)
+  add_executable(${name} ${name}.f90)
+  target_link_libraries(${name} PRIVATE checks truefold::fortran ${ARGN})
+endfunction()
+
+add_program(fortran_intrinsics)
+if(TRUEFOLD_BACKEND STREQUAL "CUDA")
+  add_program(fortran_device)
+endif()
+if(TRUEFOLD_C_HAS_MPI)
+  find_package(MPI REQUIRED COMPONENTS Fortran)
+  add_program(fortran_mpi MPI::MPI_Fortran)
+endif()
