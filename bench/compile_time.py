@@ -60,7 +60,9 @@ def main() -> None:
             alone, ours = (min(times) for times in zip(*rounds, strict=True))
             compiler = Path(shlex.split(entry["command"])[0]).name
             where = "Views" if calls is ON_VIEWS else "device pointers"
-            print(f"{compiler}, {where}: {ours:.2f} s against {alone:.2f} s, {ours / alone:.2f} times")
+            print(
+                f"{compiler}, {where}: {ours:.2f} s against {alone:.2f} s, {ours / alone:.2f} times"
+            )
 
 
 if __name__ == "__main__":

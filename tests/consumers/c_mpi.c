@@ -63,7 +63,8 @@ int main(int argc, char** argv) {
     CHECK(truefold_mpi_reduce_axis(comm, averages[i], spoilt, out, 1, &axis, NULL, NULL) ==
           TRUEFOLD_INVALID_ARGUMENT);
     CHECK(strstr(truefold_error_message(), cause) != NULL && means[0] == 0);
-    CHECK(truefold_mpi_reduce_1d(comm, averages[i], spoilt, result, NULL, NULL) == TRUEFOLD_INVALID_ARGUMENT);
+    CHECK(truefold_mpi_reduce_1d(comm, averages[i], spoilt, result, NULL, NULL) ==
+          TRUEFOLD_INVALID_ARGUMENT);
     CHECK(strstr(truefold_error_message(), cause) != NULL);
 
     truefold_mpi_reduce_axis(comm, averages[i], x, out, 1, &axis, NULL, NULL);
