@@ -33,15 +33,14 @@ public:
     static_assert(!is_weighted<ElementOf<Source>> && HasSummands<ElementOf<Source>>,
                   "truefold: an ExactAccumulator takes numbers, and products that have a "
                   "floating-point factor");
-    const auto sums = reduce_to_host<strategy::Automatic>("truefold::ExactAccumulator::add", exec,
-                                                          input, Unrounded{});
+    const auto sums = reduce_to_host<strategy::Automatic>(add_name, exec, input, Unrounded{});
     check_parts<decltype(sums)::part_count>();
     for (int part = 0; part < sums.part_count; ++part) {
       sums_.parts[part].merge(sums.parts[part]);
     }
   }
   template <detail::AnySource Source> void add(const Source& input) {
-    add(detail::default_exec<Source>(), input);
+    add(detail::default_exec<Source>(add_name), input);
   }
 
   TRUEFOLD_FUNCTION void merge(const ExactAccumulator& other) {
@@ -57,6 +56,7 @@ public:
 
 private:
   friend struct detail::AccumulatorAccess;
+  static constexpr const char* add_name = "truefold::ExactAccumulator::add";
   /// It holds the terms of every other format.
   using Format = detail::TermFormat<double, 2>;
   using Part = detail::WideSum<Format>;

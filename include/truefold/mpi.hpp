@@ -12,6 +12,7 @@ namespace truefold {
 namespace detail::ranks {
 
 inline constexpr const char* reduce_1d_name = "truefold::mpi::reduce_1d";
+inline constexpr const char* start_reduce_1d_name = "truefold::mpi::start_reduce_1d";
 inline constexpr const char* reduce_axis_name = "truefold::mpi::reduce_axis";
 
 struct NoBlock {};
@@ -64,7 +65,8 @@ auto reduce_1d(MPI_Comm comm, const Exec& exec, const Source& input, const Op& o
 template <detail::AnySource Source, detail::ranks::Operator Op = Sum,
           detail::ranks::MaybeBlock Where = detail::ranks::NoBlock>
 auto reduce_1d(MPI_Comm comm, const Source& input, const Op& op = {}, const Where& block = {}) {
-  return mpi::reduce_1d(comm, detail::default_exec<Source>(), input, op, block);
+  return mpi::reduce_1d(comm, detail::default_exec<Source>(detail::ranks::reduce_1d_name), input,
+                        op, block);
 }
 
 /// Reduces this rank's input, which may then change, and returns without waiting for other ranks.
@@ -76,16 +78,16 @@ auto start_reduce_1d(MPI_Comm comm, const Exec& exec, const Source& input, const
   static_assert(std::is_same_v<Where, Block> || !ranks::Merger<Source, void, Op>::uses_positions,
                 "truefold: start_reduce_1d needs a Block for an operator that takes positions");
   return Request<ranks::PublishedResult<Source, Op>>(
-      std::make_unique<ranks::FlatExchange<Source, Op>>("truefold::mpi::start_reduce_1d", comm,
-                                                        false, exec, input, op,
-                                                        ranks::address_of(block)));
+      std::make_unique<ranks::FlatExchange<Source, Op>>(ranks::start_reduce_1d_name, comm, false,
+                                                        exec, input, op, ranks::address_of(block)));
 }
 
 template <detail::AnySource Source, detail::ranks::Operator Op = Sum,
           detail::ranks::MaybeBlock Where = detail::ranks::NoBlock>
 auto start_reduce_1d(MPI_Comm comm, const Source& input, const Op& op = {},
                      const Where& block = {}) {
-  return mpi::start_reduce_1d(comm, detail::default_exec<Source>(), input, op, block);
+  return mpi::start_reduce_1d(
+      comm, detail::default_exec<Source>(detail::ranks::start_reduce_1d_name), input, op, block);
 }
 
 /// Reduces along `axes` into `out`, which has the whole array's kept extents. It blocks.
@@ -120,7 +122,8 @@ template <detail::AnySource Source, detail::AxesArgument Axes, detail::ranks::Op
           detail::ranks::MaybeBlock Where = detail::ranks::NoBlock>
 auto reduce_axis(MPI_Comm comm, const Source& input, const Axes& axes, const Op& op = {},
                  const Where& block = {}) {
-  return mpi::reduce_axis(comm, detail::default_exec<Source>(), input, axes, op, block);
+  return mpi::reduce_axis(comm, detail::default_exec<Source>(detail::ranks::reduce_axis_name),
+                          input, axes, op, block);
 }
 
 // The same two for a braced list, whose length gives the rank of the result.

@@ -20,7 +20,7 @@ auto reduce_1d(const Exec& exec, const Source& input, const Op& op = {},
 template <detail::AnySource Source, detail::MaybeOperator Op = Sum,
           detail::AnyStrategy Strategy = strategy::Automatic>
 auto reduce_1d(const Source& input, const Op& op = {}, Strategy strategy = {}) {
-  return reduce_1d(detail::default_exec<Source>(), input, op, strategy);
+  return reduce_1d(detail::default_exec<Source>(detail::reduce_1d_name), input, op, strategy);
 }
 
 /// Queues the reduction on `exec`, into the rank-0 `result`.

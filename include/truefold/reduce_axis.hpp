@@ -47,7 +47,8 @@ auto reduce_axis(const Exec& exec, const Source& input, const Axes& axes, const 
 template <detail::AnySource Source, detail::AxesArgument Axes, detail::MaybeOperator Op = Sum,
           detail::AnyStrategy Strategy = strategy::Automatic>
 auto reduce_axis(const Source& input, const Axes& axes, const Op& op = {}, Strategy strategy = {}) {
-  return reduce_axis(detail::default_exec<Source>(), input, axes, op, strategy);
+  return reduce_axis(detail::default_exec<Source>(detail::reduce_axis_name), input, axes, op,
+                     strategy);
 }
 
 // The same two for a braced list, whose length gives the rank of the result.

@@ -131,7 +131,8 @@ template <detail::AnySource Source, detail::AnyArray Offsets, detail::MaybeOpera
           detail::RaggedStrategy Strategy = strategy::Automatic>
 auto reduce_segments(const Source& values, const Offsets& offsets, const Op& op = {},
                      Strategy strategy = {}) {
-  return reduce_segments(detail::default_exec<Source>(), values, offsets, op, strategy);
+  return reduce_segments(detail::default_exec<Source>(detail::reduce_segments_name), values,
+                         offsets, op, strategy);
 }
 
 } // namespace truefold

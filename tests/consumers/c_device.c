@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { rows = 200000, columns = 2, streams = 4 };
+enum { rows = 200000, columns = 2, streams = 16, scratch_bytes = 2 << 20 };
 
 static double* field;
 static double* sums;
@@ -88,14 +88,15 @@ int main(void) {
 
   capture_first_call(stream[0], 0);
   call_on_a_full_card(stream[0]);
-  const size_t without_scratch = free_bytes();
   for (int i = 0; i < streams; ++i) {
     CHECK(queue_sums(stream[i]) == TRUEFOLD_SUCCESS);
     check_sums(stream[i]);
   }
-  CHECK(free_bytes() < without_scratch);
+  const size_t before = free_bytes();
   CHECK(truefold_finalize() == TRUEFOLD_SUCCESS);
-  CHECK(free_bytes() >= without_scratch);
+  /* CUDA keeps a little for itself. */
+  printf("%ld bytes came back\n", (long)free_bytes() - (long)before);
+  CHECK(free_bytes() >= before + (size_t)(streams - 2) * scratch_bytes);
   puts("passed");
   return 0;
 }

@@ -77,7 +77,11 @@ template <std::size_t Slot, class Source> const auto& array_in(const Source& sou
 template <std::size_t Slot, class Source>
 using ArrayIn = std::decay_t<decltype(array_in<Slot>(std::declval<const Source&>()))>;
 
-template <class Source> auto default_exec() { return default_exec_of<ArrayIn<0, Source>>(); }
+/// Kokkos complains, or aborts, if an execution space is made while it is not running.
+template <class Source> auto default_exec(const char* call) {
+  check_kokkos_is_running(call);
+  return default_exec_of<ArrayIn<0, Source>>();
+}
 
 /// `First` counts the leaves of `Source` that lie to the left of `part`.
 template <Site Where, class Source, std::size_t First, class Part>

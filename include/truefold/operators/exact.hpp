@@ -19,10 +19,12 @@ inline constexpr Outcome outcome_of = std::is_same_v<Op, ExactSum> ? Outcome::su
 
 template <ExactOperator Op> inline constexpr int exact_count<Op> = 1;
 
+template <class Op> using ByWideSum = Exactly<outcome_of<Op>, By<WideReducer>>;
+
 template <ExactOperator Op, class T>
-auto make_reducer(Op /*op*/, Element<T> type)
-    -> decltype(make_reducer(Exactly<outcome_of<Op>, By<WideReducer>>{}, type)) {
-  return {};
+  requires requires { make_reducer(ByWideSum<Op>{}, Element<T>{}); }
+auto make_reducer(Op /*op*/, Element<T> type) {
+  return make_reducer(ByWideSum<Op>{}, type);
 }
 
 } // namespace detail
