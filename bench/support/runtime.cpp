@@ -19,7 +19,7 @@ std::string plan_for([[maybe_unused]] const Problem& problem, [[maybe_unused]] c
 template <class Where, std::size_t... Pair>
 std::string plan_among(const Problem& problem, const void* input,
                        std::index_sequence<Pair...> /*pairs*/) {
-  constexpr std::array plans{
+  constexpr std::array<std::string (*)(const Problem&, const void*), sizeof...(Pair)> plans{
       plan_for<Where, all_types[Pair / all_ops.size()], all_ops[Pair % all_ops.size()]>...};
   return plans.at(static_cast<std::size_t>(problem.type) * all_ops.size() +
                   static_cast<std::size_t>(problem.op))(problem, input);
