@@ -100,9 +100,6 @@ void run_cases(const Options& options, const std::vector<Case>& cases, Memory me
           std::iota(problem.axes.begin(), problem.axes.end(), 0);
           problem.output = {};
         }
-        std::cerr << '[' << done << '/' << types.size() * operations.size() * cases.size() << "] "
-                  << operation.name() << ' ' << name_of(type) << ' ' << shape.family << ' '
-                  << to_text(shape.layout.extents) << '\n';
         const bool with_strategies =
             shape.with_strategies && operation.op == Op::sum && !operation.to_host();
         if (operation.cancels()) {
@@ -111,6 +108,8 @@ void run_cases(const Options& options, const std::vector<Case>& cases, Memory me
         report.add(
             shape, type, operation,
             compare(shape, problem, input, {memory, options.implementations, with_strategies}));
+        std::cerr << '[' << done << '/' << types.size() * operations.size() * cases.size() << "] ";
+        report.print_latest(std::cerr);
       }
     }
   }
@@ -125,11 +124,11 @@ void run_composites(const Options& options, Memory memory, Report& report) {
         continue;
       }
       for (const Cutting& cutting : cuttings(kind, !options.csv.empty())) {
-        std::cerr << name_of(kind) << ' ' << name_of(type) << ' ' << cutting.family << '\n';
         const CompositeCase composite(kind, type, composite_length, cutting.lengths,
                                       cutting.typical);
         report.add(cutting, composite.form(),
                    compare(composite, {memory, options.implementations, false}));
+        report.print_latest(std::cerr);
       }
     }
   }

@@ -30,6 +30,17 @@ void Report::add(const Cutting& cutting, const support::Composite& form,
       {shape, name_of(form.type), name_of(form.kind), comparison.bytes, comparison.measurements});
 }
 
+void Report::print_latest(std::ostream& stream) const {
+  stream << entries_.back().title() << std::fixed << std::setprecision(2);
+  for (const Measurement& row : entries_.back().measurements) {
+    if (row.obstacle.empty()) {
+      stream << "; " << row.implementation << ' ' << row.microseconds << " us ("
+             << row.floor_fraction << ')';
+    }
+  }
+  stream << '\n';
+}
+
 void Report::print_table(std::ostream& stream) const {
   stream << std::fixed << std::setw(36) << "time (us)" << std::setw(9) << "GB/s" << std::setw(10)
          << "of floor" << "  agrees\n";

@@ -16,6 +16,8 @@ public:
   /// Its shape is given as (segments, their mean length, 1).
   void add(const Cutting& cutting, const support::Composite& form, const Comparison& comparison);
 
+  /// The entry added last, on one line: a run that is cut short still leaves its figures.
+  void print_latest(std::ostream& stream) const;
   void print_table(std::ostream& stream) const;
   /// The geometric mean and the worst floor fraction over the large shapes.
   void print_summary(std::ostream& stream) const;
