@@ -8,6 +8,7 @@
 // that could meet a subnormal, an overflow or another rounding mode is added in integers.
 #include <truefold/detail/batch.hpp>
 #include <truefold/detail/exact/wide_sum.hpp>
+#include <truefold/detail/vector_unit.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -51,16 +52,15 @@ TRUEFOLD_FUNCTION Survey survey(const Number* values, int count) {
   using Binary = FloatFormat<Number>;
   using Lanes = Vector<typename Binary::Bits, Bytes>;
   using Words = Vector<std::uint32_t, Bytes>;
-  constexpr int line_length = 64 / sizeof(Number);
+  constexpr int line_length = cache_line_bytes / sizeof(Number);
   constexpr int lanes = sizeof(Lanes) / sizeof(Number);
   constexpr int words_each = sizeof(Number) / 4;
   constexpr unsigned top_shift = 32 * (words_each - 1);
   Words most{};
   Words fewest = ~most;
   for (int line = 0; line < count; line += line_length) {
-    // A later run most likely follows this one, and can arrive during the arithmetic. It goes to
-    // the second-level cache, since so many requests at once would stall the first.
-    __builtin_prefetch(reinterpret_cast<const char*>(values + line) + 4096, 0, 2);
+    // A later run most likely follows this one, and can arrive during the arithmetic.
+    prefetch(values + line, prefetch_distance, cache_line_bytes);
     for (int i = line; i < line + line_length; i += lanes) {
       Lanes magnitudes;
       std::memcpy(&magnitudes, values + i, sizeof(Lanes));

@@ -1,4 +1,4 @@
-// The forms in which Views, inputs and operators are put together, on values worked out by hand.
+// The forms in which Views, inputs and operators are put together, with the answers spelled out.
 #include "views.hpp"
 
 #include <cmath>

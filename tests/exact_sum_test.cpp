@@ -68,7 +68,7 @@ void check_any_order(const Engine& engine, Type type, const Integers& extents, D
 
 } // namespace
 
-TEST_CASE("MPFR's answers are those worked out by hand, and the hard rows are hard", "[exact]") {
+TEST_CASE("MPFR gives the known answers, and the hard rows are hard", "[exact]") {
   constexpr double most = std::numeric_limits<double>::max();
   const auto sum = [](const Doubles& values) { return rounded_sum(Type::f64, values); };
   CHECK(difference(Doubles{sum({1, 0x1p-53}), sum({1, 0x1p-53, 0x1p-1074}),

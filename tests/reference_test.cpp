@@ -1,4 +1,4 @@
-// The reference judges every other test, so it is itself checked on values worked out by hand.
+// The reference judges every other test, so it is itself checked on answers spelled out.
 #include "harness.hpp"
 
 #include <cmath>

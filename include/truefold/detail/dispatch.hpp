@@ -34,14 +34,22 @@ MakeReduction<Exec, Source> reduction_maker(const Source& source, const Operands
   return {source, operands, Traversal(operands[0].layout, axes, Ordered<R>)};
 }
 
+/// `shaped` has the extents that the output must fit.
+template <class Exec, class Out>
+auto checked_outputs(const char* call, std::span<const Argument> operands, const Argument& shaped,
+                     AxisSet axes, const Out& out) {
+  const auto outputs = lower_outputs<Exec>(call, out);
+  for (const Argument& output : outputs) {
+    check_output_shape(call, shaped, axes, output);
+  }
+  check_output_memory(call, operands, outputs);
+  return outputs;
+}
+
 template <class Strategy, class Exec, class Source, class Out, class Op>
 void reduce_into(const char* call, const Exec& exec, const Source& source,
                  const Operands<Source>& operands, AxisSet axes, const Out& out, const Op& op) {
-  const auto outputs = lower_outputs<Exec>(call, out);
-  for (const Argument& output : outputs) {
-    check_output_shape(call, operands[0], axes, output);
-  }
-  check_output_memory(call, operands, outputs);
+  const auto outputs = checked_outputs<Exec>(call, operands, operands[0], axes, out);
   if (outputs[0].layout.size() > 0) {
     const auto make_job = reduction_maker<Exec>(source, operands, axes, op);
     BackendFor<Exec, Strategy>(call, exec, operands[0])

@@ -31,9 +31,8 @@ public:
     struct {
       Status status;
       Claim claim;
-    } header{attempt_.status(comm_.rank(), portion_.fingerprint()), portion_.claim()};
-    comm_.sum(&header);
-    attempt_.conclude(call, header.status);
+    } header{{}, portion_.claim()};
+    agree(header, portion_.fingerprint());
     portion_.check_fingerprints(call, header.status.fingerprint, comm_.size());
     portion_.settle(call, header.claim);
   }
@@ -51,7 +50,10 @@ public:
     std::optional<Out> out;
     std::unique_ptr<Result[]> results;
     attempt_.run([&] {
-      check_output(out.emplace(make_out(portion_.whole(), portion_.axes())));
+      Argument whole = operands_[0];
+      whole.layout = portion_.whole();
+      checked_outputs<Exec>(call_, operands_, whole, portion_.axes(),
+                            out.emplace(make_out(whole.layout, portion_.axes())));
       results = std::make_unique<Result[]>(outputs);
     });
     if constexpr (Others::is_needed) {
@@ -78,14 +80,11 @@ public:
 private:
   using Backend = BackendFor<Exec>;
 
-  template <class Out> void check_output(const Out& out) const {
-    Argument whole = operands_[0];
-    whole.layout = portion_.whole();
-    const auto outputs = lower_outputs<Exec>(call_, out);
-    for (const Argument& output : outputs) {
-      check_output_shape(call_, whole, portion_.axes(), output);
-    }
-    check_output_memory(call_, operands_, outputs);
+  /// Adds up the ranks' headers, with their `status`, and throws if any rank has failed.
+  template <class Header> void agree(Header& header, std::int64_t fingerprint = 0) {
+    header.status = attempt_.status(comm_.rank(), fingerprint);
+    comm_.sum(&header);
+    attempt_.conclude(call_, header.status);
   }
 
   /// Calls `exchange(chunk, states)` at least once. The states are `identity`, or `lift` of what
@@ -154,9 +153,10 @@ private:
         others.identity(), others.local_op(),
         [&](const auto& own) { return Others::placed(own, interval); },
         [&](const Chunk& chunk, typename Others::State* states) {
-          Status status = attempt_.status(comm_.rank());
-          comm_.sum(&status);
-          attempt_.conclude(call_, status);
+          struct {
+            Status status;
+          } header;
+          agree(header);
           comm_.combine(states, chunk.count, others);
           for (std::int64_t i = 0; i < chunk.count; ++i) {
             results[chunk.first + i] = others.finalize(call_, states[i]);
@@ -195,9 +195,7 @@ private:
         }
       }
     });
-    header.status = attempt_.status(comm_.rank());
-    comm_.sum(&header);
-    attempt_.conclude(call_, header.status);
+    agree(header);
 
     for (int column = 0; column < Width; ++column) {
       if (header.used[column] != 0) {
