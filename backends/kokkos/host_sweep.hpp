@@ -59,6 +59,9 @@ private:
   static constexpr int depth = 8;
 
   int slots() const { return abreast * width; }
+  TRUEFOLD_FUNCTION std::int64_t index_of(int row) const {
+    return first + std::int64_t{row} * abreast;
+  }
   Address<T> top() const { return input.data + input.kept(output); }
   bool suits_vectors() const {
     return input.kept.stride() == 1 && SlotDrafts::suits(reducer) && has_vector_unit();
@@ -67,7 +70,7 @@ private:
   template <int Depth>
   TRUEFOLD_FUNCTION LoadedBatch<T, Depth> batch_of(int slot, int row, Address<T> element,
                                                    const std::int64_t (&offsets)[Depth]) const {
-    LoadedBatch<T, Depth> batch{.first = first + row * abreast + (abreast == 1 ? 0 : slot / width),
+    LoadedBatch<T, Depth> batch{.first = index_of(row) + (abreast == 1 ? 0 : slot / width),
                                 .step = abreast,
                                 .count = Depth,
                                 .output = output + (abreast == 1 ? slot : slot % width)};
@@ -79,7 +82,7 @@ private:
 
   template <int Depth> void take_spaced(int row, State* __restrict states) const {
     std::int64_t offsets[Depth];
-    input.reduced.offsets(first + row * abreast, abreast, offsets);
+    input.reduced.offsets(index_of(row), abreast, offsets);
     const Address<T> start = top();
     for (int slot = 0, end = slots(); slot < end; ++slot) {
       reducer.accumulate(states[slot],
@@ -134,7 +137,7 @@ private:
     if (rows < 2 * depth) {
       return slots() * bytes;
     }
-    return pace * bytes * (std::abs(pace) * bytes < 4 * prefetch_distance ? 2 : 1);
+    return pace * bytes * (std::abs(pace) * bytes / 4 < prefetch_distance ? 2 : 1);
   }
 
   /// Takes `Depth` rows at a time from `row` up to `limit`, and returns the first that it has left.
@@ -144,14 +147,14 @@ private:
     const std::int64_t ahead = look_ahead(pace);
     const int end = slots();
     // A few prefetches at a time, so that they overlap the arithmetic.
-    const int chunk = is_cached ? end : std::max<int>(4 * cache_line_bytes / sizeof(T), 8);
+    const int chunk = is_cached ? end : std::max(4 * cache_line_bytes / int{sizeof(T)}, 8);
     const T* start = top();
     std::int64_t offsets[Depth];
     for (bool knows_offsets = false; row + Depth <= limit; row += Depth) {
       if (knows_offsets) {
         start += pace;
       } else {
-        input.reduced.offsets(first + row * abreast, abreast, offsets);
+        input.reduced.offsets(index_of(row), abreast, offsets);
         knows_offsets = input.reduced.is_linear();
       }
       for (int slot = 0; slot < end;) {

@@ -9,6 +9,7 @@
 namespace truefold::detail::portable {
 
 template <int Length, class R, class T>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a copy stays in registers.
 TRUEFOLD_DETAIL_VECTORISED void finish_tiny_rows(const R reducer, const T* __restrict rows,
                                                  std::int64_t count,
                                                  typename R::Result* __restrict results) {

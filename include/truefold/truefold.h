@@ -87,9 +87,18 @@ typedef struct truefold_options {
 
 /* NOLINTEND(modernize-use-using, performance-enum-size) */
 
+/* Otherwise GCC warns of an output that has no values yet. */
+#if defined(__GNUC__) && __GNUC__ >= 11 && !defined(__clang__)
+#define TRUEFOLD_DETAIL_READS_NO_DATA __attribute__((access(none, 1)))
+#else
+#define TRUEFOLD_DETAIL_READS_NO_DATA
+#endif
+
 /* Row-major if `strides` is null. Rank 0 needs no extents either. */
+TRUEFOLD_DETAIL_READS_NO_DATA
 truefold_array truefold_host_array(const void* data, truefold_type type, int rank,
                                    const int64_t* extents, const int64_t* strides);
+TRUEFOLD_DETAIL_READS_NO_DATA
 truefold_array truefold_device_array(const void* data, truefold_type type, int rank,
                                      const int64_t* extents, const int64_t* strides);
 

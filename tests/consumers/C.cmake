@@ -1,9 +1,9 @@
+add_compile_options(-Wall -Wextra -Werror)
 include(link_c.inc)
 
 function(add_program name)
   add_executable(${name} ${name}.c)
   set_target_properties(${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
-  target_compile_options(${name} PRIVATE -Wall -Wextra -Werror)
   target_link_libraries(${name} PRIVATE truefold::c ${ARGN})
 endfunction()
 

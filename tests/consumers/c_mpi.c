@@ -21,7 +21,7 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(comm, &rank);
   MPI_Comm_size(comm, &ranks);
-  const int64_t rows = 100 * ranks;
+  const int64_t rows = INT64_C(100) * ranks;
   const int64_t extents[] = {100, 2};
   double values[200];
   for (int i = 0; i < 200; ++i) {
@@ -46,7 +46,7 @@ int main(int argc, char** argv) {
   const truefold_array position = truefold_host_array(&place, TRUEFOLD_INT64, 0, NULL, NULL);
   CHECK(truefold_mpi_reduce_1d(comm, TRUEFOLD_ARGMAX, x, position, NULL, NULL) == TRUEFOLD_SUCCESS);
   CHECK(place == 2 * rows - 1);
-  const truefold_block backwards = {{100 * (ranks - 1 - rank), 0}, {rows, 2}};
+  const truefold_block backwards = {{INT64_C(100) * (ranks - 1 - rank), 0}, {rows, 2}};
   truefold_mpi_reduce_1d(comm, TRUEFOLD_ARGMAX, x, position, NULL, &backwards);
   CHECK(place == 199);
 

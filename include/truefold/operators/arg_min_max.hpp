@@ -95,7 +95,8 @@ struct Drafts<Positioned<ArgExtremeReducer<T, Which>>, Slots> {
   }
   TRUEFOLD_FUNCTION typename R::State state(const R& reducer, int slot,
                                             const Stretch& stretch) const {
-    const std::int64_t index = stretch.first + static_cast<int>(numbers[slot]) * stretch.step;
+    const int distance = static_cast<int>(numbers[slot]) * stretch.step;
+    const std::int64_t index = stretch.first + distance;
     return {keys[slot],
             static_cast<std::uint64_t>(reducer.start + index * reducer.positions.stride())};
   }
