@@ -22,8 +22,9 @@ constexpr int vector_slots = 8;
 constexpr int min_slots = 32;
 /// A larger tile leaves the memory idle for too long while it is reduced.
 constexpr int usual_tile_bytes = 8192;
-/// From this length on, a row is read faster as it lies than transposed, if its state is a number.
+/// From either size on, a row is read faster as it lies than transposed, if its state is a number.
 constexpr std::int64_t min_direct_length = 48;
+constexpr std::int64_t min_direct_bytes = 192;
 /// Beyond this length, it is whatever its state.
 constexpr std::int64_t max_tile_length = 128;
 /// Up to this length, the set-up for each row shows.
@@ -38,9 +39,11 @@ std::int64_t slabs_per_sweep(const Shape& shape, const Footprint& footprint) {
   const std::int64_t inner = shape.inner();
   const bool unbroken = shape.reduced.rank == 1 && shape.reduced.fastest().stride == inner &&
                         (inner == 1 || shape.kept.fastest().stride == 1);
+  const bool is_direct = footprint.state_bytes <= 8 && inner == 1 &&
+                         (shape.length() >= min_direct_length ||
+                          shape.length() * footprint.element_bytes >= min_direct_bytes);
   if (!has_host_tiles(footprint) || !unbroken || inner >= min_slots || shape.length() == 0 ||
-      shape.length() >
-          (footprint.state_bytes <= 8 && inner == 1 ? min_direct_length - 1 : max_tile_length)) {
+      shape.length() > max_tile_length || is_direct) {
     return 0;
   }
   const std::int64_t slab_bytes = shape.length() * inner * footprint.element_bytes;
