@@ -47,6 +47,10 @@ TEST_CASE("Offsets and positions in memory order lead to the same element", "[in
     CAPTURE(layout.extents, layout.strides, number);
     REQUIRE(memory.start + map(number) ==
             layout.offset(positions.start + IndexMap(positions)(number)));
+    if (const std::int64_t last = std::min(number + random.between(0, 9), layout.size() - 1);
+        map.is_even_between(number, last)) {
+      REQUIRE(map(last) == map(number) + (last - number) * map.stride());
+    }
     if (map.is_narrow()) {
       std::int32_t narrow[1];
       map.offsets(number, 0, narrow);

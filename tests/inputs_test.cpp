@@ -24,7 +24,12 @@ std::vector<Layout> companions_of(const Layout& input) {
 /// Calls `check(shape, layout, misalignment)` for each shape and each layout of a second array.
 template <class Check> void for_each_pairing(std::uint64_t seed, const Check& check) {
   std::int64_t round = 0;
-  for (const Problem& shape : varied_shapes(seed)) {
+  std::vector<Problem> shapes = varied_shapes(seed);
+  // Wide columns, whose axes merge in the input but not in a broadcast array.
+  for (const std::int64_t axis : {0, 1}) {
+    shapes.push_back(make_problem(Type::f32, Op::sum, row_major({19, 11, 301}), {axis}));
+  }
+  for (const Problem& shape : shapes) {
     for (const Layout& layout : companions_of(shape.input)) {
       INFO(to_text(shape) << " with " << to_text(layout.extents) << " by "
                           << to_text(layout.strides));

@@ -1,10 +1,12 @@
 // A few rows at a time, across many outputs that lie side by side on a CPU.
 #pragma once
 
+#include <truefold/backends/kokkos/host_companions.hpp>
 #include <truefold/backends/kokkos/host_results.hpp>
 #include <truefold/detail/drafts.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 
 namespace truefold::detail::portable {
@@ -57,6 +59,12 @@ template <class R, class T> struct Sweep {
 private:
   using SlotDrafts = Drafts<R, max_slots>;
   static constexpr int depth = 8;
+  static constexpr bool has_companions = companion_bytes_of<R> > 0;
+  /// The slots that are taken between prefetches: few, so that those overlap the arithmetic.
+  static constexpr int chunk_slots =
+      has_companions
+          ? std::bit_floor(std::clamp<unsigned>(1024 / (sizeof(T) + companion_bytes_of<R>), 8, 128))
+          : std::max(4 * cache_line_bytes / int{sizeof(T)}, 8);
 
   int slots() const { return abreast * width; }
   TRUEFOLD_FUNCTION std::int64_t index_of(int row) const {
@@ -146,8 +154,7 @@ private:
     const std::int64_t pace = std::int64_t{Depth} * abreast * input.reduced.stride();
     const std::int64_t ahead = look_ahead(pace);
     const int end = slots();
-    // A few prefetches at a time, so that they overlap the arithmetic.
-    const int chunk = is_cached ? end : std::max(4 * cache_line_bytes / int{sizeof(T)}, 8);
+    const int chunk = is_cached ? end : chunk_slots;
     const T* start = top();
     std::int64_t offsets[Depth];
     for (bool knows_offsets = false; row + Depth <= limit; row += Depth) {
@@ -157,18 +164,39 @@ private:
         input.reduced.offsets(index_of(row), abreast, offsets);
         knows_offsets = input.reduced.is_linear();
       }
-      for (int slot = 0; slot < end;) {
-        const int stop = std::min(end, slot + chunk);
+      for (int slot = 0; slot < end; slot += chunk) {
+        const int count = std::min(end - slot, chunk);
         for (int i = 0; i < Depth && !is_cached; ++i) {
-          prefetch(start + offsets[i] + slot, ahead, (stop - slot) * sizeof(T));
+          prefetch(start + offsets[i] + slot, ahead, count * sizeof(T));
         }
-        TRUEFOLD_DETAIL_INDEPENDENT
-        for (; slot < stop; ++slot) {
-          drafts.add(reducer, slot, batch_of(slot, row, start + slot, offsets), row);
+        if constexpr (has_companions) {
+          const SlotRange range{output, index_of(row),         width, abreast, slot,
+                                count,  ahead / int{sizeof(T)}};
+          copy_and_add(drafts, range, row, start, offsets, reducer.companions);
+        } else {
+          TRUEFOLD_DETAIL_INDEPENDENT
+          for (int own = slot; own < slot + count; ++own) {
+            drafts.add(reducer, own, batch_of(own, row, start + own, offsets), row);
+          }
         }
       }
     }
     return row;
+  }
+
+  template <int Depth, std::size_t... I, class... Us>
+  __attribute__((always_inline)) void
+  copy_and_add(SlotDrafts& drafts, const SlotRange& range, int row, const T* start,
+               const std::int64_t (&offsets)[Depth],
+               const Items<std::index_sequence<I...>, Input<Us>...>& companions) const {
+    const Tuple<CompanionBlock<Us, Depth, chunk_slots>...> blocks{{{at<I>(companions), range}}...};
+    TRUEFOLD_DETAIL_INDEPENDENT
+    for (int number = 0, count = range.count, first_slot = range.slot; number < count; ++number) {
+      const int slot = first_slot + number;
+      reducer.evaluate_from(AccumulateInto<CoreOf<R>>{reducer, drafts.states[slot]},
+                            batch_of(slot, row, start + slot, offsets),
+                            at<I>(blocks).column(number)...);
+    }
   }
 };
 

@@ -24,7 +24,7 @@ public:
   AdjacentElements& operator=(const AdjacentElements&) = delete;
   ~AdjacentElements() = default;
 
-  TRUEFOLD_FUNCTION T operator[](int i) const { return data_[i]; }
+  TRUEFOLD_FUNCTION T operator[](int i) const { return element_at(data_, i); }
 
 private:
   T copy_[Size];
@@ -71,6 +71,19 @@ template <class T> struct Run {
     }
   }
 
+  /// Takes fewer than 2 * Size adjacent elements, in one batch for each bit of their number.
+  template <int Size, class R>
+  TRUEFOLD_FUNCTION void take_rest(const R& reducer, typename R::State& state) {
+    if constexpr (Size > 0) {
+      if (((stop - index) & Size) != 0) {
+        reducer.accumulate(state, RunBatch<T, Size, true>{next, 1, index, output});
+        index += Size;
+        next = next + Size;
+      }
+      take_rest<Size / 2>(reducer, state);
+    }
+  }
+
   /// Takes `count` runs like this one, `spacing` apart, for as many outputs. Their stride is 1, and
   /// the CPU has its vector unit.
   template <class R>
@@ -79,10 +92,11 @@ template <class T> struct Run {
             std::int64_t spacing) const {
     for (int i = 0; i < count; ++i) {
       Run run{next + i * spacing, 1, output + i, index, stop};
-      run.template take<max_batch_size, true>(reducer, states[i]);
-      run.template take<min_dealt_size, true>(reducer, states[i]);
-      run.template take<strided_batch, true>(reducer, states[i]);
-      run.template take<1, true>(reducer, states[i]);
+      typename R::State state = states[i];
+      run.template take<max_batch_size, true>(reducer, state);
+      run.template take<min_dealt_size, true>(reducer, state);
+      run.template take_rest<min_dealt_size / 2>(reducer, state);
+      states[i] = state;
     }
   }
 

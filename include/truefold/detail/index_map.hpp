@@ -45,6 +45,11 @@ public:
   /// Whether every offset is `number * stride()`.
   TRUEFOLD_FUNCTION bool is_linear() const { return wrap_count_ == 0; }
   TRUEFOLD_FUNCTION std::int64_t stride() const { return stride_; }
+  /// Whether the offsets of the numbers from `first` to `last` are all `stride()` apart.
+  bool is_even_between(std::uint64_t first, std::uint64_t last) const {
+    return is_linear() || wraps_[0].period.divide(first) == wraps_[0].period.divide(last);
+  }
+
   /// Whether every number and every offset fits std::int32_t.
   TRUEFOLD_FUNCTION bool is_narrow() const { return narrow_; }
 

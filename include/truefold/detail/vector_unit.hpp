@@ -2,7 +2,10 @@
 // on a CPU that has it. Fused multiplication is left out, so that it changes no user's function.
 #pragma once
 
+#include <truefold/macros.hpp>
+
 #include <cstdint>
+#include <type_traits>
 
 #ifdef __x86_64__
 #define TRUEFOLD_DETAIL_VECTORISED __attribute__((target("avx2")))
@@ -28,19 +31,27 @@ inline bool has_vector_unit() {
 #endif
 }
 
+/// GCC vectorises no loop that chooses by a bool from memory, so that is read as a byte.
+template <class T> TRUEFOLD_FUNCTION T element_at(const T* data, int index) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return reinterpret_cast<const unsigned char*>(data)[index] != 0;
+  } else {
+    return data[index];
+  }
+}
+
 inline constexpr int cache_line_bytes = 64;
 /// Nearer than this, a line arrives too late. Reading in one rising stream needs no prefetching,
 /// and is slowed by it.
 inline constexpr int prefetch_distance = 4096;
 
-/// Asks for the `bytes` that lie `ahead` of `data`, which need not exist. They go to the
-/// second-level cache, since so many requests at once would stall the first.
+/// Asks for the `bytes` that lie `ahead` of `data`, which need not exist.
 inline __attribute__((always_inline)) void prefetch(const void* data, std::int64_t ahead,
                                                     int bytes) {
   const std::uintptr_t first = reinterpret_cast<std::uintptr_t>(data) + ahead;
   for (int offset = 0; offset < bytes; offset += cache_line_bytes) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    __builtin_prefetch(reinterpret_cast<const void*>(first + offset), 0, 2);
+    __builtin_prefetch(reinterpret_cast<const void*>(first + offset));
   }
 }
 
