@@ -7,9 +7,9 @@ using namespace truefold::detail::c;
 namespace {
 
 /// A bad rank, and missing extents, are left for the call to refuse.
-truefold_array make_array(truefold_memory memory, const void* data, truefold_type type, int rank,
+truefold_array make_array(truefold_memory memory, void* data, truefold_type type, int rank,
                           const int64_t* extents, const int64_t* strides) {
-  truefold_array array{const_cast<void*>(data), type, memory, rank, {}, {}};
+  truefold_array array{data, type, memory, rank, {}, {}};
   // Unsigned, since extents that describe no array may overflow it.
   uint64_t dense = 1;
   for (int count = rank <= TRUEFOLD_MAX_RANK ? rank : 0; count > 0; --count) {
@@ -25,12 +25,12 @@ truefold_array make_array(truefold_memory memory, const void* data, truefold_typ
 
 truefold_array truefold_host_array(const void* data, truefold_type type, int rank,
                                    const int64_t* extents, const int64_t* strides) {
-  return make_array(TRUEFOLD_HOST, data, type, rank, extents, strides);
+  return make_array(TRUEFOLD_HOST, const_cast<void*>(data), type, rank, extents, strides);
 }
 
 truefold_array truefold_device_array(const void* data, truefold_type type, int rank,
                                      const int64_t* extents, const int64_t* strides) {
-  return make_array(TRUEFOLD_DEVICE, data, type, rank, extents, strides);
+  return make_array(TRUEFOLD_DEVICE, const_cast<void*>(data), type, rank, extents, strides);
 }
 
 truefold_status truefold_reduce_1d(truefold_operator op, truefold_array input,
