@@ -27,5 +27,6 @@ run_in_root() {
   mkdir -p "$system/truefold"
   git -C "$root" ls-files -z --cached --others --exclude-standard |
     tar -C "$root" --null --ignore-failed-read -T - -c | tar -C "$system/truefold" -x
-  chroot "$system" env -C /truefold PATH=/usr/bin:/usr/sbin "$@"
+  # The root has no /proc. Open MPI's UCX would say so among the names of the tests.
+  chroot "$system" env -C /truefold PATH=/usr/bin:/usr/sbin UCX_LOG_LEVEL=fatal "$@"
 }

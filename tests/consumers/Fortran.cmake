@@ -2,6 +2,7 @@ include(link_fortran.inc)
 
 if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wall -Werror -Wno-uninitialized -fcheck=all -ffpe-trap=invalid,zero,overflow)
+  set_source_files_properties(assumed_size.f90 PROPERTIES COMPILE_OPTIONS -w)
 endif()
 add_library(checks OBJECT checks.f90)
 
@@ -11,6 +12,7 @@ function(add_program name)
 endfunction()
 
 add_program(fortran_intrinsics)
+target_sources(fortran_intrinsics PRIVATE assumed_size.f90)
 if(TRUEFOLD_BACKEND STREQUAL "CUDA")
   add_program(fortran_device)
 endif()

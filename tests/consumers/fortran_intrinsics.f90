@@ -2,6 +2,7 @@
 program fortran_intrinsics
   use, intrinsic :: iso_c_binding, only: c_bool
   use, intrinsic :: iso_fortran_env, only: int16, int64, real32, real64
+  use assumed_size
   use checks
   use truefold
   implicit none
@@ -138,15 +139,6 @@ contains
     call refused(status, message, 'assumed-size')
     total = tf_sum(field, stat=status)
     call check(status == tf_success, 'a call after errors')
-  end subroutine
-
-  subroutine sum_of_assumed_size(a, status, message)
-    real(real64), intent(in) :: a(67, *)
-    integer, intent(out) :: status
-    character(*), intent(inout) :: message
-    real(real64) :: total
-
-    call tf_reduce(tf_op_sum, a, total, stat=status, errmsg=message)
   end subroutine
 
 end program
