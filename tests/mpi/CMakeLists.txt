@@ -17,7 +17,7 @@ endif()
 function(add_mpi_test title ranks spec)
   add_test(NAME "${title}" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/../on_ranks ${ranks}
     $<TARGET_FILE:truefold_mpi_tests> "${spec}" --order decl --reporter compact)
-  set_tests_properties("${title}" PROPERTIES SKIP_RETURN_CODE 4 TIMEOUT 300 LABELS mpi
+  set_tests_properties("${title}" PROPERTIES SKIP_RETURN_CODE 4 TIMEOUT 300 LABELS mpi PROCESSORS ${ranks}
     ENVIRONMENT MPIEXEC=${MPIEXEC_EXECUTABLE})
 endfunction()
 
