@@ -1,5 +1,8 @@
 if(WAY STREQUAL "package")
   include(link_cxx.inc)
+elseif(WAY STREQUAL "mpi")
+  include(link_mpi.inc)
+  return()
 else()
   if(KOKKOS_SOURCE)
     set(Kokkos_ENABLE_OPENMP ON CACHE BOOL "")
