@@ -2,6 +2,7 @@
 #pragma once
 
 #include <truefold/detail/input.hpp>
+#include <truefold/detail/reducer.hpp>
 #include <truefold/detail/site.hpp>
 #include <truefold/detail/vector_unit.hpp>
 
@@ -93,7 +94,9 @@ template <class T> struct Run {
     for (int i = 0; i < count; ++i) {
       Run run{next + i * spacing, 1, output + i, index, stop};
       typename R::State state = states[i];
-      run.template take<max_batch_size, true>(reducer, state);
+      if constexpr (!SmallBatches<R>) {
+        run.template take<max_batch_size, true>(reducer, state);
+      }
       run.template take<min_dealt_size, true>(reducer, state);
       run.template take_rest<min_dealt_size / 2>(reducer, state);
       states[i] = state;

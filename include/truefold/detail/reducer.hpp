@@ -36,6 +36,10 @@ concept UsesPositions = requires { requires R::uses_positions; };
 /// order.
 template <class R>
 concept Ordered = requires { requires R::ordered; };
+/// A reducer sets `small_batches` if a batch costs it little beyond its terms, and those have 8
+/// bytes. The loads of a large batch would then jump too far for a CPU's prefetcher.
+template <class R>
+concept SmallBatches = requires { requires R::small_batches; };
 
 /// A block of 64 threads can keep this much for each in shared memory.
 inline constexpr int max_state_bytes = 768;

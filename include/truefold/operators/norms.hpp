@@ -66,6 +66,7 @@ template <Numeric T> struct ScaledNorm2Reducer {
     double large;
   };
   using Result = double;
+  static constexpr bool small_batches = Real<T>;
 
   struct ScaledSquares : Addition<double> {
     double scale;

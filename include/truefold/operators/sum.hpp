@@ -38,6 +38,7 @@ template <Numeric T> struct SumReducer {
   using State = std::conditional_t<Integer<T>, std::uint64_t, Precise<T>>;
   using Result = Total<T>;
   using BatchTotal = std::conditional_t<Integer<T>, State, Native<T>>;
+  static constexpr bool small_batches = Real<T> && sizeof(T) == 8;
 
   TRUEFOLD_FUNCTION State identity() const { return {}; }
   template <class Batch> TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
