@@ -116,8 +116,7 @@ private:
     const auto length = static_cast<int>(job_.shape.length());
     const Dim slabs = slabs_of(job_.shape);
     const bool is_tiny = inner == 1 && length > 1 && length <= max_tiny_length &&
-                         slabs.stride == length && Drafts<R, 1>::suits(job_.reducer) &&
-                         has_vector_unit();
+                         slabs.stride == length && suits_tiny_rows(job_.reducer);
     alignas(cache_line_bytes) T tile[max_tile_bytes / sizeof(T)];
     Input<T> columns{tile, IndexMap(1), {}};
     Sink sink(job_.output);

@@ -8,11 +8,19 @@
 
 namespace truefold::detail::portable {
 
+template <class R> bool suits_tiny_rows(const R& reducer) {
+  return Drafts<R, 1>::suits(reducer) && finalizes_in_vectors(reducer) && has_vector_unit();
+}
+
 template <int Length, class R, class T>
 // NOLINTNEXTLINE(performance-unnecessary-value-param): a copy stays in registers.
 TRUEFOLD_DETAIL_VECTORISED void finish_tiny_rows(const R reducer, const T* __restrict rows,
                                                  std::int64_t count,
                                                  typename R::Result* __restrict results) {
+  // GCC would not move a test out of so long a loop.
+  if (!finalizes_in_vectors(reducer)) {
+    __builtin_unreachable();
+  }
   for (std::int64_t row = 0; row < count; ++row) {
     TinyBatch<T, Length> batch{.first = 0, .step = 1, .count = Length};
     for (int i = 0; i < Length; ++i) {

@@ -56,6 +56,10 @@ template <class T, int Size, bool Adjacent> struct RunBatch {
   }
 };
 
+/// How many adjacent elements a CPU gives a reducer at a time.
+template <class R>
+inline constexpr int adjacent_batch = SmallBatches<R> ? min_dealt_size : max_batch_size;
+
 /// What is left of a run of one output's elements: those from number `index` to `stop`.
 template <class T> struct Run {
   static constexpr int strided_batch = 8;
@@ -70,6 +74,14 @@ template <class T> struct Run {
     for (; index + Size <= stop; index += Size, next = next + Size * (Adjacent ? 1 : stride)) {
       reducer.accumulate(state, RunBatch<T, Size, Adjacent>{next, stride, index, output});
     }
+  }
+
+  /// Takes adjacent elements until fewer than min_dealt_size are left.
+  template <class R> TRUEFOLD_FUNCTION void take_dealt(const R& reducer, typename R::State& state) {
+    if constexpr (adjacent_batch<R> > min_dealt_size) {
+      take<adjacent_batch<R>, true>(reducer, state);
+    }
+    take<min_dealt_size, true>(reducer, state);
   }
 
   /// Takes fewer than 2 * Size adjacent elements, in one batch for each bit of their number.
@@ -94,10 +106,7 @@ template <class T> struct Run {
     for (int i = 0; i < count; ++i) {
       Run run{next + i * spacing, 1, output + i, index, stop};
       typename R::State state = states[i];
-      if constexpr (!SmallBatches<R>) {
-        run.template take<max_batch_size, true>(reducer, state);
-      }
-      run.template take<min_dealt_size, true>(reducer, state);
+      run.take_dealt(reducer, state);
       run.template take_rest<min_dealt_size / 2>(reducer, state);
       states[i] = state;
     }

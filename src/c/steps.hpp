@@ -147,8 +147,7 @@ private:
   TRUEFOLD_DETAIL_VECTORISED static AnyState fold_dealt(R reducer, const T* values, int count) {
     typename R::State state = reducer.identity();
     portable::Run<T> run{values, 1, 0, 0, count};
-    run.template take<max_batch_size, true>(reducer, state);
-    run.template take<min_dealt_size, true>(reducer, state);
+    run.take_dealt(reducer, state);
     return packed(state);
   }
 };

@@ -18,6 +18,11 @@ struct Stretch {
   int count;
 };
 
+/// Whether a loop that calls this reducer's `finalize` can become vector instructions.
+template <class R> TRUEFOLD_FUNCTION bool finalizes_in_vectors(const R& /*reducer*/) {
+  return true;
+}
+
 template <class R, int Slots> struct Drafts {
   typename R::State states[Slots];
 

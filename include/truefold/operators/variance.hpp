@@ -152,6 +152,12 @@ template <class T, class Out> struct VarianceReducer {
   }
 };
 
+/// A root may set errno.
+template <class T, class Out>
+TRUEFOLD_FUNCTION bool finalizes_in_vectors(const VarianceReducer<T, Out>& reducer) {
+  return !reducer.takes_root;
+}
+
 /// A stretch starts with its first element as its centre.
 template <Real T, class Out, int Slots> struct Drafts<VarianceReducer<T, Out>, Slots> {
   using R = VarianceReducer<T, Out>;
