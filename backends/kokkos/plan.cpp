@@ -21,7 +21,7 @@ constexpr std::int64_t min_run = 16;
 constexpr int vector_slots = 8;
 constexpr int min_slots = 32;
 /// A larger tile leaves the memory idle for too long while it is reduced.
-constexpr int usual_tile_bytes = 8192;
+constexpr int usual_tile_bytes = 2048;
 /// From either size on, a row is read faster as it lies than transposed, if its state is a number.
 constexpr std::int64_t min_direct_length = 48;
 constexpr std::int64_t min_direct_bytes = 192;

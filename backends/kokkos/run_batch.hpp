@@ -69,19 +69,29 @@ template <class T> struct Run {
   std::int64_t index;
   std::int64_t stop;
 
-  template <int Size, bool Adjacent, class R>
-  TRUEFOLD_FUNCTION void take(const R& reducer, typename R::State& state) {
-    for (; index + Size <= stop; index += Size, next = next + Size * (Adjacent ? 1 : stride)) {
-      reducer.accumulate(state, RunBatch<T, Size, Adjacent>{next, stride, index, output});
+  template <int Size, class R>
+  TRUEFOLD_FUNCTION void take_strided(const R& reducer, typename R::State& state) {
+    for (; index + Size <= stop; index += Size, next = next + Size * stride) {
+      reducer.accumulate(state, RunBatch<T, Size, false>{next, stride, index, output});
     }
   }
 
-  /// Takes adjacent elements until fewer than min_dealt_size are left.
-  template <class R> TRUEFOLD_FUNCTION void take_dealt(const R& reducer, typename R::State& state) {
-    if constexpr (adjacent_batch<R> > min_dealt_size) {
-      take<adjacent_batch<R>, true>(reducer, state);
+  /// Takes adjacent elements on a CPU, until fewer than min_dealt_size are left. It prefetches
+  /// `ahead` bytes further, unless that is 0.
+  template <class R, int Size = adjacent_batch<R>>
+  __attribute__((always_inline)) void take_dealt(const R& reducer, typename R::State& state,
+                                                 [[maybe_unused]] std::int64_t ahead = 0) {
+    for (; index + Size <= stop; index += Size, next = next + Size) {
+      if constexpr (Stored<T>) {
+        if (ahead != 0) {
+          prefetch(next, ahead, Size * sizeof(T));
+        }
+      }
+      reducer.accumulate(state, RunBatch<T, Size, true>{next, 1, index, output});
     }
-    take<min_dealt_size, true>(reducer, state);
+    if constexpr (Size > min_dealt_size) {
+      take_dealt<R, min_dealt_size>(reducer, state, ahead);
+    }
   }
 
   /// Takes fewer than 2 * Size adjacent elements, in one batch for each bit of their number.
@@ -97,16 +107,28 @@ template <class T> struct Run {
     }
   }
 
+  /// Short rows ask for a later row. Along a long one, the CPU's own prefetcher is faster, unless
+  /// the work on a large state holds the loads up.
+  std::int64_t look_ahead(bool has_large_state, std::int64_t spacing) const {
+    constexpr std::int64_t distance = prefetch_distance / 2;
+    constexpr auto bytes = static_cast<std::int64_t>(sizeof(T));
+    if ((stop - index) * bytes > 2 * distance) {
+      return has_large_state ? distance : 0;
+    }
+    return spacing > 0 ? divide_up(distance, spacing * bytes) * spacing * bytes : 0;
+  }
+
   /// Takes `count` runs like this one, `spacing` apart, for as many outputs. Their stride is 1, and
   /// the CPU has its vector unit.
   template <class R>
   TRUEFOLD_DETAIL_VECTORISED __attribute__((noinline)) void
   take_rows(const R& reducer, typename R::State* __restrict states, int count,
             std::int64_t spacing) const {
+    const std::int64_t ahead = look_ahead(sizeof(typename R::State) > sizeof(double), spacing);
     for (int i = 0; i < count; ++i) {
       Run run{next + i * spacing, 1, output + i, index, stop};
       typename R::State state = states[i];
-      run.take_dealt(reducer, state);
+      run.take_dealt(reducer, state, ahead);
       run.template take_rest<min_dealt_size / 2>(reducer, state);
       states[i] = state;
     }
@@ -121,8 +143,8 @@ template <class T> struct Run {
         return take_rows(reducer, &state, 1, 0);
       }
     }
-    take<strided_batch, false>(reducer, state);
-    take<1, false>(reducer, state);
+    take_strided<strided_batch>(reducer, state);
+    take_strided<1>(reducer, state);
   }
 };
 
