@@ -41,8 +41,7 @@ template <class T> TRUEFOLD_FUNCTION T element_at(const T* data, int index) {
 }
 
 inline constexpr int cache_line_bytes = 64;
-/// Nearer than this, a line arrives too late. Reading in one rising stream needs no prefetching,
-/// and is slowed by it.
+/// How far ahead the kernels ask for their input, so that it arrives in time.
 inline constexpr int prefetch_distance = 4096;
 
 /// Asks for the `bytes` that lie `ahead` of `data`, which need not exist.
