@@ -89,6 +89,27 @@ TEST_CASE("Each kernel family agrees with CUB and with the reference", "[kernels
   }
 }
 
+TEST_CASE("The kernels that take bytes in words are right at every alignment", "[kernels]") {
+  const Engine& engine = Cuda::engine();
+  const std::vector<Family> families{
+      {"shifted", row_major({203, 1811}), {0}},  {"shifted", row_major({33, 50021}), {0}},
+      {"shifted", row_major({3, 41, 601}), {1}}, {"shifted", {{5003, 37}, {42, 1}}, {0}},
+      {"shifted", {{70, 33}, {-35, 1}}, {0}},    {"tiles", row_major({2003, 31}), {1}},
+      {"tiles", row_major({1009, 24}), {1}},     {"tiles", row_major({101, 501}), {1}}};
+  const auto [type, op] = GENERATE(std::pair(Type::i8, Op::sum), std::pair(Type::u8, Op::sum),
+                                   std::pair(Type::i8, Op::min), std::pair(Type::u8, Op::argmax));
+  for (const Family& family : families) {
+    const Problem problem = make_problem(type, op, family.layout, family.axes);
+    const Buffer aligned(Memory::gpu, 1);
+    CHECK_THAT(plan_of(Memory::gpu, problem, aligned.data()),
+               Catch::Matchers::StartsWith("CUDA " + std::string(family.kernel) + " kernel"));
+    for (std::int64_t misalignment = 0; misalignment < 4; ++misalignment) {
+      check_against_reference(engine, problem,
+                              random_input(problem, Data::uniform, 7, misalignment));
+    }
+  }
+}
+
 TEST_CASE("Each whole-array strategy agrees with CUB and with the reference at every size",
           "[kernels]") {
   const Engine& engine =

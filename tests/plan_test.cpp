@@ -87,6 +87,10 @@ TEST_CASE("Every plan fits its card, covers the outputs and keeps the chains sho
       CHECK(std::int64_t{plan.width} * work.wide_columns % shape.inner() == 0);
       CHECK(plan.blocks * shape.inner() == shape.outputs());
       CHECK(plan.chain <= max_chain);
+    } else if (plan.kernel == Kernel::shifted) {
+      CHECK(shape.inner() > work.wide_columns);
+      CHECK(plan.blocks * plan.groups * plan.width >=
+            shape.outputs() / shape.inner() * divide_up(shape.inner(), work.wide_columns));
     } else if (plan.kernel == Kernel::tiny) {
       CHECK(plan.blocks * plan.threads() * work.tiny_outputs >= shape.outputs());
     } else {
@@ -170,6 +174,7 @@ TEST_CASE("Each kind of shape gets its kernel", "[plan]") {
   CHECK(kernel(dense(1, 100000, 181)) == Kernel::periodic);
   CHECK(kernel(dense(225, 32768, 511), {8, 8, 0}) == Kernel::columns);
   CHECK(kernel(dense(1, 100000, 1811)) == Kernel::columns);
+  CHECK(kernel(dense(1, 100000, 1811), {1, 8, 0}) == Kernel::shifted);
   CHECK(kernel(shape_of(support::row_major({400, 400, 400}), {0, 2})) == Kernel::runs);
   CHECK(kernel(shape_of({{400, 400, 400}, {163216, 404, 1}}, {0, 1, 2}), {8, 8, 0}) ==
         Kernel::strided);

@@ -6,13 +6,21 @@
 namespace truefold::detail::cuda {
 
 inline int outputs_per_thread(Kernel kernel, const ThreadWork& work) {
-  if (kernel == Kernel::wide_columns) {
+  if (kernel == Kernel::wide_columns || kernel == Kernel::shifted) {
     return work.wide_columns;
   }
   if (kernel == Kernel::tiny) {
     return work.tiny_outputs;
   }
   return kernel == Kernel::columns ? work.columns : 1;
+}
+
+/// The threads that take all the outputs once. In the shifted kernel, none spans two slabs.
+inline std::int64_t threads_across(Kernel kernel, const Shape& shape, const ThreadWork& work) {
+  const int each = outputs_per_thread(kernel, work);
+  return kernel == Kernel::shifted
+             ? shape.outputs() / shape.inner() * divide_up(shape.inner(), each)
+             : divide_up(shape.outputs(), each);
 }
 
 /// The elements of one output that a thread takes at a time.
@@ -28,6 +36,7 @@ inline int batch_size(Kernel kernel, const ThreadWork& work) {
   case Kernel::tiny:
     return max_tiny_length;
   case Kernel::periodic:
+  case Kernel::shifted:
   case Kernel::wide_columns:
     return work.wide_column_loads;
   case Kernel::columns:

@@ -3,9 +3,11 @@
 
 #include <truefold/backends/cuda/columns.cuh>
 #include <truefold/backends/cuda/flat.cuh>
+#include <truefold/backends/cuda/kernel_work.hpp>
 #include <truefold/backends/cuda/periodic.cuh>
 #include <truefold/backends/cuda/rows.cuh>
 #include <truefold/backends/cuda/runs.cuh>
+#include <truefold/backends/cuda/shifted.cuh>
 #include <truefold/backends/cuda/tiles.cuh>
 #include <truefold/backends/cuda/tiny.cuh>
 #include <truefold/backends/cuda/workspace.hpp>
@@ -68,6 +70,10 @@ inline Tiling tiling_of(const Plan& plan, const Shape& shape, int element_bytes)
           inner > 1 ? Divisor(inner) : Divisor{}};
 }
 
+template <class T> const T* end_of(const Shape& shape, const T* data) {
+  return data + (shape.kept.reach() + shape.reduced.reach() + 1);
+}
+
 template <class T> Runs<T> runs_of(const Shape& shape, const Footprint& footprint, const T* data) {
   const auto run_packs = static_cast<int>(packs_per_run(shape, footprint));
   const Dims starts = shape.reduced.slower();
@@ -78,7 +84,17 @@ template <class T> Runs<T> runs_of(const Shape& shape, const Footprint& footprin
           static_cast<int>(shape.reduced.fastest().extent),
           IndexMap(starts),
           data,
-          data + (shape.kept.reach() + shape.reduced.reach() + 1)};
+          end_of(shape, data)};
+}
+
+template <class T> Slabs<T> slabs_of(const Shape& shape, const ThreadWork& work, const T* data) {
+  const std::int64_t slab_packs = divide_up(shape.inner(), work.wide_columns);
+  return {threads_across(Kernel::shifted, shape, work),
+          slab_packs,
+          Divisor(slab_packs),
+          shape.inner(),
+          data,
+          end_of(shape, data)};
 }
 
 inline TinySteps steps_of(const Shape& shape) {
@@ -175,6 +191,15 @@ void launch_plan(Workspace& workspace, const Plan& plan, const Reduction<R, T, O
       return launch_in_splits(workspace, plan, job, [&](const auto& destination) {
         launch(workspace, "periodic", grid_of(plan), periodic_kernel<R, T, Out>,
                periods_of(plan, shape, work.wide_columns), job.input, job.reducer, destination);
+      });
+    }
+  }
+  if constexpr (has_shifted_kernel(footprint_for<R, T>())) {
+    if (plan.kernel == Kernel::shifted) {
+      return launch_in_splits(workspace, plan, job, [&](const auto& destination) {
+        launch(workspace, "shifted", grid_of(plan), shifted_kernel<R, T, Out>,
+               shares_of(plan, shape), slabs_of(shape, work, job.input.data), job.input,
+               job.reducer, destination);
       });
     }
   }

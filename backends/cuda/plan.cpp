@@ -43,8 +43,8 @@ Plan complete(const Launch& launch, const Shape& shape, const Footprint& footpri
       plan.shared_bytes = places * footprint.state_bytes;
       plan.chain = divide_up(plan.chain, places / shape.inner());
     } else {
-      plan.blocks =
-          divide_up(shape.outputs(), std::int64_t{launch.groups} * launch.width * columns);
+      plan.blocks = divide_up(threads_across(launch.kernel, shape, work),
+                              std::int64_t{launch.groups} * launch.width);
       plan.shared_bytes = launch.lanes > 1 ? launch.threads() * columns * footprint.state_bytes : 0;
     }
     if (launch.splits > 1) {
@@ -65,8 +65,8 @@ unsigned checked_blocks(std::int64_t blocks) {
 }
 
 const char* name_of(Kernel kernel) {
-  constexpr std::array names{"flat", "rows",         "runs",    "tiles",  "periodic",
-                             "tiny", "wide columns", "columns", "strided"};
+  constexpr std::array names{"flat",    "rows", "runs",         "tiles",   "periodic",
+                             "shifted", "tiny", "wide columns", "columns", "strided"};
   return names.at(static_cast<std::size_t>(kernel));
 }
 

@@ -14,6 +14,7 @@ enum class Kernel : std::uint8_t {
   runs,
   tiles,
   periodic,
+  shifted,
   tiny,
   wide_columns,
   columns,

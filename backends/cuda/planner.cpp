@@ -45,6 +45,9 @@ public:
     if (const std::optional<Launch> launch = periodic()) {
       return *launch;
     }
+    if (suits_shifted()) {
+      return spread(Kernel::shifted, width_for(work_.wide_columns));
+    }
     if (shape_.abreast() >= warp_size) {
       return spread(Kernel::columns, width_for(work_.columns));
     }
@@ -180,6 +183,13 @@ private:
                0;
   }
 
+  /// The rows must lie a word apart, so that only the outermost can reach past the array.
+  bool suits_shifted() const {
+    return has_shifted_kernel(footprint_) && shape_.length() >= min_shifted_length &&
+           shape_.inner() >= warp_size && shape_.kept.fastest().stride == 1 &&
+           shape_.reduced.rank == 1 && shape_.reduced.fastest().stride >= word_bytes;
+  }
+
   /// A block takes a slab, or one of its splits. That needs rows without gaps, and
   /// slabs large enough to outweigh the combining at a block's end.
   std::optional<Launch> periodic() const {
@@ -284,7 +294,7 @@ private:
     const std::int64_t batches =
         std::max<std::int64_t>(divide_up(places, batch_size(kernel, work_)), 1);
     const std::int64_t groups =
-        std::max<std::int64_t>(divide_up(shape_.outputs(), std::int64_t{width} * columns), 1);
+        std::max<std::int64_t>(divide_up(threads_across(kernel, shape_, work_), width), 1);
     const std::int64_t capacity =
         resident_blocks(kernel, most_threads, most_threads * thread_bytes) * most_threads;
 

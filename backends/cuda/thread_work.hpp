@@ -95,6 +95,11 @@ constexpr bool has_periodic_kernel(const Footprint& footprint) {
          thread_work(footprint).wide_columns > 1;
 }
 
+constexpr bool has_shifted_kernel(const Footprint& footprint) {
+  return has_periodic_kernel(footprint) && footprint.element_bytes == 1 &&
+         thread_work(footprint).wide_columns >= word_bytes;
+}
+
 template <class R, class T>
 inline constexpr ThreadWork work_for = (check_state_size<R>(), thread_work(footprint_for<R, T>()));
 

@@ -98,6 +98,22 @@ template <class T> struct TileWalk {
   }
 };
 
+/// A lane's share of the first `length` bytes of a row, which are whole batches. `start` is the
+/// row's place in shared memory.
+template <class T, int Size, class R>
+__device__ __forceinline__ void take_row_in_words(const R& reducer, typename R::State& state,
+                                                  unsigned start, int length, int lane, int lanes,
+                                                  std::int64_t output) {
+  const unsigned* const words = shared_memory<unsigned>() + start / word_bytes;
+#pragma unroll 1
+  for (unsigned index = lane * Size; index < length; index += lanes * Size) {
+    PackBatch<T, 1, Size> batch{{.first = index, .step = Size, .count = 1, .output = output}};
+    batch.packs[0] = shift_out<T, Size>(start % word_bytes,
+                                        [&](int i) { return words[index / word_bytes + i]; });
+    reducer.accumulate(state, batch);
+  }
+}
+
 template <class R, class T, class Out>
 __global__ void __launch_bounds__(tile_threads, work_for<R, T>.min_tile_blocks)
     tiles_kernel(const T* data, const __grid_constant__ Tiling tiling,
@@ -112,7 +128,10 @@ __global__ void __launch_bounds__(tile_threads, work_for<R, T>.min_tile_blocks)
   const std::int64_t first_output = std::int64_t{blockIdx.x} * tiling.tile_outputs;
   const int lanes = 1 << tiling.lane_bits;
   const int lane = threadIdx.y & (lanes - 1);
-  const int steps = (tiling.length - lane + lanes - 1) >> tiling.lane_bits;
+  constexpr bool has_words = sizeof(T) == 1 && !HasFormula<R>;
+  const int in_words = has_words && inner == 1 ? tiling.length & -work.tile_reads : 0;
+  const int first = in_words + lane;
+  const int steps = (tiling.length - first + lanes - 1) >> tiling.lane_bits;
   // Every thread makes every round, because all of a warp must shuffle.
 #pragma unroll 1
   for (int round = 0; round < outputs; round += tile_threads >> tiling.lane_bits) {
@@ -120,9 +139,14 @@ __global__ void __launch_bounds__(tile_threads, work_for<R, T>.min_tile_blocks)
     auto state = reducer.identity();
     if (output < outputs) {
       const int slab = inner == 1 ? output : tiling.by_inner.divide(static_cast<unsigned>(output));
-      TileWalk<T> walk{tile + (slab * (tiling.length - 1) + lane) * inner + output,
+      if constexpr (has_words) {
+        take_row_in_words<T, work.tile_reads>(reducer, state,
+                                              tile - shared_memory<T>() + output * tiling.length,
+                                              in_words, lane, lanes, first_output + output);
+      }
+      TileWalk<T> walk{tile + (slab * (tiling.length - 1) + first) * inner + output,
                        lanes * inner,
-                       lane,
+                       first,
                        lanes,
                        slab >> tiling.bank_period_bits,
                        first_output + output};

@@ -14,6 +14,8 @@ namespace truefold::detail::cuda {
 inline constexpr int warp_size = 32;
 /// The widest load that a thread can issue.
 inline constexpr int pack_bytes = 16;
+/// A register, and a bank of shared memory.
+inline constexpr int word_bytes = 4;
 /// The least that a load takes from the cache, and a whole line.
 inline constexpr int sector_bytes = 32;
 inline constexpr int line_bytes = 128;
@@ -38,6 +40,8 @@ inline constexpr int many_state_block_threads = 384;
 inline constexpr int max_tiny_length = 4;
 /// Below this length, storing the results costs wide columns more than their loads save.
 inline constexpr int min_wide_length = 64;
+/// The same for shifted columns, whose rival loads single bytes.
+inline constexpr int min_shifted_length = 32;
 /// Up to this length, a thread of a columns kernel takes several outputs even where few lie
 /// abreast.
 inline constexpr int max_short_length = 16;
