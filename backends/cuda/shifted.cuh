@@ -83,9 +83,11 @@ __global__ void __launch_bounds__(max_block_threads, work_for<R, T>.min_blocks)
   const std::int64_t pack = place.group * blockDim.x + threadIdx.x;
   const auto slab =
       static_cast<std::int64_t>(slabs.by_slab_packs.divide(static_cast<std::uint64_t>(pack)));
-  // A slab's last pack overlaps the one in front. Both threads store the same there.
-  const std::int64_t first =
-      slab * slabs.columns + min((pack - slab * slabs.slab_packs) * width, slabs.columns - width);
+  // A slab's last pack ends with its row, and takes over the columns that it shares with another.
+  const std::int64_t last = slabs.columns - width;
+  const std::int64_t column = min((pack - slab * slabs.slab_packs) * width, last);
+  const int own = column < last && column + width > last ? static_cast<int>(last - column) : width;
+  const std::int64_t first = slab * slabs.columns + column;
 
   typename R::State states[width];
 #pragma unroll
@@ -109,7 +111,7 @@ __global__ void __launch_bounds__(max_block_threads, work_for<R, T>.min_blocks)
     combine_lanes(reducer, states, place.lanes);
   }
   if (place.lane == 0 && pack < slabs.packs) {
-    destination.store(reducer, first, 1, width, blockIdx.y, states);
+    destination.store(reducer, first, 1, own, blockIdx.y, states);
   }
 }
 
