@@ -18,8 +18,8 @@ public:
   /// Halves a long range, which keeps the chains short.
   State fold(std::int64_t begin, std::int64_t end) const {
     // Small batches are counted in fours.
-    const std::int64_t batch = run_.stride == 1 ? std::min(4 * adjacent_batch<R>, max_batch_size)
-                                                : Run<T>::strided_batch;
+    const std::int64_t batch =
+        run_.stride == 1 ? std::min(4 * adjacent_batch<R>, max_batch_size) : Run<T>::strided_batch;
     // A run may end in several small batches.
     const std::int64_t leaf =
         run_.extent >= 16 * batch ? 64 * batch : 16 * std::min(run_.extent, batch);
