@@ -34,7 +34,7 @@ void print_machine(Memory memory) {
     std::cout << "CUDA backend on " << gpu_name() << "\n\n";
   } else {
     std::cout << "Kokkos fallback on " << Runtime::host_threads()
-              << " CPU threads (CUB needs a GPU)\n\n";
+              << " CPU threads (CUB runs only on a GPU)\n\n";
   }
 }
 

@@ -9,7 +9,7 @@ expect() {
   local wanted=$1 text=$2 status=0
   shift 2
   "$@" >"$work/printed" 2>&1 || status=$?
-  if grep -q -E 'no usable GPU|needs a GPU|cudaError(NoDevice|InsufficientDriver)|libcuda\.so.*cannot open' "$work/printed"; then
+  if ((status != 0)) && grep -q -E 'no usable GPU|needs a GPU|cudaError(NoDevice|InsufficientDriver)|libcuda\.so.*cannot open' "$work/printed"; then
     skip "no usable GPU"
   fi
   # CMake folds its messages.
