@@ -54,7 +54,8 @@ cudaError_t cudaFree(void* memory) { return counted(__func__, memory); }
 cudaError_t cudaDeviceSynchronize() { return counted(__func__); }
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return counted(__func__, stream); }
 
-TEST_CASE("After a stream's first call, none into an output allocates or waits", "[streams]") {
+TEST_CASE("After a stream's first call, none into an output allocates or waits",
+          "[streams][allocations]") {
   const Engine& engine = Cuda::engine();
   REQUIRE(requests_of([] { const Buffer buffer(Memory::gpu, 8); }) >= 2);
   REQUIRE(requests_of([] { wait(Memory::gpu); }) == 1);
