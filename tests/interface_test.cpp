@@ -94,6 +94,8 @@ TEMPLATE_TEST_CASE("Left layouts and subviews give the same answers, and row-maj
 
   const auto inside = Kokkos::subview(a, std::pair(1, 3), std::pair(1, 3), Kokkos::ALL);
   CHECK(tf::reduce_1d(inside) == 108);
+  STATIC_CHECK(std::is_same_v<typename decltype(tf::reduce_axis(inside, 2))::array_layout,
+                              typename TestType::Exec::array_layout>);
   CHECK(contents(tf::reduce_axis(inside, {0, 1}, tf::Max{})) == Doubles{10, 22});
 
   Kokkos::deep_copy(Kokkos::subview(a, 1, 2, 0), -1.0);

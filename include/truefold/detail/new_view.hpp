@@ -14,16 +14,17 @@ template <class T> struct WithRank<T, 0> {
   using type = T;
 };
 
-/// If `first` is a View, the new one is in its memory space, and LayoutLeft if it is.
+/// If `first` is a View, the new one has its memory space and its layout. A strided one is most
+/// likely a part of a View in that space's default layout.
 template <class Result, class Exec, class First, std::size_t... Axis>
 auto new_view(const char* call, const Exec& exec, [[maybe_unused]] const First& first,
               [[maybe_unused]] const AxisValues& extents, std::index_sequence<Axis...> /*axes*/) {
   using Data = typename WithRank<Result, sizeof...(Axis)>::type;
   if constexpr (KokkosView<First>) {
-    constexpr bool left = std::is_same_v<typename First::array_layout, Kokkos::LayoutLeft>;
-    using View =
-        Kokkos::View<Data, std::conditional_t<left, Kokkos::LayoutLeft, Kokkos::LayoutRight>,
-                     typename First::device_type>;
+    using Own = typename First::array_layout;
+    using Chosen = std::conditional_t<std::is_same_v<Own, Kokkos::LayoutStride>,
+                                      typename First::execution_space::array_layout, Own>;
+    using View = Kokkos::View<Data, Chosen, typename First::device_type>;
     return View(uninitialized<View>(exec, std::string(call) + "(" + first.label() + ")"),
                 static_cast<std::size_t>(extents[Axis])...);
   } else {
