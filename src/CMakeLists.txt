@@ -22,8 +22,8 @@ truefold_own_flags(truefold_exact_runs)
 # The CUDA plan is plain host code. It is in every build, so that it is tested in every build.
 add_library(truefold
   checks.cpp index_map.cpp layout.cpp mpi_attempt.cpp mpi_portion.cpp overlap.cpp profiling.cpp
-  shape.cpp ../backends/cuda/exact/plan.cpp ../backends/cuda/plan.cpp ../backends/cuda/planner.cpp
-  ../backends/kokkos/plan.cpp ../backends/kokkos/transpose.cpp
+  shape.cpp strips.cpp ../backends/cuda/exact/plan.cpp ../backends/cuda/plan.cpp
+  ../backends/cuda/planner.cpp ../backends/kokkos/plan.cpp ../backends/kokkos/transpose.cpp
   ${precompiled} $<TARGET_OBJECTS:truefold_exact_runs>)
 truefold_library(truefold truefold)
 target_compile_features(truefold PUBLIC cxx_std_20)

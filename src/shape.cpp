@@ -47,37 +47,46 @@ Traversal::Traversal(const Layout& input, AxisSet axes, bool ordered)
   }
 }
 
-Dims Traversal::project(bool reduced, const AxisValues& strides) const {
-  const bool empty = input_.size() == 0;
-  const bool by_index = reduced && ordered_;
-  Dims dims;
+AxisRanges Traversal::axes(bool reduced) const {
+  AxisRanges ranges;
   for (int place = 0; place < input_.rank(); ++place) {
-    const int axis = by_index ? input_.rank() - 1 - place : order_[place];
-    Dim dim{input_.extents[axis], strides[axis]};
-    if (axes_.contains(axis) != reduced || dim.extent == 1) {
-      continue;
+    const int axis = reduced && ordered_ ? input_.rank() - 1 - place : order_[place];
+    if (axes_.contains(axis) == reduced && input_.extents[axis] != 1) {
+      ranges.push_back({axis, input_.extents[axis]});
     }
-    if (dim.extent == 0) {
+  }
+  return ranges;
+}
+
+Dims Traversal::project(const AxisRanges& ranges, const AxisValues& strides, bool upwards) const {
+  const bool empty = input_.size() == 0;
+  Dims dims;
+  for (const AxisRange& range : ranges) {
+    if (range.extent == 0) {
       return {.dims = {{{0, 0}}}, .size = 0};
     }
-    if (input_.strides[axis] < 0 && !empty && !by_index) {
+    Dim dim{range.extent, range.step * strides[range.axis]};
+    dims.start += range.first * strides[range.axis];
+    if (input_.strides[range.axis] < 0 && !empty && upwards) {
       dims.start += (dim.extent - 1) * dim.stride;
       dim.stride = -dim.stride;
     }
-    append(dims, dim);
+    if (dim.extent > 1) {
+      append(dims, dim);
+    }
   }
   return dims;
 }
 
-Dims Traversal::output(const Layout& layout) const {
+AxisValues Traversal::strides_of_output(const Layout& layout) const {
   if (layout.rank() == input_.rank()) {
-    return kept(layout.strides);
+    return layout.strides;
   }
   AxisValues strides;
   for (int axis = 0, next = 0; axis < input_.rank(); ++axis) {
     strides.push_back(axes_.contains(axis) ? 0 : layout.strides[next++]);
   }
-  return kept(strides);
+  return strides;
 }
 
 Numbering row_major_numbering(const AxisValues& extents, AxisSet axes) {

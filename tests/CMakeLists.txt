@@ -22,7 +22,7 @@ truefold_own_flags(truefold_harness)
 add_library(truefold_plain_tests OBJECT
   estimate_test.cpp exact_sum_test.cpp half_test.cpp index_map_test.cpp kernels_test.cpp large_test.cpp
   npy_test.cpp overlap_test.cpp plan_test.cpp property_test.cpp reference_test.cpp rules_test.cpp
-  shape_list_test.cpp statistics_test.cpp)
+  shape_list_test.cpp statistics_test.cpp strips_test.cpp)
 target_include_directories(truefold_plain_tests PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include)
 target_compile_definitions(truefold_plain_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(truefold_plain_tests PUBLIC truefold_bench_io Catch2::Catch2)

@@ -81,6 +81,10 @@ public:
   }
 
   template <class Op> static auto first_pass(const Op& op) { return cuda::estimating(op); }
+  static int strip_length(const Traversal& traversal) {
+    return std::is_same_v<Strategy, strategy::Automatic> ? cuda::strip_length(traversal.shape())
+                                                         : 1;
+  }
   /// Kokkos's fence would abort where this throws.
   static void wait(const char* call, const Exec& exec) { cuda::wait(call, queue_of(exec)); }
   static void check_may_block(const char* call, const Exec& exec) {

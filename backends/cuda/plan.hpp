@@ -54,6 +54,8 @@ std::int64_t packs_per_run(const Shape& shape, const Footprint& footprint);
 Plan make_plan(const Shape& shape, const Footprint& footprint, const DeviceLimits& device);
 /// The plan of the strided kernel, which can run any shape.
 Plan make_strided_plan(const Shape& shape, const Footprint& footprint, const DeviceLimits& device);
+/// How many neighbours in the output to take together, where its layout is not the input's.
+int strip_length(const Shape& shape);
 /// Works out the grid and the memory that a launch needs.
 Plan complete(const Launch& launch, const Shape& shape, const Footprint& footprint);
 

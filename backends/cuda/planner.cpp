@@ -368,6 +368,13 @@ Plan make_plan(const Shape& shape, const Footprint& footprint, const DeviceLimit
   return complete(Planner(shape, footprint, device).choose(), shape, footprint);
 }
 
+int strip_length(const Shape& shape) {
+  if (shape.outputs() < min_strip_outputs || shape.length() > max_length_for_strips) {
+    return 1;
+  }
+  return shape.length() <= max_tiny_length ? tiny_strip_outputs : strip_outputs;
+}
+
 Plan make_strided_plan(const Shape& shape, const Footprint& footprint, const DeviceLimits& device) {
   return complete(Planner(shape, footprint, device).strided(), shape, footprint);
 }

@@ -54,6 +54,16 @@ inline constexpr int max_small_state_bytes = 8;
 /// From this length on, a row's loose ends cost little.
 inline constexpr int min_long_row_bytes = 7 * line_bytes;
 
+// An output whose layout is not the input's.
+/// A strip of floats fills a sector. Longer ones make a warp read too many places at once.
+inline constexpr int strip_outputs = 8;
+/// Where the results are a fifth of the traffic or more, their stores count for more than that.
+inline constexpr int tiny_strip_outputs = 16;
+/// Beyond this length, scattered results cost less than scattered reads.
+inline constexpr int max_length_for_strips = 16;
+/// Fewer scattered results cost less than the kernel that takes what the strips leave over.
+inline constexpr std::int64_t min_strip_outputs = 1 << 19;
+
 // How many threads share an output.
 /// With this many waves of blocks, a partly filled last one costs little.
 inline constexpr int many_waves = 8;

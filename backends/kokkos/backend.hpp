@@ -15,6 +15,7 @@ TRUEFOLD_DETAIL_FOR_PRECOMPILED(TRUEFOLD_DETAIL_EXTERN_HOST)
 
 template <class Exec> struct KokkosBackend {
   template <class Op> static Op first_pass(const Op& op) { return op; }
+  static int strip_length(const Traversal& /*traversal*/) { return 1; }
   static void wait(const char* /*call*/, const Exec& exec) { exec.fence(); }
   static void check_may_block(const char* /*call*/, const Exec& /*exec*/) {}
   static std::shared_ptr<void> allocate(const char* call, const Exec& exec, std::size_t bytes) {

@@ -1,6 +1,7 @@
 // Chooses the backend for an execution space and a strategy. A backend lives for one call, and has:
 //
 //   run(op, results, make_job)   queues a reduction, whose job is `make_job(op, results)`
+//   strip_length(traversal)      how many neighbours in the output to take together: see strips.hpp
 //   result_slot(&value)          where a reduction must write, for its result to reach `value`
 //   finish(&value)               waits, and brings that result there
 //   first_pass(op)               the operator that `run` would start with

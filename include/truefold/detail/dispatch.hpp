@@ -2,6 +2,7 @@
 #pragma once
 
 #include <truefold/detail/lowering.hpp>
+#include <truefold/detail/strips.hpp>
 
 #if TRUEFOLD_DETAIL_SEES_KOKKOS
 #include <truefold/detail/kokkos_reducers.hpp>
@@ -51,9 +52,15 @@ void reduce_into(const char* call, const Exec& exec, const Source& source,
                  const Operands<Source>& operands, AxisSet axes, const Out& out, const Op& op) {
   const auto outputs = checked_outputs<Exec>(call, operands, operands[0], axes, out);
   if (outputs[0].layout.size() > 0) {
-    const auto make_job = reduction_maker<Exec>(source, operands, axes, op);
-    BackendFor<Exec, Strategy>(call, exec, operands[0])
-        .run(op, results_of(out, make_job.traversal), make_job);
+    auto make_job = reduction_maker<Exec>(source, operands, axes, op);
+    using Backend = BackendFor<Exec, Strategy>;
+    Backend backend(call, exec, operands[0]);
+    const Strips strips(make_job.traversal, outputs[0].layout,
+                        Backend::strip_length(make_job.traversal));
+    for (const AxisRanges& part : strips) {
+      make_job.traversal.confine_to(part);
+      backend.run(op, results_of(out, make_job.traversal), make_job);
+    }
   }
 }
 

@@ -57,6 +57,24 @@ struct Numbering {
 /// Row-major over the reduced axes of an array with these extents.
 Numbering row_major_numbering(const AxisValues& extents, AxisSet axes);
 
+/// Some indices along one axis: `extent` of them, from `first` on, `step` apart.
+struct AxisRange {
+  int axis;
+  std::int64_t extent;
+  std::int64_t step = 1;
+  std::int64_t first = 0;
+};
+
+/// Ranges that number an array's elements, fastest first. Two may share an axis.
+struct AxisRanges {
+  int count = 0;
+  std::array<AxisRange, max_rank> items;
+
+  void push_back(const AxisRange& range) { items[count++] = range; }
+  const AxisRange* begin() const { return items.data(); }
+  const AxisRange* end() const { return items.data() + count; }
+};
+
 /// The order in which the axes are walked: by the size of the input's strides, and towards higher
 /// addresses. `ordered` keeps the reduced axes in row-major order instead.
 class Traversal {
@@ -69,23 +87,34 @@ public:
     return {kept(layout.strides), reduced(layout.strides)};
   }
   /// The kept axes of an output, which may lack the reduced ones.
-  Dims output(const Layout& layout) const;
+  Dims output(const Layout& layout) const { return kept(strides_of_output(layout)); }
   /// The reduced axes, with the strides that give row-major positions.
   Dims positions() const;
   /// For an input that is a part of a larger array. `numbering` must outlive this.
   void number_by(const Numbering& numbering) { numbering_ = &numbering; }
+  /// Takes only these outputs, in their order. `outputs` must outlive this.
+  void confine_to(const AxisRanges& outputs) { outputs_ = &outputs; }
+
+  /// The kept or the reduced axes, whole and fastest first, less those of extent 1.
+  AxisRanges axes(bool reduced) const;
+  /// An output's stride along each of the input's axes.
+  AxisValues strides_of_output(const Layout& layout) const;
 
 private:
   /// The kept or the reduced axes of an array that has the input's rank and these strides.
-  Dims kept(const AxisValues& strides) const { return project(false, strides); }
-  Dims reduced(const AxisValues& strides) const { return project(true, strides); }
-  Dims project(bool reduced, const AxisValues& strides) const;
+  Dims kept(const AxisValues& strides) const {
+    return project(outputs_ != nullptr ? *outputs_ : axes(false), strides, true);
+  }
+  Dims reduced(const AxisValues& strides) const { return project(axes(true), strides, !ordered_); }
+  /// `upwards` turns round the axes along which the input's addresses fall.
+  Dims project(const AxisRanges& ranges, const AxisValues& strides, bool upwards) const;
 
   Layout input_;
   AxisSet axes_;
   bool ordered_;
   std::array<int, max_rank> order_{};
   const Numbering* numbering_ = nullptr;
+  const AxisRanges* outputs_ = nullptr;
 };
 
 std::ostream& operator<<(std::ostream& stream, const Shape& shape);
