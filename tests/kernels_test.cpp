@@ -114,10 +114,9 @@ TEST_CASE("Many results reach their places in an output of the other layout", "[
   const Engine& engine = Cuda::engine();
   const Op op = GENERATE(Op::sum, Op::argmax, Op::variance, Op::exact_sum);
   const std::vector<std::pair<Layout, Integers>> shapes{
-      {column_major({701, 809, 2}), {2}},
-      {column_major({5, 704, 768}), {0}},
-      {column_major({20011, 6, 9, 3}), {1}},
-      {{{83, 3, 79, 97}, {1, 85, -255, -20400}}, {1}}};
+      {column_major({701, 809, 2}), {2}},    {column_major({5, 704, 768}), {0}},
+      {column_major({12, 701, 809}), {0}},   {column_major({801, 7, 809}), {1}},
+      {column_major({20011, 6, 9, 3}), {1}}, {{{83, 3, 79, 97}, {1, 85, -255, -20400}}, {1}}};
   for (const auto& [layout, axes] : shapes) {
     const Problem problem = make_problem(Type::f32, op, layout, axes);
     const Data data = op == Op::exact_sum ? Data::wide : Data::uniform;

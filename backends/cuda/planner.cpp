@@ -369,7 +369,8 @@ Plan make_plan(const Shape& shape, const Footprint& footprint, const DeviceLimit
 }
 
 int strip_length(const Shape& shape) {
-  if (shape.outputs() < min_strip_outputs || shape.length() > max_length_for_strips) {
+  if (shape.outputs() < min_strip_outputs || shape.length() == 0 ||
+      shape.length() > max_length_for_strips) {
     return 1;
   }
   return shape.length() <= max_tiny_length ? tiny_strip_outputs : strip_outputs;

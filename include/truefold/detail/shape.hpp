@@ -1,5 +1,6 @@
 // A reduction as the kernels see it: `outputs` results, each over `length` elements. Both are
-// numbered in the input's memory order, and each array maps those numbers to its own offsets.
+// numbered in the input's memory order, unless strips.hpp reorders the outputs. Each array maps
+// those numbers to its own offsets.
 #pragma once
 
 #include <truefold/detail/layout.hpp>
