@@ -1,11 +1,14 @@
 #include <support/types.hpp>
+#include <truefold/detail/ranking.hpp>
 #include <truefold/half.hpp>
 
 #include <catch2/catch_template_test_macros.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <map>
 
 namespace {
 
@@ -50,4 +53,30 @@ TEMPLATE_TEST_CASE("A double rounds to the nearest 16-bit float, ties to even", 
   CHECK(bits_of<TestType>(std::numeric_limits<double>::infinity()) == bits);
   CHECK(bits_of<TestType>(1e-320) == 0);
   CHECK(std::isnan(static_cast<float>(TestType(std::numeric_limits<double>::quiet_NaN()))));
+}
+
+TEMPLATE_TEST_CASE("The keys for positions order every 16-bit float by its value", "[half]",
+                   truefold::half, truefold::bfloat16) {
+  using namespace truefold::detail;
+  const auto check = [](const auto& ranking, double sign) {
+    // No number of 16 bits comes near these two.
+    constexpr double as_infinity = 1e100;
+    constexpr double as_nan = 1e200;
+    std::map<double, int> keys;
+    for (unsigned bits = 0; bits <= 0xffffU; ++bits) {
+      const double value = sign * value_of<TestType>(bits);
+      const double rank = std::isnan(value) ? as_nan : std::clamp(value, -as_infinity, as_infinity);
+      const int key = ranking.term(std::bit_cast<TestType>(static_cast<std::uint16_t>(bits)));
+      CAPTURE(sign, bits);
+      REQUIRE(keys.try_emplace(rank, key).first->second == key);
+    }
+    int below = ranking.neutral();
+    for (const auto& ranked : keys) {
+      CAPTURE(sign, ranked.first);
+      REQUIRE(below < ranked.second);
+      below = ranked.second;
+    }
+  };
+  check(TieRanking<TestType, Extreme::greatest>{}, 1);
+  check(TieRanking<TestType, Extreme::least>{}, -1);
 }

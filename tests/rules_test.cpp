@@ -2,6 +2,7 @@
 #include "rules.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -41,6 +42,21 @@ TEMPLATE_TEST_CASE("A NaN of either sign propagates, and the first one gives the
       values[first + 1] = -values[first];
       expect(engine, type, Op::argmin, size, values, first);
       expect(engine, type, Op::argmax, size, values, first);
+    }
+  }
+}
+
+TEMPLATE_TEST_CASE("For positions, NaNs tie whatever their payloads", "[rules]", ENGINES) {
+  const Engine& engine = TestType::engine();
+  const Number fullest = std::bit_cast<double>(std::numeric_limits<std::int64_t>::max());
+  for (const Type type : float_types) {
+    for (const Size size : sizes) {
+      for (const Number later : {fullest, -fullest}) {
+        std::vector<Number> values = with(size, 1, later, {2, size.length() - 1});
+        values[1] = not_a_number;
+        expect(engine, type, Op::argmin, size, values, 1);
+        expect(engine, type, Op::argmax, size, values, 1);
+      }
     }
   }
 }

@@ -63,20 +63,39 @@ template <Real T, Extreme Which> struct ValueRanking : KeyMaximum<T> {
   }
 };
 
-/// A key under which the two zeros tie, and all NaNs tie above every number.
-template <Real T, Extreme Which> struct TieRanking : KeyMaximum<T> {
+/// A key under which the two zeros tie, and every NaN is above every number.
+template <Real T, Extreme Which> struct RoughRanking : KeyMaximum<T> {
   using Key = typename KeyMaximum<T>::Key;
 
   TRUEFOLD_FUNCTION Key term(const T& value) const {
     if constexpr (Integer<T>) {
       return ValueRanking<T, Which>{}.term(value);
     } else {
-      constexpr Key top = KeyMaximum<T>::highest;
-      const auto magnitude = static_cast<Key>(magnitude_bits(value));
-      const bool losing_side = (from_bits<Key>(value) < 0) == (Which == Extreme::greatest);
-      const Key key = losing_side ? static_cast<Key>(-magnitude) : magnitude;
-      return magnitude > static_cast<Key>(FloatFormat<T>::infinity) ? top : key;
+      using Format = FloatFormat<T>;
+      constexpr auto flip = static_cast<Key>(Which == Extreme::greatest ? 0 : Format::sign);
+      constexpr auto minus_infinity = static_cast<Key>(Format::sign | Format::infinity);
+      // Only a number on the losing side of zero is negated, and no NaN.
+      const Key losing = (from_bits<Key>(value) ^ flip) <= minus_infinity ? -1 : 0;
+      return static_cast<Key>((static_cast<Key>(magnitude_bits(value)) ^ losing) - losing);
     }
+  }
+};
+
+/// The same, but all NaNs tie as well.
+template <Real T, Extreme Which> struct TieRanking : KeyMaximum<T> {
+  using Key = typename KeyMaximum<T>::Key;
+
+  TRUEFOLD_FUNCTION static Key from_rough(Key rough) {
+    if constexpr (Integer<T>) {
+      return rough;
+    } else {
+      constexpr auto least_nan = static_cast<Key>(FloatFormat<T>::infinity + 1);
+      return rough < least_nan ? rough : least_nan;
+    }
+  }
+
+  TRUEFOLD_FUNCTION Key term(const T& value) const {
+    return from_rough(RoughRanking<T, Which>{}.term(value));
   }
 };
 

@@ -11,13 +11,15 @@ public:
   using Ranking = TieRanking<T, Which>;
 
   template <class Batch>
-  TRUEFOLD_FUNCTION explicit Winner(const Batch& batch) : key_(fold_batch(Ranking{}, batch)) {}
+  TRUEFOLD_FUNCTION explicit Winner(const Batch& batch)
+      : key_(Ranking::from_rough(fold_batch(Rough{}, batch))) {}
 
   /// Where no element is present, this may be any key.
   TRUEFOLD_FUNCTION typename Ranking::Key key() const { return key_; }
-  TRUEFOLD_FUNCTION bool ties(const T& element) const { return Ranking{}.term(element) == key_; }
+  TRUEFOLD_FUNCTION bool ties(const T& element) const { return Rough{}.term(element) >= key_; }
 
 private:
+  using Rough = RoughRanking<T, Which>;
   typename Ranking::Key key_;
 };
 
