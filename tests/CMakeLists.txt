@@ -1,5 +1,8 @@
 include(Catch)
 
+# The two main test programs instantiate the kernels many times over, and are the slowest to compile.
+set(TRUEFOLD_TEST_FLAGS "" CACHE STRING "More compiler flags for the main test programs' own files")
+
 function(add_skipped_test title lack)
   add_test(NAME "${title}" COMMAND sh -c "echo 'skipped: this build has ${lack}'; exit 4")
   set_tests_properties("${title}" PROPERTIES SKIP_RETURN_CODE 4)
@@ -38,6 +41,7 @@ set(place_tests accumulator_test.cpp complex_test.cpp custom_test.cpp exact_form
   exact_types_test.cpp inputs_test.cpp ragged_test.cpp)
 add_executable(truefold_tests ${view_tests} ${place_tests})
 target_link_libraries(truefold_tests PRIVATE truefold_plain_tests)
+target_compile_options(truefold_tests PRIVATE ${TRUEFOLD_TEST_FLAGS})
 truefold_kokkos_sources(${place_tests} exact_flags_test.cpp)
 if(TRUEFOLD_BACKEND STREQUAL "CUDA")
   target_sources(truefold_tests PRIVATE streams_test.cu)

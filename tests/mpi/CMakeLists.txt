@@ -7,6 +7,7 @@ set(device_tests exact_test.cpp operators_test.cpp)
 add_executable(truefold_mpi_tests world.cpp bad_calls_test.cpp views_test.cpp ${device_tests}
   ../manual/mpi_test.cpp)
 target_link_libraries(truefold_mpi_tests PRIVATE truefold_harness truefold_engines truefold::mpi)
+target_compile_options(truefold_mpi_tests PRIVATE ${TRUEFOLD_TEST_FLAGS})
 truefold_own_flags(truefold_mpi_tests KOKKOS)
 truefold_kokkos_sources(world.cpp bad_calls_test.cpp views_test.cpp ../manual/mpi_test.cpp ${device_tests})
 if(TRUEFOLD_BACKEND STREQUAL "CUDA")
