@@ -48,6 +48,31 @@ TEMPLATE_TEST_CASE("Fused operators return a tuple, or write to one", "[interfac
   CHECK(std::abs(contents(variances)[1] - 2.0 / 3) < 1e-15);
 }
 
+TEMPLATE_TEST_CASE("Many fused results reach outputs of unlike layouts", "[interface]", SPACES) {
+  require_kokkos();
+  const typename TestType::Exec exec;
+  // A GPU takes these in strips along the first output, and a rest.
+  constexpr int rows = 701;
+  constexpr int columns = 809;
+  const auto a = counting<Left<float***, TestType>>("a", rows, columns, 2);
+  Kokkos::deep_copy(Kokkos::subview(a, Kokkos::ALL, Kokkos::ALL, 1), 0.0F);
+  const Right<float**, TestType> peaks("peaks", rows, columns);
+  const Left<double**, TestType> variances("variances", rows, columns);
+  tf::reduce_axis(exec, a, std::tie(peaks, variances), 2, tf::fuse(tf::Max{}, tf::Variance{}));
+  exec.fence();
+
+  const std::vector<float> found_peaks = contents(peaks);
+  const Doubles found_variances = contents(variances);
+  int wrong = 0;
+  for (int place = 0; place < rows * columns; ++place) {
+    const double value = place;
+    const double variance = value * value / 4;
+    wrong += found_peaks[place % rows * columns + place / rows] == value ? 0 : 1;
+    wrong += std::abs(found_variances[place] - variance) <= 1e-6 * variance ? 0 : 1;
+  }
+  CHECK(wrong == 0);
+}
+
 TEMPLATE_TEST_CASE(
     "The variance divides by the count less ddof, and is NaN unless that is positive",
     "[interface]", SPACES) {
