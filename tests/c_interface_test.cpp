@@ -148,6 +148,15 @@ TEMPLATE_TEST_CASE("C gets the operators along each kind of axis", "[c]", Host, 
   }
 }
 
+TEST_CASE("C gets many results in an output of the other layout", "[c]") {
+  const Memory memory = Cuda::engine().memory;
+  RandomProblems random(23);
+  // A GPU takes these in strips and a rest, with results of 1, 4 and 8 bytes.
+  for (const Op op : {Op::any, Op::sum, Op::norm2, Op::argmax, Op::exact_sum}) {
+    check_problem(memory, make_problem(Type::f32, op, column_major({701, 809, 2}), {2}), random);
+  }
+}
+
 TEMPLATE_TEST_CASE("C counts, takes exact means and a ddof, and broadcasts a mask", "[c]", Host,
                    Cuda) {
   const Memory memory = TestType::engine().memory;
