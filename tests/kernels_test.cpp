@@ -70,8 +70,10 @@ TEST_CASE("Each kernel family agrees with CUB and with the reference", "[kernels
                                      {"columns", row_major({203, 1811}), {0}},
                                      {"columns", row_major({5, 50021}), {0}},
                                      {"strided", {{100003, 3}, {5, 1}}, {0}},
-                                     {"runs", row_major({2003, 61, 6}), {0, 2}},
-                                     {"strided", row_major({2003, 61, 2}), {0, 2}}};
+                                     {"runs", row_major({7, 20011, 6}), {0, 2}},
+                                     {"columns", row_major({2003, 61, 6}), {0, 2}},
+                                     {"columns", row_major({2003, 61, 2}), {0, 2}},
+                                     {"columns", row_major({20011, 10, 3}), {0, 2}}};
   for (const Family& family : families) {
     for (const Type type : {Type::i32, Type::f32, Type::f64}) {
       for (const Op op : all_ops) {
@@ -106,6 +108,21 @@ TEST_CASE("The kernels that take bytes in words are right at every alignment", "
     for (std::int64_t misalignment = 0; misalignment < 4; ++misalignment) {
       check_against_reference(engine, problem,
                               random_input(problem, Data::uniform, 7, misalignment));
+    }
+  }
+}
+
+TEST_CASE("Tiny runs and narrow columns in a halo are right for every element size", "[kernels]") {
+  const Engine& engine = Cuda::engine();
+  const Type type = GENERATE(Type::i8, Type::f16, Type::f32, Type::f64);
+  for (const std::int64_t outputs : {2, 5, 13, 31}) {
+    std::vector<Problem> problems{make_problem(
+        type, Op::sum, {{101, 203, outputs}, {205 * (outputs + 2), outputs + 2, 1}}, {0, 1})};
+    for (const std::int64_t run : {2, 7, 16, 17}) {
+      problems.push_back(make_problem(type, Op::sum, row_major({3001, outputs, run}), {0, 2}));
+    }
+    for (const Problem& problem : problems) {
+      check_against_reference(engine, problem, random_input(problem, Data::uniform, 8));
     }
   }
 }

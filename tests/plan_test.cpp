@@ -179,6 +179,11 @@ TEST_CASE("Each kind of shape gets its kernel", "[plan]") {
   CHECK(kernel(shape_of({{400, 400, 400}, {163216, 404, 1}}, {0, 1, 2}), {8, 8, 0}) ==
         Kernel::strided);
   CHECK(kernel(shape_of({{100000, 200, 3}, {1800, 9, 1}}, {0})) == Kernel::columns);
+  CHECK(kernel(shape_of(support::row_major({1000000, 5, 3}), {0, 2})) == Kernel::columns);
+  CHECK(kernel(shape_of(support::row_major({3, 1000000, 12}), {0, 2})) == Kernel::runs);
+  const Shape inside_halo = shape_of({{3000, 3000, 5}, {21014, 7, 1}}, {0, 1});
+  CHECK(kernel(inside_halo) == Kernel::columns);
+  CHECK(kernel(inside_halo, {8, 8, 0}) == Kernel::strided);
 }
 
 TEST_CASE("A large array uses the whole card, whatever its shape and strides", "[plan]") {

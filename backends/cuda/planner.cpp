@@ -36,6 +36,9 @@ public:
     if (interleaves && shape_.contiguous_rows() && !is_short()) {
       return spread(Kernel::rows, 1);
     }
+    if (interleaves && has_tiny_runs()) {
+      return narrow_columns(fitting(tiny_runs_span_bytes, run_bytes(), warp_size));
+    }
     if (interleaves && suits_runs()) {
       return spread(Kernel::runs, 1);
     }
@@ -54,6 +57,9 @@ public:
     if (is_short() ||
         ((shape_.across_outputs() || has_tiny_runs()) && shape_.length() <= max_short_length)) {
       return spread(Kernel::columns, warp_size);
+    }
+    if (interleaves && shape_.across_outputs() && has_costly_offsets()) {
+      return narrow_columns(shape_.abreast());
     }
     return has_tiny_runs() ? spread(Kernel::strided, warp_size) : strided();
   }
@@ -151,10 +157,19 @@ private:
            shape_.kept.fastest().stride < shape_.reduced.dims[1].stride;
   }
 
-  /// Those are read best by neighbouring threads that take neighbouring outputs.
+  int run_bytes() const {
+    return static_cast<int>(shape_.reduced.fastest().extent) * footprint_.element_bytes;
+  }
+
+  /// Those are read best by neighbouring threads that take neighbouring outputs. Lanes that keep
+  /// the order read far apart, so there the outputs alone must make a warp's loads adjacent.
   bool has_tiny_runs() const {
-    return runs_alternate() && shape_.outputs() >= warp_size / 2 &&
-           shape_.reduced.fastest().extent * footprint_.element_bytes <= pack_bytes;
+    if (!runs_alternate() || shape_.reduced.fastest().extent > max_tiny_run) {
+      return false;
+    }
+    const bool fits_pack = run_bytes() <= pack_bytes;
+    return footprint_.ordered ? fits_pack && shape_.outputs() >= warp_size / 2
+                              : fits_pack || shape_.reduced.slower().size >= min_tiny_runs;
   }
   bool has_short_runs() const {
     return runs_alternate() && packs_per_run(shape_, footprint_) <= max_short_run_packs;
@@ -163,7 +178,7 @@ private:
   /// With two elements to a pack, finding the packs costs more than wide loads save.
   bool suits_runs() const {
     return has_runs_kernel(footprint_) && shape_.reduced.fastest().stride == 1 &&
-           shape_.reduced.rank > 1 && !shape_.across_outputs() && !has_tiny_runs() &&
+           shape_.reduced.rank > 1 && !shape_.across_outputs() &&
            (work_.pack_width > 2 || has_short_runs()) &&
            std::max(shape_.length(), shape_.reduced.reach()) < max_runs_reach;
   }
@@ -264,6 +279,18 @@ private:
       }
     }
     return launch;
+  }
+
+  /// Whether an element's offset takes more work than the element does.
+  bool has_costly_offsets() const {
+    return shape_.reduced.rank > 1 && footprint_.element_bytes <= word_bytes && !has_large_state();
+  }
+
+  /// A thread works out one offset for all its columns. Few outputs make the block narrower, so
+  /// that no column stays empty.
+  Launch narrow_columns(std::int64_t width) const {
+    return spread(Kernel::columns,
+                  static_cast<int>(std::min(width, divide_up(shape_.outputs(), work_.columns))));
   }
 
   /// A block spans a narrow array exactly, so that its lanes read one unbroken stretch.

@@ -45,6 +45,11 @@ inline constexpr int min_shifted_length = 32;
 /// Up to this length, a thread of a columns kernel takes several outputs even where few lie
 /// abreast.
 inline constexpr int max_short_length = 16;
+/// Runs of up to this many elements are read as columns, if they fit a pack or an output has at
+/// least so many. The threads abreast then span this many bytes.
+inline constexpr int max_tiny_run = 16;
+inline constexpr int min_tiny_runs = 8;
+inline constexpr int tiny_runs_span_bytes = 2 * line_bytes;
 /// A run of up to this many packs is too short to keep a warp's loads together.
 inline constexpr int max_short_run_packs = 4;
 /// The runs kernel counts an output's elements and offsets in 32 bits.
