@@ -40,7 +40,7 @@ void print_machine(Memory memory) {
 
 std::vector<Case> cases_of(const Options& options) {
   if (!options.shapes.empty()) {
-    return read_shape_list(options.shapes);
+    return read_shape_list(options.shapes, std::cerr);
   }
   if (options.random > 0) {
     return random_cases(options.random, options.seed.value_or(1));
@@ -208,7 +208,11 @@ int run(const Options& options) {
       path.empty() ? std::nullopt : std::optional(OutputFile(path));
 
   const Runtime runtime;
-  Report report;
+  Report report([&](const Report& so_far) {
+    if (!options.csv.empty() && file && file->can_be_rewritten()) {
+      file->write([&](std::ostream& stream) { so_far.write_csv(stream); });
+    }
+  });
   std::function<void(std::ostream&)> content = [&](std::ostream& stream) {
     report.write_csv(stream);
   };
@@ -248,9 +252,9 @@ int main(int argc, char** argv) {
     }
     return bench::run(options);
   } catch (const std::bad_alloc&) {
-    std::cerr << "bench: out of host memory\n";
+    std::cerr << "truefold_bench: out of host memory\n";
   } catch (const std::exception& error) {
-    std::cerr << "bench: " << error.what() << '\n';
+    std::cerr << "truefold_bench: " << error.what() << '\n';
   }
   return 2;
 }

@@ -12,6 +12,8 @@ public:
   /// Throws std::runtime_error now, before any long work, if the file could not be written.
   explicit OutputFile(const std::filesystem::path& path);
 
+  /// A pipe or a device cannot.
+  bool can_be_rewritten() const { return !draft_.empty(); }
   void write(const std::function<void(std::ostream&)>& content) const;
 
 private:

@@ -212,7 +212,7 @@ def main() -> None:
         rows = results.read(arguments.csv)
         results.replace(arguments.csv, with_peers(rows, {name: PEERS[name]() for name in names}))
     except (ImportError, OSError, results.ResultsError) as error:
-        print(f"peers: {error}", file=sys.stderr)
+        print(f"truefold peers: {error}", file=sys.stderr)
         sys.exit(2)
 
 

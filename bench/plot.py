@@ -16,7 +16,7 @@ try:
     from matplotlib import rcParams
     from matplotlib.figure import Figure
 except ImportError:
-    sys.exit("plot: this needs Matplotlib: pip install matplotlib")
+    sys.exit("truefold plot: this needs Matplotlib: pip install matplotlib")
 
 # A label, a marker, and a colour that stays apart for colour-blind readers.
 STYLES = {
@@ -132,7 +132,7 @@ def main() -> None:
             large or shaped, draw_fractions, 7, arguments.folder / f"shapes_{suffix}", arguments.op
         )
     except (OSError, results.ResultsError) as error:
-        print(f"plot: {error}", file=sys.stderr)
+        print(f"truefold plot: {error}", file=sys.stderr)
         sys.exit(2)
 
 

@@ -18,6 +18,7 @@ void Report::add(const Case& shape, support::Type type, const Operation& operati
                  const Comparison& comparison) {
   entries_.push_back(
       {shape, support::name_of(type), operation.name(), comparison.bytes, comparison.measurements});
+  save_(*this);
 }
 
 void Report::add(const Cutting& cutting, const support::Composite& form,
@@ -28,6 +29,7 @@ void Report::add(const Cutting& cutting, const support::Composite& form,
                    {1}};
   entries_.push_back(
       {shape, name_of(form.type), name_of(form.kind), comparison.bytes, comparison.measurements});
+  save_(*this);
 }
 
 void Report::print_latest(std::ostream& stream) const {
@@ -108,8 +110,8 @@ bool Report::print_faults(std::ostream& stream) const {
   for (const Entry& entry : entries_) {
     for (const Measurement& row : entry.measurements) {
       if (row.ours && !row.mismatch.empty()) {
-        stream << "wrong result from " << row.implementation << " on " << entry.title() << ": "
-               << row.mismatch << '\n';
+        stream << "truefold_bench: wrong result from " << row.implementation << " on "
+               << entry.title() << ": " << row.mismatch << '\n';
         any = true;
       }
     }

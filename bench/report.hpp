@@ -5,18 +5,22 @@
 #include "comparison.hpp"
 #include "options.hpp"
 
+#include <functional>
 #include <iosfwd>
 
 namespace bench {
 
 class Report {
 public:
+  /// `save` is called after each entry, so that a run which is stopped keeps its rows so far.
+  explicit Report(std::function<void(const Report&)> save) : save_(std::move(save)) {}
+
   void add(const Case& shape, support::Type type, const Operation& operation,
            const Comparison& comparison);
   /// Its shape is given as (segments, their mean length, 1).
   void add(const Cutting& cutting, const support::Composite& form, const Comparison& comparison);
 
-  /// The entry added last, on one line: a run that is cut short still leaves its figures.
+  /// The entry added last, on one line.
   void print_latest(std::ostream& stream) const;
   void print_table(std::ostream& stream) const;
   /// The geometric mean and the worst floor fraction over the large shapes.
@@ -36,6 +40,7 @@ private:
     std::string title() const;
   };
 
+  std::function<void(const Report&)> save_;
   std::vector<Entry> entries_;
 };
 

@@ -99,6 +99,19 @@ public:
     return !is_blank && !is_comment && row.fields != header_.fields;
   }
 
+  /// What a spreadsheet calls its totals stands where the name does, or else in the first column.
+  std::optional<std::string> summary_label(const Record& row) const {
+    static const std::regex label(
+        "((grand |sub-?)?totals?|summe|gesamt(summe|ergebnis)?|ergebnis|totale|totaal|totalt) ?:?",
+        std::regex::icase);
+    for (const std::string& text : {field(row, family_.value_or(0)), row.fields.front()}) {
+      if (text.size() <= max_number_bytes && std::regex_match(text, label)) {
+        return text;
+      }
+    }
+    return {};
+  }
+
   Case shape_in(const Record& row) const {
     for (std::size_t column = header_.fields.size(); column < row.fields.size(); ++column) {
       if (!row.fields[column].empty()) {
@@ -144,7 +157,7 @@ bool is_header(const Record& record) {
 
 } // namespace
 
-std::vector<Case> parse_shape_list(const std::string& bytes) {
+std::vector<Case> parse_shape_list(const std::string& bytes, std::vector<SummaryRow>* left_out) {
   const std::string text = decoded(bytes);
   std::string fault = "no line of it names the columns family, outer, length and inner";
   for (const char separator : {',', ';', '\t', '|'}) {
@@ -161,8 +174,15 @@ std::vector<Case> parse_shape_list(const std::string& bytes) {
     const Table table(*header, separator);
     std::vector<Case> cases;
     for (auto row = header + 1; row != records.end(); ++row) {
-      if (table.has_shape(*row)) {
+      if (!table.has_shape(*row)) {
+        continue;
+      }
+      const std::optional<std::string> label =
+          cases.empty() ? std::nullopt : table.summary_label(*row);
+      if (!label) {
         cases.push_back(table.shape_in(*row));
+      } else if (left_out != nullptr) {
+        left_out->push_back({row->line, *label});
       }
     }
     if (cases.empty()) {
@@ -174,7 +194,7 @@ std::vector<Case> parse_shape_list(const std::string& bytes) {
                                                          : fault);
 }
 
-std::vector<Case> read_shape_list(const std::string& path) try {
+std::vector<Case> read_shape_list(const std::string& path, std::ostream& notes) try {
   std::ifstream file(path, std::ios::binary);
   std::string bytes(max_file_bytes, '\0');
   file.read(bytes.data(), std::ssize(bytes));
@@ -182,7 +202,13 @@ std::vector<Case> read_shape_list(const std::string& path) try {
     throw std::invalid_argument(file.good() ? "it has more than 16 MiB" : std::strerror(errno));
   }
   bytes.resize(file.gcount());
-  return parse_shape_list(bytes);
+  std::vector<SummaryRow> left_out;
+  std::vector<Case> cases = parse_shape_list(bytes, &left_out);
+  for (const SummaryRow& row : left_out) {
+    notes << "truefold_bench: line " << row.line << " of " << path << " is left out: '" << row.label
+          << "' marks a row of totals. Rename it if it is a shape\n";
+  }
+  return cases;
 } catch (const std::invalid_argument& error) {
   throw std::invalid_argument("cannot read the shapes in " + path + ": " + error.what());
 }

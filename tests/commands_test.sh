@@ -36,6 +36,7 @@ poisson_example)
   (($(sort -u "$work/digests" | wc -l) > 1))
   ;;
 thread_counts)
+  "$build/tests/truefold_tests" 'MPFR gives*' >/dev/null || (($? != 4)) || skip "this build has no MPFR"
   for threads in $(seq 16); do
     OMP_NUM_THREADS=$threads OMP_WAIT_POLICY=passive \
       expect 0 'passed' "$build/tests/truefold_tests" '[threads]~"*Cuda",[wind]"*Host"'
@@ -73,9 +74,25 @@ bench_shapes)
   expect 0 'sum i32 =ice; thin (3, 1024, 2)' "$bench" --shapes "$work/shapes.csv" --csv "$work/own.csv" --op sum --type i32
   expect 0 "\"'=ice; thin\",3,1024,2,i32,sum,truefold," cat "$work/own.csv"
   expect 2 'would overwrite the shapes' "$bench" --shapes "$work/shapes.csv" --csv "$work/shapes.csv"
+  printf 'name,outer,length,inner\nice,3,8,2\nsea,1,9,1\nTotal,4,17,3\n' >"$work/total.csv"
+  expect 0 "line 4 of $work/total.csv is left out: 'Total' marks" "$bench" --shapes "$work/total.csv" --csv "$work/own.csv" --op sum --type i32 --impl truefold
+  test "$(cut -d, -f1 "$work/own.csv" | xargs)" = 'family ice sea'
   echo 'vast;1000000;1000000;1' >>"$work/shapes.csv"
   expect 2 'vast (1000000, 1000000, 1) of f32 needs more memory' "$bench" --shapes "$work/shapes.csv"
   expect 0 'sum i8 truefold 2 ' "$bench" --random 2 --seed 3 --type i8
+  ;;
+bench_stopped)
+  "$bench" --csv "$work/some.csv" --impl truefold >/dev/null 2>"$work/progress" &
+  for _ in $(seq 600); do
+    if grep -q '^\[2/' "$work/progress" || ! kill -0 $! 2>/dev/null; then
+      break
+    fi
+    sleep 0.1
+  done
+  if ! kill -KILL $! 2>/dev/null; then
+    expect 0 'a benchmark that still runs' sh -c "cat '$work/progress'; exit 2"
+  fi
+  diff <(sed -n '2,3s/$/,f32,sum,truefold,1/p' "$source_dir/bench/shapes.csv") <(sed -n 2,3p "$work/some.csv" | cut -d, -f1-7,10)
   ;;
 python_tools)
   if ! python3 -c 'import matplotlib, numpy' 2>/dev/null; then
@@ -100,7 +117,7 @@ python_tools)
 bench_refusals)
   expect 2 "cannot read the shapes in $work/absent.csv: No such file" "$bench" --shapes "$work/absent.csv"
   expect 2 "--random takes a count from 1 to 100000, not '0'" "$bench" --random 0
-  expect 2 '--seed needs --random' "$bench" --seed 1
+  expect 2 'truefold_bench: --seed needs --random' "$bench" --seed 1
   expect 2 "unknown operator 'median'" "$bench" --op median
   expect 2 '--axis and --output need --input' "$bench" --axis 1
   expect 2 '--csv needs a value' "$bench" --csv

@@ -38,6 +38,8 @@ TEST_CASE("A list of shapes reads the same however a spreadsheet saved it", "[sh
       "family,outer,length,inner\nice,1,1048576,2\nsea,30,1024,1\n"s,
       "\xef\xbb\xbf"
       "Family,Outer,Length,Inner\r\nice,1,\"1,048,576\",2\r\n,,,\r\nsea,30,\"1,024\",1"s,
+      "name,outer,length,inner\nice,1,1048576,2\nsea,30,1024,1\nTotal,31,1049600,3\n"s,
+      "name,outer,length,inner\nice,1,1048576,2\nSubtotal:,,,2\nsea,30,1024,1\n\nGRAND TOTAL,,,3\n"s,
       "sep=;\rfamily;outer;length;inner;;\rice;1;1.048.576;2,00;;\rsea;3,00E+01;1 024;1;;\r"s,
       "My shapes, March,,\n\n inner , note, length, name, outer\n2.0, \"a, \"\"b\"\"\nc\", 1048576, ice, 1\n# old\n1,,1024,\"sea\",30\n"s,
       utf16("family\touter\tlength\tinner\r\nice\t1\t1048576\t2\r\nsea\t30\t1024\t1\r\n"));

@@ -194,9 +194,12 @@ bool agrees(const Problem& problem, const Expected& expected, Number found, Accu
   }
   const Number single = strict ? 1e-6L : 1e-4L;
   const Number twice = strict ? 1e-13L : 1e-10L;
+  const bool is_single = problem.result() == Type::f32;
+  // A subnormal result has fewer digits than the tolerance counts on.
+  const Number least_step = expected.scale > 0 ? (is_single ? 0x1p-149L : 0x1p-1074L) : 0;
   return std::isfinite(expected.scale) &&
          std::abs(found - expected.value) <=
-             (problem.result() == Type::f32 ? single : twice) * expected.scale;
+             (is_single ? single : twice) * expected.scale + least_step / 2;
 }
 
 } // namespace
