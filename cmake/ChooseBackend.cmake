@@ -2,7 +2,7 @@
 # CMake must compile a file that launches kernels.
 
 if(NOT BACKEND MATCHES "^([Cc][Uu][Dd][Aa]|[Oo][Pp][Ee][Nn][Mm][Pp])?$")
-  message(FATAL_ERROR "BACKEND is '${BACKEND}', but it must be CUDA or OpenMP.")
+  message(FATAL_ERROR "truefold: BACKEND is '${BACKEND}', but it must be CUDA or OpenMP.")
 endif()
 include(${CMAKE_CURRENT_LIST_DIR}/FindKokkosForBackend.cmake)
 
@@ -32,7 +32,7 @@ elseif(NOT requested_backend STREQUAL "OPENMP")
 endif()
 
 if(requested_backend STREQUAL "CUDA" AND cuda_obstacle)
-  message(FATAL_ERROR "BACKEND=CUDA is impossible: ${cuda_obstacle}.")
+  message(FATAL_ERROR "truefold: BACKEND=CUDA is impossible: ${cuda_obstacle}.")
 elseif(requested_backend STREQUAL "OPENMP")
   set(TRUEFOLD_BACKEND OpenMP)
   set(reason "as requested")
@@ -69,6 +69,11 @@ if(TRUEFOLD_DEVICE_LANGUAGE STREQUAL "CUDA" AND NOT DEFINED CMAKE_CUDA_ARCHITECT
   else()
     set(CMAKE_CUDA_ARCHITECTURES native CACHE STRING "CUDA architectures")
   endif()
+endif()
+if(TRUEFOLD_BACKEND STREQUAL "CUDA" AND TRUEFOLD_DEVICE_LANGUAGE STREQUAL "CUDA"
+   AND CMAKE_CUDA_ARCHITECTURES MATCHES "(^|;)([1-6][0-9])(-[a-z]+)?(;|$)")
+  message(FATAL_ERROR "truefold: the CUDA kernels need compute capability 7.0 or later, but "
+    "CMAKE_CUDA_ARCHITECTURES has ${CMAKE_MATCH_2}.")
 endif()
 enable_language(${TRUEFOLD_DEVICE_LANGUAGE})
 if(TRUEFOLD_DEVICE_LANGUAGE STREQUAL "CUDA")

@@ -25,6 +25,6 @@ endif()
 string(TOUPPER "${BACKEND}" requested_backend)
 if(requested_backend STREQUAL "OPENMP" AND NOT Kokkos_DEVICES MATCHES "OPENMP|CUDA|HIP|SYCL")
   message(FATAL_ERROR
-    "BACKEND=OpenMP needs a Kokkos with OpenMP or with a device backend, but ${Kokkos_DIR} has "
+    "truefold: BACKEND=OpenMP needs a Kokkos with OpenMP or with a device backend, but ${Kokkos_DIR} has "
     "only: ${Kokkos_DEVICES}. Build Kokkos with -DKokkos_ENABLE_OPENMP=ON.")
 endif()

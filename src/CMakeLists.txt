@@ -21,9 +21,10 @@ truefold_own_flags(truefold_exact_runs)
 
 # The CUDA plan is plain host code. It is in every build, so that it is tested in every build.
 add_library(truefold
-  checks.cpp index_map.cpp layout.cpp mpi_attempt.cpp mpi_portion.cpp overlap.cpp profiling.cpp
-  shape.cpp strips.cpp ../backends/cuda/exact/plan.cpp ../backends/cuda/plan.cpp
-  ../backends/cuda/planner.cpp ../backends/kokkos/plan.cpp ../backends/kokkos/transpose.cpp
+  checks.cpp host_memory.cpp index_map.cpp kept_views.cpp layout.cpp mpi_attempt.cpp mpi_portion.cpp
+  overlap.cpp profiling.cpp shape.cpp strips.cpp traps.cpp ../backends/cuda/exact/plan.cpp
+  ../backends/cuda/plan.cpp ../backends/cuda/planner.cpp ../backends/kokkos/host_threads.cpp
+  ../backends/kokkos/plan.cpp ../backends/kokkos/transpose.cpp
   ${precompiled} $<TARGET_OBJECTS:truefold_exact_runs>)
 truefold_library(truefold truefold)
 target_compile_features(truefold PUBLIC cxx_std_20)
@@ -34,7 +35,8 @@ set(truefold_includes
 target_include_directories(truefold PUBLIC ${truefold_includes})
 target_link_libraries(truefold PUBLIC Kokkos::kokkos)
 truefold_own_flags(truefold KOKKOS)
-truefold_kokkos_sources(checks.cpp profiling.cpp ../backends/cuda/scratch_pool.cpp ${precompiled})
+truefold_kokkos_sources(checks.cpp kept_views.cpp profiling.cpp ../backends/cuda/scratch_pool.cpp
+  ../backends/kokkos/host_threads.cpp ${precompiled})
 
 if(TRUEFOLD_BACKEND_CUDA)
   truefold_instances(kernels precompiled_cuda.cu TRUEFOLD_ELEMENT ${elements})

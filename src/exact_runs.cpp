@@ -14,7 +14,7 @@
 #include <cmath>
 
 #ifdef __FAST_MATH__
-#error "this file must not be compiled with -ffast-math"
+#error "truefold: this file must not be compiled with -ffast-math"
 #endif
 
 #define ALWAYS_INLINE __attribute__((always_inline))
@@ -25,7 +25,8 @@ namespace {
 constexpr int level_bits = 52;
 /// Beyond this many, adding in integers is about as fast.
 constexpr int max_levels = 6;
-static_assert(max_batch_size < 1 << (64 - level_bits), "a level's total must fit 64 bits");
+static_assert(max_batch_size < 1 << (64 - level_bits),
+              "truefold: a level's total must fit 64 bits");
 
 /// The vector unit takes a multiple of this many numbers.
 constexpr int min_count = 16;

@@ -1,38 +1,51 @@
 #include <truefold/detail/checks.hpp>
+#include <truefold/detail/host_memory.hpp>
 #include <truefold/detail/mpi/attempt.hpp>
 
 #include <stdexcept>
 
 namespace truefold::detail::ranks {
+namespace {
 
-Status Attempt::status(int rank, std::int64_t fingerprint) const {
+constexpr std::int64_t rejected = 1;
+constexpr std::int64_t failed = std::int64_t{1} << 32;
+
+} // namespace
+
+Status Attempt::status(int rank, const Fingerprints& fingerprints) const {
   try {
     if (error_) {
       std::rethrow_exception(error_);
     }
-    return {.fingerprint = fingerprint};
+    return {.fingerprints = fingerprints};
   } catch (const std::invalid_argument&) {
-    return {.rejected = 1, .culprits = rank};
+    return {.failures = rejected, .culprits = rank};
   } catch (...) {
-    return {.failed = 1, .culprits = rank};
+    return {.failures = failed, .culprits = rank};
   }
 }
 
 void Attempt::conclude(const char* call, const Status& total) const {
   if (error_) {
-    std::rethrow_exception(error_);
+    naming_bad_alloc(call, [&] { std::rethrow_exception(error_); });
   }
-  const std::int64_t count = total.rejected + total.failed;
+  const std::int64_t count = total.failures / failed + total.failures % failed;
   if (count == 0) {
     return;
   }
   const std::string who = count == 1 ? "rank " + std::to_string(total.culprits)
                                      : std::to_string(count) + " other ranks";
-  if (total.failed == 0) {
+  if (total.failures < failed) {
     reject(call, "an argument is wrong on " + who + ", whose own error gives the cause");
   }
   throw std::runtime_error(std::string(call) + ": the call failed on " + who +
                            ", whose own error gives the cause");
+}
+
+void check_operation(const char* call, std::int64_t own, const Status& total, int ranks) {
+  if (total.fingerprints.operation != ranks * own) {
+    reject(call, "the ranks disagree on the operator, on its ddof or on the element type");
+  }
 }
 
 } // namespace truefold::detail::ranks

@@ -1,3 +1,4 @@
+#include <truefold/detail/mpi/fingerprint.hpp>
 #include <truefold/detail/mpi/portion.hpp>
 
 #include "text.hpp"
@@ -6,14 +7,6 @@
 
 namespace truefold::detail::ranks {
 namespace {
-
-std::int64_t fingerprint_of(std::span<const std::int64_t> values, std::uint64_t seed = 0) {
-  for (const std::int64_t value : values) {
-    seed = (seed + 1 + static_cast<std::uint64_t>(value)) * 0x9e3779b97f4a7c15U;
-    seed ^= seed >> 29U;
-  }
-  return static_cast<std::int64_t>(seed >> 24U);
-}
 
 void check_block(const char* call, const Argument& input, const mpi::Block& block) {
   const auto refuse = [&](const std::string& reason) {
@@ -89,8 +82,10 @@ Interval Portion::interval() const {
 std::int64_t Portion::fingerprint() const {
   // Where every axis is reduced, the ranks' inputs need not have as many.
   const unsigned kept = AxisSet::all(whole_.size()).bits & ~axes_.bits;
-  const std::int64_t form[] = {kept, kept != 0 ? whole_.size() : 0};
-  return fingerprint_of(form, has_block_ ? fingerprint_of({whole_.begin(), whole_.end()}, 1) : 0);
+  Fingerprint form;
+  form.add(kept).add(kept != 0 ? whole_.size() : 0);
+  return (has_block_ ? form.add(whole_.size()).add(std::span(whole_.begin(), whole_.end())) : form)
+      .value();
 }
 
 void Portion::check_fingerprints(const char* call, std::int64_t total, int ranks) const {
@@ -109,7 +104,7 @@ Claim Portion::claim() const {
   for (int axis = 0; axis < whole_.size(); ++axis) {
     own.extents[axis] = axes_.contains(axis) ? 0 : whole_[axis];
   }
-  own.fingerprint = fingerprint_of(own.extents);
+  own.fingerprint = Fingerprint().add(own.extents).value();
   return own;
 }
 
@@ -120,7 +115,7 @@ void Portion::settle(const char* call, const Claim& total) {
   std::int64_t means[max_rank];
   std::ranges::transform(total.extents, means,
                          [&](std::int64_t sum) { return sum / total.claims; });
-  if (total.fingerprint != total.claims * fingerprint_of(means)) {
+  if (total.fingerprint != total.claims * Fingerprint().add(means).value()) {
     disagree(call, "the extents of the kept axes, which only an mpi::Block can spread");
   }
   for (int axis = 0; axis < whole_.size(); ++axis) {

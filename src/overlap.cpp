@@ -19,14 +19,18 @@ public:
     if (size == 0 || least == most) {
       return;
     }
-    Term* const end = terms_.data() + term_count_;
-    Term* const place = std::find_if(terms_.data(), end, [&](Term t) { return t.step <= size; });
-    if (place == end || place->step != size) {
-      std::copy_backward(place, end, end + 1);
-      *place = {size, 0};
-      ++term_count_;
+    int place = 0;
+    while (place < term_count_ && terms_[place].step > size) {
+      ++place;
     }
-    place->most += most - least;
+    if (place == term_count_ || terms_[place].step != size) {
+      // Not std::copy_backward, of which g++ 13 warns falsely.
+      for (int later = term_count_++; later > place; --later) {
+        terms_[later] = terms_[later - 1];
+      }
+      terms_[place] = {size, 0};
+    }
+    terms_[place].most += most - least;
   }
 
   /// Whether the left side can equal any target from `least` to `most`.

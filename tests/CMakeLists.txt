@@ -24,8 +24,8 @@ truefold_own_flags(truefold_harness)
 
 add_library(truefold_plain_tests OBJECT
   estimate_test.cpp exact_sum_test.cpp half_test.cpp index_map_test.cpp kernels_test.cpp large_test.cpp
-  npy_test.cpp overlap_test.cpp plan_test.cpp property_test.cpp reference_test.cpp rules_test.cpp
-  shape_list_test.cpp statistics_test.cpp strips_test.cpp)
+  npy_test.cpp overlap_test.cpp plan_test.cpp property_test.cpp range_test.cpp reference_test.cpp
+  rules_test.cpp  shape_list_test.cpp statistics_test.cpp strips_test.cpp)
 target_include_directories(truefold_plain_tests PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include)
 target_compile_definitions(truefold_plain_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(truefold_plain_tests PUBLIC truefold_bench_io Catch2::Catch2)
@@ -33,12 +33,13 @@ truefold_own_flags(truefold_plain_tests)
 if(TRUEFOLD_WITH_C)
   target_sources(truefold_plain_tests PRIVATE c_interface_test.cpp)
   target_link_libraries(truefold_plain_tests PUBLIC truefold::c)
+  target_compile_definitions(truefold_plain_tests PUBLIC HAS_C_INTERFACE)
 endif()
 
-set(view_tests bad_calls_test.cpp composition_test.cpp host_threads_test.cpp interface_test.cpp
-  profiling_test.cpp)
+set(view_tests bad_calls_test.cpp composition_test.cpp interface_test.cpp profiling_test.cpp
+  stack_test.cpp traps_test.cpp)
 set(place_tests accumulator_test.cpp complex_test.cpp custom_test.cpp exact_forms_test.cpp
-  exact_types_test.cpp inputs_test.cpp ragged_test.cpp)
+  exact_types_test.cpp inputs_test.cpp ragged_test.cpp values_test.cpp)
 add_executable(truefold_tests ${view_tests} ${place_tests})
 target_link_libraries(truefold_tests PRIVATE truefold_plain_tests)
 target_compile_options(truefold_tests PRIVATE ${TRUEFOLD_TEST_FLAGS})
@@ -74,6 +75,25 @@ endforeach()
 catch_discover_tests(truefold_tests TEST_SPEC "[large]" DISCOVERY_MODE PRE_TEST
   PROPERTIES SKIP_RETURN_CODE 4 LABELS large RUN_SERIAL TRUE)
 
+# With four threads on any machine.
+add_executable(truefold_hybrid_tests hybrid_test.cpp)
+target_link_libraries(truefold_hybrid_tests PRIVATE truefold_support truefold::truefold Catch2::Catch2
+  $<TARGET_NAME_IF_EXISTS:truefold::c>)
+target_compile_definitions(truefold_hybrid_tests PRIVATE $<$<BOOL:${TRUEFOLD_WITH_C}>:HAS_C_INTERFACE>)
+target_compile_options(truefold_hybrid_tests PRIVATE ${TRUEFOLD_TEST_FLAGS})
+truefold_own_flags(truefold_hybrid_tests KOKKOS)
+truefold_kokkos_sources(hybrid_test.cpp)
+catch_discover_tests(truefold_hybrid_tests DISCOVERY_MODE PRE_TEST
+  PROPERTIES SKIP_RETURN_CODE 4 TIMEOUT 300 ENVIRONMENT OMP_NUM_THREADS=4)
+
+if(TRUEFOLD_BACKEND STREQUAL "CUDA" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_executable(truefold_cards_tests cards_test.cpp)
+  target_link_libraries(truefold_cards_tests PRIVATE truefold::truefold Catch2::Catch2WithMain ${CMAKE_DL_LIBS})
+  truefold_own_flags(truefold_cards_tests KOKKOS)
+  truefold_device_sources(cards_test.cpp)
+  catch_discover_tests(truefold_cards_tests DISCOVERY_MODE PRE_TEST PROPERTIES SKIP_RETURN_CODE 4)
+endif()
+
 add_subdirectory(mpi)
 include(Manual.cmake)
 if(TRUEFOLD_INSTALL)
@@ -92,6 +112,7 @@ add_command_test(installed_package "The examples build against the installed pac
 add_command_test(thread_counts "Exact sums have the same bits on 1 to 16 threads" large)
 add_command_test(bench_input "The benchmark reduces and saves a user's array")
 add_command_test(bench_shapes "The benchmark times a user's shapes and random ones")
+add_command_test(bench_stopped "A benchmark that is stopped keeps its rows so far" large)
 add_command_test(python_tools "The Python tools add a peer to a CSV, and draw it")
 add_command_test(bench_refusals "The benchmark refuses bad arguments with the cause")
 add_command_test(bench_csv "The benchmark's CSV has every listed shape, with right results" large)
@@ -108,7 +129,8 @@ set(misuse 0)
 foreach(message "cannot reach the input's memory" "cannot reach the output's memory"
     "cannot hold the operator's result" "cannot depend on a run-time list" "strategies are CUDA kernels"
     "has no weighted form" "not an operator on the input's element type" "would narrow the elements"
-    "an ExactAccumulator takes numbers")
+    "an ExactAccumulator takes numbers" "or change their sign" "write one such as 0.0"
+    "would change the sign of some elements")
   math(EXPR misuse "${misuse} + 1")
   add_library(misuse_${misuse} OBJECT EXCLUDE_FROM_ALL misuse.cpp)
   target_compile_definitions(misuse_${misuse} PRIVATE MISUSE=${misuse})

@@ -7,6 +7,7 @@ using namespace tests;
 
 TEMPLATE_TEST_CASE("An accumulator takes arrays, products and single values, and rounds once",
                    "[exact]", Host, Cuda) {
+  require_mpfr();
   for (std::uint64_t seed = 0; seed < std::uint64_t{4} * hardness_count; ++seed) {
     INFO(seed);
     const auto length = static_cast<std::int64_t>(1 + seed * seed * 7);
@@ -69,6 +70,7 @@ TEST_CASE("An accumulator rounds no number on its way in", "[exact]") {
 }
 
 TEST_CASE("An accumulator that doubles itself carries on to 2^62 elements", "[exact]") {
+  require_mpfr();
   const Doubles values{0x1.fffffffffffffp-3, -0x1.fffffffffffffp-700, 0x1p-1074};
   tf::ExactAccumulator<double> total;
   for (const double value : values) {
@@ -83,6 +85,7 @@ TEST_CASE("An accumulator that doubles itself carries on to 2^62 elements", "[ex
 }
 
 TEST_CASE("The states of a million ranks add up as plain integers without overflow", "[exact]") {
+  require_mpfr();
   using Sums = tf::detail::WideSums<tf::detail::TermFormat<double, 1>, 1>;
   constexpr std::int64_t ranks = 1 << 20;
   for (const double sign : {1, -1}) {

@@ -76,6 +76,7 @@ template <class T> bool check_row(const Doubles& x, const Doubles& y) {
 
 TEMPLATE_TEST_CASE("The first pass proves no wrong result, and proves nearly all ordinary ones",
                    "[exact]", float, double) {
+  require_mpfr();
   const Type type = std::is_same_v<TestType, float> ? Type::f32 : Type::f64;
   int ordinary_doubts = 0;
   for (std::uint64_t seed = 0; seed < std::uint64_t{1000} * hardness_count; ++seed) {
@@ -90,6 +91,7 @@ TEMPLATE_TEST_CASE("The first pass proves no wrong result, and proves nearly all
 }
 
 TEMPLATE_TEST_CASE("The first pass rounds no mean twice beside a tie", "[exact]", float, double) {
+  require_mpfr();
   constexpr int precision = std::numeric_limits<TestType>::digits;
   for (const int count : {3, 5, 6, 7}) {
     for (int odd = 1; odd < 8; odd += 2) {

@@ -83,6 +83,7 @@ template <class Tag, class T> void check_compiled_here(const Modes& modes) {
 
 TEMPLATE_TEST_CASE("Compiling with fast math changes no bit of an exact result", "[exact][flags]",
                    ENGINES) {
+  require_mpfr();
 #ifndef __FAST_MATH__
   FAIL("this file must be compiled with -ffast-math");
 #endif
@@ -93,6 +94,7 @@ TEMPLATE_TEST_CASE("Compiling with fast math changes no bit of an exact result",
 
 TEMPLATE_TEST_CASE("Linking with -ffast-math changes no bit of an exact sum", "[exact][flags]",
                    ENGINES) {
+  require_mpfr();
   const Engine& engine = TestType::engine();
   const Modes modes;
   for (const Type type : {Type::f32, Type::f64}) {
@@ -123,6 +125,7 @@ TEST_CASE("skip_nan leaves out only the products that are truly NaN", "[exact][f
 }
 
 TEST_CASE("Fast math changes no bit of an accumulator's sum", "[exact][flags]") {
+  require_mpfr();
   const Modes modes;
   for (std::uint64_t seed = 0; seed < std::uint64_t{4} * hardness_count; ++seed) {
     const Doubles values = hard_row(Type::f32, 20, seed);

@@ -45,6 +45,7 @@ template <class Tag, class T> Field<Tag, T> blank(const Integers& extents) {
 
 TEMPLATE_TEST_CASE("Masked exact operators, fused with others, agree with MPFR", "[exact]",
                    ENGINES) {
+  require_mpfr();
   for_each_hard_shape(5, [](const Problem& shape, std::uint64_t seed) {
     const HardField<TestType, double> x(shape, seed);
     const Doubles values = x.doubles();
@@ -74,6 +75,7 @@ TEMPLATE_TEST_CASE("Masked exact operators, fused with others, agree with MPFR",
 
 TEMPLATE_TEST_CASE("An output of doubles gets the exact sum of floats in full precision", "[exact]",
                    ENGINES) {
+  require_mpfr();
   for_each_hard_shape(7, [](const Problem& shape, std::uint64_t seed) {
     const HardField<TestType, float> x(shape, seed);
     const auto out = blank<TestType, double>(shape.output.extents);
@@ -84,6 +86,7 @@ TEMPLATE_TEST_CASE("An output of doubles gets the exact sum of floats in full pr
 }
 
 TEMPLATE_TEST_CASE("Exact sums over segments agree with MPFR", "[exact][ragged]", ENGINES) {
+  require_mpfr();
   for_each_cutting([](const Integers& offsets, std::int64_t length) {
     const Doubles values = hard_segments(Type::f64, offsets);
     const HardField<TestType, double> x(row_major({length}), values, 1);
@@ -98,6 +101,7 @@ TEMPLATE_TEST_CASE("Exact sums over segments agree with MPFR", "[exact][ragged]"
 }
 
 TEMPLATE_TEST_CASE("Exact means over runs of keys agree with MPFR", "[exact][ragged]", ENGINES) {
+  require_mpfr();
   for_each_cutting([](Integers offsets, std::int64_t length) {
     offsets.erase(std::unique(offsets.begin(), offsets.end()), offsets.end());
     const std::int64_t runs = std::ssize(offsets) - 1;

@@ -69,6 +69,7 @@ void check_any_order(const Engine& engine, Type type, const Integers& extents, D
 } // namespace
 
 TEST_CASE("MPFR gives the known answers, and the hard rows are hard", "[exact]") {
+  require_mpfr();
   constexpr double most = std::numeric_limits<double>::max();
   const auto sum = [](const Doubles& values) { return rounded_sum(Type::f64, values); };
   CHECK(difference(Doubles{sum({1, 0x1p-53}), sum({1, 0x1p-53, 0x1p-1074}),
@@ -88,6 +89,7 @@ TEST_CASE("MPFR gives the known answers, and the hard rows are hard", "[exact]")
 }
 
 TEST_CASE("The benchmark's reference for exact sums agrees with MPFR", "[exact][reference]") {
+  require_mpfr();
   for (std::uint64_t seed = 0; seed < 2000; ++seed) {
     const Type type = seed % 2 == 0 ? Type::f32 : Type::f64;
     const auto length = static_cast<std::int64_t>(1 + seed % 41);
@@ -108,6 +110,7 @@ TEST_CASE("The benchmark's reference for exact sums agrees with MPFR", "[exact][
 
 TEMPLATE_TEST_CASE("A flat exact sum agrees with MPFR on every kind of hard input", "[exact]",
                    ENGINES) {
+  require_mpfr();
   const Engine& engine = TestType::engine();
   std::uint64_t seed = 0;
   for (const Type type : {Type::f32, Type::f64}) {
@@ -125,6 +128,7 @@ TEMPLATE_TEST_CASE("A flat exact sum agrees with MPFR on every kind of hard inpu
 
 TEMPLATE_TEST_CASE("Exact sums along any axes agree with MPFR, hard outputs beside easy ones",
                    "[exact]", ENGINES) {
+  require_mpfr();
   const Engine& engine = TestType::engine();
   std::uint64_t seed = 0;
   for (const Type type : {Type::f32, Type::f64}) {
@@ -140,6 +144,7 @@ TEMPLATE_TEST_CASE("Exact sums along any axes agree with MPFR, hard outputs besi
 
 TEMPLATE_TEST_CASE("Exact sums that fill the machine agree with MPFR", "[exact][fills-card]",
                    ENGINES) {
+  require_mpfr();
   const Engine& engine = TestType::engine();
   for (const Type type : {Type::f32, Type::f64}) {
     for (const Integers& extents : {Integers{200003, 5, 1},
@@ -157,6 +162,7 @@ TEMPLATE_TEST_CASE("Exact sums that fill the machine agree with MPFR", "[exact][
 
 TEMPLATE_TEST_CASE("An exact sum has the same bits when permuted, misaligned and transposed",
                    "[exact][threads]", ENGINES) {
+  require_mpfr();
   const Engine& engine = TestType::engine();
   const Integers extents{31, 53, 101};
   const Type type = GENERATE(Type::f32, Type::f64);
@@ -189,6 +195,7 @@ TEST_CASE("Kokkos runs the threads that OMP_NUM_THREADS asks for", "[.][threads]
 }
 
 TEST_CASE("The CPU's rounding mode changes no bit of an exact sum", "[exact]") {
+  require_mpfr();
   const Engine& engine = Host::engine();
   const int mode = GENERATE(FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO);
   for (std::uint64_t seed = 0; seed < std::uint64_t{8} * hardness_count; ++seed) {

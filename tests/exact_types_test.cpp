@@ -53,11 +53,13 @@ Field<Tag, Kokkos::complex<T>> hard_complex(const Problem& shape, std::uint64_t 
 
 TEMPLATE_TEST_CASE("Exact sums and means of floats and doubles agree with MPFR", "[exact]",
                    ENGINES) {
+  require_mpfr();
   check_sum_and_mean<TestType, float>();
   check_sum_and_mean<TestType, double>();
 }
 
 TEMPLATE_TEST_CASE("Exact sums of half and bfloat16 agree with MPFR", "[exact]", ENGINES) {
+  require_mpfr();
   for_each_hard_shape(6, [](const Problem& shape, std::uint64_t seed) {
     const HardField<TestType, tf::half> halves(shape, seed);
     CHECK(difference(reduced<TestType>(halves.array(), shape.axes, tf::ExactSum{}),
@@ -70,6 +72,7 @@ TEMPLATE_TEST_CASE("Exact sums of half and bfloat16 agree with MPFR", "[exact]",
 
 TEMPLATE_TEST_CASE("An exact dot product agrees with MPFR: no product is rounded", "[exact]",
                    ENGINES) {
+  require_mpfr();
   check_dot<TestType, float>();
   check_dot<TestType, double>();
 
@@ -86,6 +89,7 @@ TEMPLATE_TEST_CASE("An exact dot product agrees with MPFR: no product is rounded
 
 TEMPLATE_TEST_CASE("Exact complex sums and dot products agree with MPFR in both parts", "[exact]",
                    ENGINES) {
+  require_mpfr();
   for_each_hard_shape(3, [](const Problem& shape, std::uint64_t seed) {
     const auto z = hard_complex<TestType, double>(shape, seed);
     const auto sums = reduced<TestType>(z.array(), shape.axes, tf::ExactSum{});
@@ -115,6 +119,7 @@ TEMPLATE_TEST_CASE("Exact complex sums and dot products agree with MPFR in both 
 
 TEMPLATE_TEST_CASE("Integers have a wrapping exact sum, and a mean that is rounded once", "[exact]",
                    ENGINES) {
+  require_mpfr();
   for_each_hard_shape(4, [](const Problem& shape, std::uint64_t seed) {
     const Field<TestType, std::int64_t> x(shape.input,
                                           [&](std::int64_t i) { return random_word(seed, i); });

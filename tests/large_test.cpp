@@ -147,6 +147,7 @@ TEMPLATE_TEST_CASE("The mean of more than 2^32 large integers does not wrap", "[
 
 TEMPLATE_TEST_CASE("Exact sums of equal values carry past the limit of every bin and digit",
                    "[large][exact]", ENGINES) {
+  require_mpfr();
   const Engine& engine = TestType::engine();
   for (const Type type : {Type::f32, Type::f64}) {
     // All its bits are set, at the top of a bin and of a digit.
@@ -170,6 +171,7 @@ TEMPLATE_TEST_CASE("Exact sums of equal values carry past the limit of every bin
 
 TEMPLATE_TEST_CASE("A long exact sum agrees with MPFR on every kind of hard input",
                    "[large][exact]", ENGINES) {
+  require_mpfr();
   const Engine& engine = TestType::engine();
   constexpr std::int64_t period = 4099;
   constexpr std::int64_t repeats = 32768;

@@ -25,6 +25,12 @@ void misuse(const Kokkos::View<int**, Kokkos::HostSpace>& a, [[maybe_unused]] in
 #elif MISUSE == 9
   tf::ExactAccumulator<double>().add(
       tf::weighted(a, tf::transformed([](int x) { return x * 0.5; }, a)));
+#elif MISUSE == 10
+  tf::reduce_1d(Kokkos::View<std::uint32_t*, Kokkos::HostSpace>(), tf::fold(0, std::plus<>{}));
+#elif MISUSE == 11
+  tf::reduce_1d(a, tf::fold(0U, std::plus<>{}));
+#elif MISUSE == 12
+  tf::reduce_1d(Kokkos::View<std::uint32_t*, Kokkos::HostSpace>(), Kokkos::Max<int>(*ints));
 #else
   tf::reduce_1d(host, a, tf::HostArray(longs));
 #endif

@@ -13,6 +13,8 @@ namespace tests {
 
 #if HAS_MPFR
 
+void require_mpfr() {}
+
 double rounded_sum(Type result, const Doubles& x, const Doubles& y, std::int64_t divisor) {
   // The sum is exact, and its quotient too near the true one for the second rounding to show.
   constexpr mpfr_prec_t product_bits = 106;
@@ -41,10 +43,11 @@ double rounded_sum(Type result, const Doubles& x, const Doubles& y, std::int64_t
 
 #else
 
+void require_mpfr() { SKIP("this build has no MPFR"); }
+
 double rounded_sum(Type /*result*/, const Doubles& /*x*/, const Doubles& /*y*/,
                    std::int64_t /*divisor*/) {
-  SKIP("this build has no MPFR");
-  return 0;
+  throw std::logic_error("this test must call require_mpfr first");
 }
 
 #endif

@@ -7,8 +7,12 @@ namespace tests {
 
 using Doubles = std::vector<double>;
 
+/// Skips the test in a build without MPFR. A test calls this first: inside an assertion, Catch2
+/// would count the skip as a failure.
+void require_mpfr();
+
 /// The sum of `x[i] * y[i]`, or of `x[i]` if `y` is empty, over `divisor`, rounded once to
-/// `result`. Skips the test in a build without MPFR.
+/// `result`.
 double rounded_sum(Type result, const Doubles& x, const Doubles& y = {}, std::int64_t divisor = 1);
 inline double rounded_mean(Type result, const Doubles& x) {
   return rounded_sum(result, x, {}, std::ssize(x));

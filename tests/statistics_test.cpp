@@ -6,24 +6,6 @@
 
 using namespace tests;
 
-namespace {
-
-constexpr std::array native_floats{Type::f32, Type::f64};
-
-/// To the documented accuracy of a sum, relative to the result.
-void expect_near(const Engine& engine, Type type, Op op, Size size,
-                 const std::vector<Number>& values, Number expected) {
-  for (const Problem& problem : along_every_axis(type, op, size.rows, size.columns)) {
-    INFO(to_text(problem));
-    const std::vector<Expected> all(problem.output.size(), {expected, std::abs(expected)});
-    CHECK(first_mismatch(problem, all,
-                         run(engine, problem, repeated_input(problem, values)).origin(),
-                         Accuracy::documented) == "");
-  }
-}
-
-} // namespace
-
 TEMPLATE_TEST_CASE("With nothing to reduce, spreads are NaN and the rest give their identity",
                    "[rules]", ENGINES) {
   const Engine& engine = TestType::engine();

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <truefold/backends/cuda/exact/estimate.hpp>
+#include <truefold/backends/cuda/exact/plan.hpp>
 #include <truefold/backends/cuda/workspace.hpp>
 #include <truefold/detail/precompiled.hpp>
 #include <truefold/detail/profiling.hpp>
@@ -80,7 +81,6 @@ public:
     *value = *static_cast<const Result*>(host_result_);
   }
 
-  template <class Op> static auto first_pass(const Op& op) { return cuda::estimating(op); }
   static int strip_length(const Traversal& traversal) {
     return std::is_same_v<Strategy, strategy::Automatic> ? cuda::strip_length(traversal.shape())
                                                          : 1;
@@ -90,10 +90,22 @@ public:
   static void check_may_block(const char* call, const Exec& exec) {
     cuda::check_may_block(call, queue_of(exec));
   }
-  static std::string plan(const char* call, const Exec& exec, const Shape& shape,
-                          const Footprint& footprint) {
+  template <class Op, class Out, class MakeJob>
+  static std::string plan(const char* call, const Exec& exec, const Op& op,
+                          const Results<Out>& results, const MakeJob& make_job) {
     const cuda::DeviceScope scope(call, queue_of(exec));
-    return to_string(cuda::make_plan(shape, footprint, scope.limits()), shape);
+    const auto job = make_job(cuda::estimating(op), results);
+    const Footprint footprint = footprint_of(job);
+    using R = decltype(job.reducer);
+    using T = typename decltype(job.input)::Value;
+    if constexpr (cuda::SumsPlainly<R, T, cuda::Estimating>) {
+      if (cuda::suits_one_pass(job.shape, footprint, scope.limits())) {
+        const cuda::LedgerNeeds needs{R::Format::words, false, std::is_same_v<T, float>};
+        return to_string(cuda::make_ledger_plan(job.shape, footprint, needs, scope.limits()),
+                         job.shape);
+      }
+    }
+    return to_string(cuda::make_plan(job.shape, footprint, scope.limits()), job.shape);
   }
   static std::shared_ptr<void> allocate(const char* call, const Exec& exec, std::size_t bytes) {
     return cuda::allocate(call, queue_of(exec), bytes);

@@ -10,7 +10,24 @@
 
 #include <cstring>
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#error "truefold: the CUDA kernels need compute capability 7.0 or later"
+#endif
+
 namespace truefold::detail::cuda {
+
+/// For a launch bound: `wanted`, or as many blocks as a multiprocessor of the target holds. ptxas
+/// would ignore a greater number, and with it the cap on the registers.
+constexpr int bounded_blocks(int threads, int wanted) {
+#if __CUDA_ARCH__ == 750
+  constexpr int most_threads = 1024;
+#elif __CUDA_ARCH__ <= 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 || __CUDA_ARCH__ == 1030
+  constexpr int most_threads = 2048;
+#else
+  constexpr int most_threads = 1536;
+#endif
+  return std::min(wanted, most_threads / threads);
+}
 
 template <class T> __device__ __forceinline__ T* shared_memory() {
   extern __shared__ __align__(pack_bytes) unsigned char truefold_shared_bytes[];

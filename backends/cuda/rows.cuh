@@ -25,7 +25,8 @@ reduce_in_groups(std::int64_t outputs, int lane_bits, const R& reducer,
 }
 
 template <class R, class T, class Out>
-__global__ void __launch_bounds__(max_block_threads, work_for<R, T>.min_row_blocks)
+__global__ void __launch_bounds__(max_block_threads,
+                                  bounded_blocks(max_block_threads, work_for<R, T>.min_row_blocks))
     rows_kernel(std::int64_t rows, std::int64_t length, int lane_bits,
                 const __grid_constant__ Input<T> input, const __grid_constant__ R reducer,
                 const __grid_constant__ Destination<typename R::State, Out> destination) {

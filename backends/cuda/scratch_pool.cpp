@@ -1,8 +1,10 @@
 #include "scratch_pool.hpp"
 
 #include <Kokkos_Core.hpp>
+#include <cuda.h>
 
 #include <list>
+#include <optional>
 #include <vector>
 
 namespace truefold::detail::cuda {
@@ -30,7 +32,7 @@ struct GraphScratch {
   int device;
   Content content;
   std::size_t bytes;
-  void* memory;
+  Allocation memory;
 };
 
 struct Pool {
@@ -51,9 +53,40 @@ Pool& pool() {
   return instance;
 }
 
+/// 0 if there is no allocation at this address. Only the driver tells, and no program need link it.
+unsigned long long allocation_id(const void* address) {
+  static const auto get_attribute = [] {
+    void* function = nullptr;
+#if CUDART_VERSION >= 13000
+    cudaGetDriverEntryPointByVersion("cuPointerGetAttribute", &function, 12000, cudaEnableDefault);
+#else
+    cudaGetDriverEntryPoint("cuPointerGetAttribute", &function, cudaEnableDefault);
+#endif
+    return reinterpret_cast<decltype(&cuPointerGetAttribute)>(function);
+  }();
+  unsigned long long id = 0;
+  const bool is_known = get_attribute != nullptr &&
+                        get_attribute(&id, CU_POINTER_ATTRIBUTE_BUFFER_ID,
+                                      reinterpret_cast<CUdeviceptr>(address)) == CUDA_SUCCESS;
+  return is_known ? id : 0;
+}
+
+/// A reset of the device has ended all of its handles together.
+void forget_if_reset(StreamScratch& scratch) {
+  if (scratch.memory.address != nullptr && !scratch.memory.is_alive()) {
+    scratch.memory = {};
+    scratch.host_result = nullptr;
+    scratch.idle = nullptr;
+  }
+}
+
 // Failures are ignored on the way out: there is nobody left to tell.
 void release(StreamScratch& scratch) {
-  cudaFree(scratch.memory);
+  forget_if_reset(scratch);
+  if (scratch.memory.address == nullptr) {
+    return;
+  }
+  cudaFree(scratch.memory.address);
   cudaFreeHost(scratch.host_result);
   if (scratch.idle != nullptr) {
     cudaEventDestroy(scratch.idle);
@@ -72,7 +105,9 @@ void release_all() {
     retired.swap(pool().retired);
   }
   for (const GraphScratch& scratch : retired) {
-    cudaFree(scratch.memory);
+    if (scratch.memory.is_alive()) {
+      cudaFree(scratch.memory.address);
+    }
   }
 }
 
@@ -85,7 +120,7 @@ void release_at_finalize() {
 }
 
 /// Uses a stream of its own, which neither joins a capture nor waits for the caller's work.
-void* allocate_zeros(const char* call, std::size_t bytes) {
+Allocation allocate_zeros(const char* call, std::size_t bytes) {
   void* raw = nullptr;
   check(cudaMalloc(&raw, bytes), call, "cudaMalloc");
   std::unique_ptr<void, decltype(&cudaFree)> memory(raw, cudaFree);
@@ -95,7 +130,7 @@ void* allocate_zeros(const char* call, std::size_t bytes) {
   const std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> owner(stream, cudaStreamDestroy);
   check(cudaMemsetAsync(raw, 0, bytes, stream), call, "cudaMemsetAsync");
   check(cudaStreamSynchronize(stream), call, "cudaStreamSynchronize");
-  return memory.release();
+  return {memory.release(), allocation_id(raw)};
 }
 
 /// Gives scratch what it still lacks. The caller holds its mutex, and not the pool's: allocating
@@ -105,7 +140,7 @@ StreamScratch& furnished(const char* call, StreamScratch& scratch) {
     return scratch;
   }
   const RelaxedCapture relaxed(call);
-  if (scratch.memory == nullptr) {
+  if (scratch.memory.address == nullptr) {
     scratch.memory = allocate_zeros(call, scratch_bytes);
   }
   if (scratch.host_result == nullptr) {
@@ -134,6 +169,7 @@ StreamScratch& take_stream_scratch(const char* call, int device,
       if (!attempt) {
         continue;
       }
+      forget_if_reset(*scratch);
       const cudaError_t status =
           scratch->idle != nullptr ? cudaEventQuery(scratch->idle) : cudaSuccess;
       if (status != cudaErrorNotReady) {
@@ -156,17 +192,24 @@ void retire(void* pointer) {
   pool().retired.push_back(*scratch);
 }
 
+std::optional<GraphScratch> take_retired(int device, Content content, std::size_t bytes) {
+  const std::lock_guard lock(pool().retired_mutex);
+  std::vector<GraphScratch>& retired = pool().retired;
+  const auto found = std::ranges::find_if(retired, [&](const GraphScratch& scratch) {
+    return scratch.device == device && scratch.content == content && scratch.bytes == bytes;
+  });
+  if (found == retired.end()) {
+    return {};
+  }
+  const GraphScratch scratch = *found;
+  retired.erase(found);
+  return scratch;
+}
+
 GraphScratch take_graph_scratch(const char* call, int device, Content content, std::size_t bytes) {
-  {
-    const std::lock_guard lock(pool().retired_mutex);
-    std::vector<GraphScratch>& retired = pool().retired;
-    const auto found = std::ranges::find_if(retired, [&](const GraphScratch& scratch) {
-      return scratch.device == device && scratch.content == content && scratch.bytes == bytes;
-    });
-    if (found != retired.end()) {
-      const GraphScratch scratch = *found;
-      retired.erase(found);
-      return scratch;
+  while (const std::optional<GraphScratch> scratch = take_retired(device, content, bytes)) {
+    if (scratch->memory.is_alive()) {
+      return *scratch;
     }
   }
   {
@@ -177,6 +220,8 @@ GraphScratch take_graph_scratch(const char* call, int device, Content content, s
 }
 
 } // namespace
+
+bool Allocation::is_alive() const { return allocation_id(address) == id; }
 
 StreamScratch& stream_scratch(const char* call, int device, cudaStream_t stream,
                               std::unique_lock<std::mutex>& lock) {
@@ -220,7 +265,7 @@ void* graph_scratch(const char* call, int device, cudaStream_t stream, Content c
   cudaUserObject_t object = nullptr;
   check(cudaUserObjectCreate(&object, scratch.get(), retire, 1, cudaUserObjectNoDestructorSync),
         call, "cudaUserObjectCreate");
-  void* const memory = scratch.release()->memory;
+  void* const memory = scratch.release()->memory.address;
   const cudaError_t retained = cudaGraphRetainUserObject(graph, object, 1, cudaGraphUserObjectMove);
   if (retained != cudaSuccess) {
     cudaUserObjectRelease(object);

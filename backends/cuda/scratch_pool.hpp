@@ -5,6 +5,15 @@
 
 namespace truefold::detail::cuda {
 
+/// Device memory, with the number that CUDA gives to no other allocation of this process.
+struct Allocation {
+  void* address = nullptr;
+  unsigned long long id = 0;
+
+  /// After cudaDeviceReset it is not, and its address may be somebody else's.
+  bool is_alive() const;
+};
+
 /// Work on one stream runs in order, so all of a stream's calls can use the same memory.
 struct StreamScratch {
   std::mutex mutex;
@@ -12,7 +21,7 @@ struct StreamScratch {
   unsigned long long stream_id = 0;
   std::uint64_t last_use = 0;
   /// The flags, the mail, then the partial states.
-  void* memory = nullptr;
+  Allocation memory;
   void* host_result = nullptr;
   /// Complete when no queued work uses the memory.
   cudaEvent_t idle = nullptr;

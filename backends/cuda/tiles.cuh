@@ -115,7 +115,8 @@ __device__ __forceinline__ void take_row_in_words(const R& reducer, typename R::
 }
 
 template <class R, class T, class Out>
-__global__ void __launch_bounds__(tile_threads, work_for<R, T>.min_tile_blocks)
+__global__ void __launch_bounds__(tile_threads,
+                                  bounded_blocks(tile_threads, work_for<R, T>.min_tile_blocks))
     tiles_kernel(const T* data, const __grid_constant__ Tiling tiling,
                  const __grid_constant__ R reducer, const __grid_constant__ Output<Out> results) {
   constexpr ThreadWork work = work_for<R, T>;

@@ -46,7 +46,8 @@ __device__ __forceinline__ void reduce_tiny(std::int64_t outputs, const TinyStep
 }
 
 template <class R, class T, class Out>
-__global__ void __launch_bounds__(block_threads, work_for<R, T>.min_tiny_blocks)
+__global__ void __launch_bounds__(block_threads,
+                                  bounded_blocks(block_threads, work_for<R, T>.min_tiny_blocks))
     tiny_kernel(std::int64_t outputs, const __grid_constant__ TinySteps steps,
                 const __grid_constant__ Input<T> input, const __grid_constant__ R reducer,
                 const __grid_constant__ Results<Out> results) {

@@ -18,17 +18,19 @@ int attribute_of(const char* call, int device, cudaDeviceAttr attribute) {
   return value;
 }
 
-const DeviceLimits& limits_of(const char* call, int device) {
-  static std::mutex mutex;
-  static std::map<int, DeviceLimits> known;
+const DeviceFacts& facts_of(const char* call, int device) {
+  // Never destroyed, since an exit handler may still make a call.
+  static auto& mutex = *new std::mutex;
+  static auto& known = *new std::map<int, DeviceFacts>;
   const std::lock_guard lock(mutex);
   if (const auto found = known.find(device); found != known.end()) {
     return found->second;
   }
   return known[device] =
-             DeviceLimits{attribute_of(call, device, cudaDevAttrMultiProcessorCount),
+             DeviceFacts{{attribute_of(call, device, cudaDevAttrMultiProcessorCount),
                           attribute_of(call, device, cudaDevAttrMaxThreadsPerMultiProcessor),
-                          attribute_of(call, device, cudaDevAttrMaxSharedMemoryPerMultiprocessor)};
+                          attribute_of(call, device, cudaDevAttrMaxSharedMemoryPerMultiprocessor)},
+                         attribute_of(call, device, cudaDevAttrConcurrentManagedAccess) != 0};
 }
 
 bool is_capturing(const char* call, cudaStream_t stream) {
@@ -57,14 +59,14 @@ void check(cudaError_t status, const char* call, const char* function) {
 DeviceScope::DeviceScope(const char* call, const Queue& queue) {
   check(cudaGetDevice(&previous_), call, "cudaGetDevice");
   device_ = queue.device < 0 ? previous_ : queue.device;
-  limits_ = &limits_of(call, device_);
+  facts_ = &facts_of(call, device_);
   if (device_ != previous_) {
     check(cudaSetDevice(device_), call, "cudaSetDevice");
   }
 }
 
 DeviceScope::~DeviceScope() {
-  if (device_ != previous_) {
+  if (int current = previous_; cudaGetDevice(&current) == cudaSuccess && current != previous_) {
     cudaSetDevice(previous_);
   }
 }
@@ -85,7 +87,7 @@ Workspace::~Workspace() {
 
 void* Workspace::scratch(std::size_t offset, Content content, std::size_t bytes) {
   in_use_ = own_ != nullptr;
-  return in_use_ ? static_cast<char*>(own_->memory) + offset
+  return in_use_ ? static_cast<char*>(own_->memory.address) + offset
                  : graph_scratch(call_, scope_.device(), stream_, content, bytes);
 }
 
@@ -137,6 +139,9 @@ void Workspace::wait() {
 }
 
 void Workspace::wait_for_result() {
+  if (!scope_.shares_managed_memory()) {
+    return wait();
+  }
   // The kernel may outlive this call by a moment, and the scratch is not idle until then.
   in_use_ = true;
   submit();
@@ -174,17 +179,35 @@ std::shared_ptr<void> allocate(const char* call, const Queue& queue, std::size_t
   return {memory, cudaFree};
 }
 
-void check_device_pointer(const char* call, const char* role, const void* pointer) {
+bool has_several_cards() {
+  static const bool has = [] {
+    int count = 0;
+    return cudaGetDeviceCount(&count) == cudaSuccess && count > 1;
+  }();
+  return has;
+}
+
+void check_device_pointer(const char* call, const Queue& queue, const char* role,
+                          const void* pointer) {
+  const DeviceScope scope(call, queue);
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, pointer), call, "cudaPointerGetAttributes");
-  if (attributes.type != cudaMemoryTypeUnregistered) {
+  if (attributes.type == cudaMemoryTypeUnregistered &&
+      attribute_of(call, scope.device(), cudaDevAttrPageableMemoryAccess) == 0) {
+    reject(call,
+           std::string("the ") + role + " should be on the device, but it points to host memory");
+  }
+  if (attributes.type != cudaMemoryTypeDevice || attributes.device == scope.device()) {
     return;
   }
-  int device = 0;
-  check(cudaGetDevice(&device), call, "cudaGetDevice");
-  if (attribute_of(call, device, cudaDevAttrPageableMemoryAccess) == 0) {
-    throw std::invalid_argument(std::string(call) + ": the " + role +
-                                " should be on the device, but it points to host memory");
+  int is_peer = 0;
+  check(cudaDeviceCanAccessPeer(&is_peer, scope.device(), attributes.device), call,
+        "cudaDeviceCanAccessPeer");
+  // CUDA gives an address only for memory that is mapped on the current device.
+  if (is_peer == 0 || attributes.devicePointer == nullptr) {
+    reject(call, std::string("the ") + role + " lies on device " +
+                     std::to_string(attributes.device) + ", but the call runs on device " +
+                     std::to_string(scope.device()) + ", which has no peer access to it");
   }
 }
 

@@ -19,7 +19,13 @@ struct Queue {
   int device;
 };
 
-/// Makes a queue's device current for as long as it lives.
+struct DeviceFacts {
+  DeviceLimits limits;
+  /// Otherwise the host must not touch managed memory while any kernel runs.
+  bool shares_managed_memory;
+};
+
+/// Makes a queue's device current for as long as it lives, and then the one that was before.
 class DeviceScope {
 public:
   DeviceScope(const char* call, const Queue& queue);
@@ -28,12 +34,13 @@ public:
   ~DeviceScope();
 
   int device() const { return device_; }
-  const DeviceLimits& limits() const { return *limits_; }
+  const DeviceLimits& limits() const { return facts_->limits; }
+  bool shares_managed_memory() const { return facts_->shares_managed_memory; }
 
 private:
   int previous_ = 0;
   int device_ = 0;
-  const DeviceLimits* limits_ = nullptr;
+  const DeviceFacts* facts_ = nullptr;
 };
 
 /// What a block of scratch holds between calls.
@@ -61,6 +68,7 @@ public:
   Workspace& operator=(const Workspace&) = delete;
   ~Workspace();
 
+  const char* call() const { return call_; }
   cudaStream_t stream() const { return stream_; }
   bool is_captured() const { return own_ == nullptr; }
   const DeviceLimits& limits() const { return scope_.limits(); }
@@ -86,7 +94,8 @@ public:
   /// Ends a blocking call.
   void wait();
   /// The same, for a call whose kernels end by writing `host_result()` in one piece, of up to 8
-  /// bytes. It returns as soon as that shows, which is sooner than CUDA reports a kernel's end.
+  /// bytes. It returns as soon as that shows, which is sooner than CUDA reports a kernel's end,
+  /// unless the caller could then not touch managed memory.
   void wait_for_result();
   void check_may_block() const;
 
@@ -107,7 +116,9 @@ void check_may_block(const char* call, const Queue& queue);
 void wait(const char* call, const Queue& queue);
 /// Device memory that is freed with its last owner.
 std::shared_ptr<void> allocate(const char* call, const Queue& queue, std::size_t bytes);
-/// Throws std::invalid_argument if this is host memory that the current device cannot reach.
-void check_device_pointer(const char* call, const char* role, const void* pointer);
+bool has_several_cards();
+/// Throws std::invalid_argument if the queue's device cannot reach this memory.
+void check_device_pointer(const char* call, const Queue& queue, const char* role,
+                          const void* pointer);
 
 } // namespace truefold::detail::cuda

@@ -51,6 +51,35 @@ template <class R, class T, class Out> struct DevicePass {
   }
 };
 
+/// One of our reducers, in the form that Kokkos::parallel_reduce takes.
+template <class R> class KokkosReducer {
+  static constexpr std::size_t alignment =
+      std::max<std::size_t>(alignof(typename R::State), sizeof(typename R::State) > 4 ? 8 : 4);
+
+public:
+  using reducer = KokkosReducer;
+  /// Kokkos passes a value between vector lanes in whole words, and drops any bytes beyond them.
+  struct alignas(alignment) value_type {
+    typename R::State state;
+  };
+  using result_view_type = Kokkos::View<value_type, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+
+  TRUEFOLD_FUNCTION KokkosReducer(const R& ours, value_type& result)
+      : ours_(&ours), result_(&result) {}
+
+  TRUEFOLD_FUNCTION void init(value_type& value) const { value.state = ours_->identity(); }
+  TRUEFOLD_FUNCTION void join(value_type& into, const value_type& other) const {
+    into.state = ours_->combine(into.state, other.state);
+  }
+  TRUEFOLD_FUNCTION value_type& reference() const { return *result_; }
+  TRUEFOLD_FUNCTION bool references_scalar() const { return true; }
+  result_view_type view() const { return result_view_type(result_); }
+
+private:
+  const R* ours_;
+  value_type* result_;
+};
+
 /// Rows: each thread of a team takes one split of one output, with its vector lanes.
 template <class Pass> struct DeviceRows {
   Pass pass;
@@ -64,15 +93,16 @@ template <class Pass> struct DeviceRows {
     }
     const std::int64_t output = splits > 1 ? task / splits : task;
     const std::int64_t split = task - output * splits;
-    auto total = pass.reducer.identity();
+    using Joining = KokkosReducer<decltype(pass.reducer)>;
+    typename Joining::value_type total{pass.reducer.identity()};
     Kokkos::parallel_reduce(
         Kokkos::ThreadVectorRange(team, pass.lanes),
-        [&](int lane, typename Pass::State& state) {
-          state = pass.reducer.combine(
-              state, pass.fold(output, split * pass.lanes + lane, splits * pass.lanes));
+        [&](int lane, typename Joining::value_type& value) {
+          value.state = pass.reducer.combine(
+              value.state, pass.fold(output, split * pass.lanes + lane, splits * pass.lanes));
         },
-        KokkosReducer(pass.reducer, total));
-    Kokkos::single(Kokkos::PerThread(team), [&] { pass.store(output, split, total); });
+        Joining(pass.reducer, total));
+    Kokkos::single(Kokkos::PerThread(team), [&] { pass.store(output, split, total.state); });
   }
 };
 

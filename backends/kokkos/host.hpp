@@ -3,14 +3,16 @@
 
 #include <truefold/backends/kokkos/host_columns.hpp>
 #include <truefold/backends/kokkos/host_rows.hpp>
+#include <truefold/backends/kokkos/host_threads.hpp>
 #include <truefold/backends/kokkos/host_tiny.hpp>
 #include <truefold/backends/kokkos/transpose.hpp>
-#include <truefold/detail/kokkos_compat.hpp>
+#include <truefold/detail/traps.hpp>
 
-#include <vector>
+#include <atomic>
 
 namespace truefold::detail::portable {
 
+/// One thread's tasks.
 template <class R, class T, class Out> class HostTasks {
 public:
   using State = typename R::State;
@@ -19,7 +21,7 @@ public:
       : job_(job), plan_(plan), partials_(partials) {}
 
   /// Tasks are numbered in memory order, so that each thread reads one stretch.
-  void operator()(std::int64_t task) const {
+  void run(std::int64_t task) {
     const bool tiles_abreast = plan_.kernel == Kernel::columns && job_.shape.kept.rank == 1;
     const std::int64_t piece = tiles_abreast ? task / plan_.tiles : task % plan_.pieces;
     const std::int64_t first =
@@ -28,41 +30,39 @@ public:
     if (plan_.kernel == Kernel::columns) {
       return reduce_columns(first, last, piece);
     }
-    if (plan_.kernel == Kernel::short_rows) {
-      return reduce_short_rows(first, last);
+    if constexpr (!Lean<R>) {
+      if (plan_.kernel == Kernel::short_rows) {
+        return reduce_short_rows(first, last);
+      }
     }
     if constexpr (has_host_tiles(footprint_for<R, T>())) {
       if (plan_.kernel == Kernel::tiles) {
         return reduce_tiles(first, last);
       }
     }
-    for (std::int64_t output = first; output < last; ++output) {
-      const State state = row_piece(output, piece);
-      if (plan_.pieces > 1) {
-        partials_[output * plan_.pieces + piece] = state;
-      } else {
-        job_.output.store(job_.reducer, output, state);
-      }
-    }
-  }
-
-  /// The pieces of a single output, for Kokkos::parallel_reduce.
-  void operator()(std::int64_t piece, State& state) const {
-    state = job_.reducer.combine(state, row_piece(0, piece));
+    reduce_rows(first, last, piece);
   }
 
 private:
   using Result = typename R::Result;
   using Columns = HostColumns<R, T>;
-  using Sink = HostResults<Result, Out, Columns::max_width>;
+  using Sink = HostResults<Result, Out>;
 
   std::int64_t start_of(std::int64_t piece) const {
     return std::min(piece * plan_.piece_length, job_.shape.length());
   }
 
-  State row_piece(std::int64_t output, std::int64_t piece) const {
-    const HostRow<R, T> row(job_.reducer, job_.input, job_.shape.reduced.fastest(), output);
-    return row.fold(start_of(piece), start_of(piece + 1));
+  __attribute__((noinline)) void reduce_rows(std::int64_t begin, std::int64_t end,
+                                             std::int64_t piece) {
+    State whole;
+    for (std::int64_t output = begin; output < end; ++output) {
+      const HostRow<R, T> row(job_.reducer, job_.input, job_.shape.reduced.fastest(), output);
+      row.fold(start_of(piece), start_of(piece + 1), buffers_,
+               plan_.pieces > 1 ? partials_[output * plan_.pieces + piece] : whole);
+      if (plan_.pieces == 1) {
+        job_.output.store(job_.reducer, output, whole);
+      }
+    }
   }
 
   /// Calls `take(first, width)` for parts of a range of outputs, none of which leaves its run.
@@ -77,12 +77,12 @@ private:
     }
   }
 
-  void reduce_columns(std::int64_t begin, std::int64_t end, std::int64_t piece) const {
-    typename Columns::States states;
-    Sink sink(job_.output);
+  void reduce_columns(std::int64_t begin, std::int64_t end, std::int64_t piece) {
+    auto& states = buffers_.sweeps->states;
+    Sink sink(job_.output, buffers_.sweeps->results);
     for_each_sweep(begin, end, job_.shape.kept.fastest().extent,
                    [&](std::int64_t first, int width) {
-                     const Columns columns(job_.reducer, job_.input, first, width);
+                     const Columns columns(buffers_, job_.reducer, job_.input, first, width);
                      if (plan_.pieces == 1) {
                        return sink.store(first, width, 1, [&](Result* results) {
                          columns.finish(job_.shape.length(), results);
@@ -95,11 +95,11 @@ private:
                    });
   }
 
-  void reduce_short_rows(std::int64_t begin, std::int64_t end) const {
+  void reduce_short_rows(std::int64_t begin, std::int64_t end) {
     const std::int64_t length = job_.shape.length();
     const Dim rows = job_.shape.kept.fastest();
-    typename Columns::States states;
-    Sink sink(job_.output);
+    auto& states = buffers_.sweeps->states;
+    Sink sink(job_.output, buffers_.sweeps->results);
     for_each_sweep(begin, end, rows.extent, [&](std::int64_t first, int count) {
       std::fill_n(states.begin(), count, job_.reducer.identity());
       const Run<T> run{job_.input.data + job_.input.kept(first), 1, first, 0, length};
@@ -111,15 +111,15 @@ private:
   }
 
   /// Transposed, a few (length, inner) slabs are one array of adjacent columns.
-  void reduce_tiles(std::int64_t begin, std::int64_t end) const {
+  void reduce_tiles(std::int64_t begin, std::int64_t end) {
     const auto inner = static_cast<int>(job_.shape.inner());
     const auto length = static_cast<int>(job_.shape.length());
     const Dim slabs = slabs_of(job_.shape);
     const bool is_tiny = inner == 1 && length > 1 && length <= max_tiny_length &&
                          slabs.stride == length && suits_tiny_rows(job_.reducer);
-    alignas(cache_line_bytes) T tile[max_tile_bytes / sizeof(T)];
-    Input<T> columns{tile, IndexMap(1), {}};
-    Sink sink(job_.output);
+    auto& buffers = *buffers_.sweeps;
+    Input<T> columns{buffers.tile, IndexMap(1), {}};
+    Sink sink(job_.output, buffers.results);
     for_each_sweep(begin, end, slabs.extent * inner, [&](std::int64_t first, int width) {
       const T* const top = job_.input.data + job_.input.kept(first);
       if (is_tiny) {
@@ -127,11 +127,11 @@ private:
           finish_tiny_rows(job_.reducer, top, length, width, results);
         });
       }
-      transpose({top, slabs.stride, width / inner, length * inner, sizeof(T)}, tile);
+      transpose({top, slabs.stride, width / inner, length * inner, sizeof(T)}, buffers.tile);
       if (columns.reduced.stride() != width) {
         columns.reduced = IndexMap(width);
       }
-      const Sweep<R, T> sweep{job_.reducer, columns, 0, width, 1, 0, length, true};
+      const Sweep<R, T> sweep{buffers, job_.reducer, columns, 0, width, 1, 0, length, true};
       sink.store(first, width, inner, [&](Result* results) { sweep.finish(results); });
     });
   }
@@ -139,38 +139,70 @@ private:
   const Reduction<R, T, Out>& job_;
   const HostPlan& plan_;
   State* partials_;
+  HostBuffers<R, T> buffers_;
 };
 
-template <class Exec, class R, class T, class Out>
-void reduce_on_host(const char* call, const Exec& exec, const Reduction<R, T, Out>& job) {
+/// Each thread calls `at_end()` after its work, while its floating-point flags are those of that
+/// work.
+template <class R, class T, class Out>
+void run_host_plan(const HostThreads& threads, const Reduction<R, T, Out>& job,
+                   FunctionRef<> at_end) {
   using State = typename R::State;
-  using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>;
-  const HostPlan plan = make_host_plan(job.shape, footprint_of(job), exec.concurrency());
+  const HostPlan plan = make_host_plan(job.shape, footprint_of(job), threads.count);
+  const std::int64_t outputs_in_pieces = plan.pieces > 1 ? job.shape.outputs() : 0;
+  const auto partials = new_array<State>(threads.call, outputs_in_pieces * plan.pieces);
 
-  if (plan.tasks() == 1) {
-    // Too little to wake the other threads for. Earlier work on `exec` must end first all the same.
-    exec.fence();
-    return HostTasks(job, plan, static_cast<State*>(nullptr))(0);
-  }
-  // Kokkos promises no order for its joins.
-  if (job.shape.outputs() == 1 && !Ordered<R>) {
-    State total = job.reducer.identity();
-    Kokkos::parallel_reduce(call, Policy(exec, 0, plan.pieces),
-                            HostTasks(job, plan, static_cast<State*>(nullptr)),
-                            KokkosReducer<R>(job.reducer, total));
-    exec.fence();
-    return job.output.store(job.reducer, 0, total);
-  }
-
-  std::vector<State> partials(plan.pieces > 1 ? job.shape.outputs() * plan.pieces : 0);
-  Kokkos::parallel_for(call, Policy(exec, 0, plan.tasks()), HostTasks(job, plan, partials.data()));
-  exec.fence();
-  for (std::size_t first = 0; first < partials.size(); first += plan.pieces) {
-    State total = partials[first];
-    for (std::int64_t piece = 1; piece < plan.pieces; ++piece) {
-      total = job.reducer.combine(total, partials[first + piece]);
+  threads.run(plan.tasks(), [&](std::int64_t first, std::int64_t last) {
+    HostTasks tasks(job, plan, partials.get());
+    for (std::int64_t task = first; task < last; ++task) {
+      tasks.run(task);
     }
-    job.output.store(job.reducer, static_cast<std::int64_t>(first) / plan.pieces, total);
+    at_end();
+  });
+  if (outputs_in_pieces == 0) {
+    return;
+  }
+  without_traps([&] {
+    for (std::int64_t output = 0; output < outputs_in_pieces; ++output) {
+      const State* const own = &partials[output * plan.pieces];
+      State total = own[0];
+      for (std::int64_t piece = 1; piece < plan.pieces; ++piece) {
+        total = job.reducer.combine(total, own[piece]);
+      }
+      job.output.store(job.reducer, output, total);
+    }
+    at_end();
+  });
+}
+
+template <class R> struct Leanly : R {
+  static constexpr bool lean = true;
+};
+
+template <class R, class T, class Out>
+void reduce_on_host(const HostThreads& threads, const Reduction<R, T, Out>& job) {
+  if constexpr (HasOptimisticForm<R>) {
+    std::atomic<bool> has_failed = false;
+    run_host_plan(threads, job.with(Optimistic<R>::from(job.reducer)), [&] {
+      if (has_overflowed() || (Optimistic<R>::fails_on_underflow && has_underflowed())) {
+        has_failed = true;
+      }
+    });
+    if (has_failed) {
+      run_host_plan(threads, job.with(Leanly<R>{job.reducer}), [] {});
+    }
+  } else {
+    run_host_plan(threads, job, [] {});
+  }
+}
+
+template <class R, class T, class Out>
+HostPlan first_host_plan(const HostThreads& threads, const Reduction<R, T, Out>& job) {
+  if constexpr (HasOptimisticForm<R>) {
+    return make_host_plan(job.shape, footprint_of(job.with(Optimistic<R>::from(job.reducer))),
+                          threads.count);
+  } else {
+    return make_host_plan(job.shape, footprint_of(job), threads.count);
   }
 }
 

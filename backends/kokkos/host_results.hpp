@@ -16,9 +16,9 @@ __attribute__((noinline)) void finalize_each(const R& reducer, const typename R:
 }
 
 /// A kernel writes adjacent results. This brings them to an output of any type and strides.
-template <class Result, class Out, int Capacity> class HostResults {
+template <class Result, class Out> class HostResults {
 public:
-  explicit HostResults(const Results<Out>& output) : output_(output) {}
+  HostResults(const Results<Out>& output, Result* buffer) : output_(output), buffer_(buffer) {}
 
   /// `write(results)` fills a table of `columns` rows, whose transpose is the `count` outputs from
   /// `first` on.
@@ -55,7 +55,7 @@ private:
   }
 
   const Results<Out>& output_;
-  alignas(cache_line_bytes) Result buffer_[Capacity];
+  Result* buffer_;
 };
 
 } // namespace truefold::detail::portable

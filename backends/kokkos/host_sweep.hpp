@@ -1,9 +1,9 @@
 // A few rows at a time, across many outputs that lie side by side on a CPU.
 #pragma once
 
+#include <truefold/backends/kokkos/host_buffers.hpp>
 #include <truefold/backends/kokkos/host_companions.hpp>
 #include <truefold/backends/kokkos/host_results.hpp>
-#include <truefold/detail/drafts.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -16,8 +16,9 @@ namespace truefold::detail::portable {
 template <class R, class T> struct Sweep {
   using State = typename R::State;
   using Result = typename R::Result;
-  static constexpr int max_slots = max_sweep_states(footprint_for<R, T>());
+  using Buffers = HostBuffers<R, T>;
 
+  typename Buffers::ForSweeps& buffers;
   const R& reducer;
   const Input<T>& input;
   std::int64_t output;
@@ -29,9 +30,9 @@ template <class R, class T> struct Sweep {
   bool is_cached = false;
 
   void fold(State* states) const {
-    if constexpr (Stored<T>) {
+    if constexpr (Stored<T> && !Lean<R>) {
       if (suits_vectors()) {
-        return fold_adjacent(states);
+        return fold_adjacent(buffers.drafts, states);
       }
     }
     std::fill_n(states, slots(), reducer.identity());
@@ -46,18 +47,17 @@ template <class R, class T> struct Sweep {
 
   /// For stretches that are whole outputs.
   void finish(Result* results) const {
-    if constexpr (Stored<T>) {
+    if constexpr (Stored<T> && !Lean<R>) {
       if (suits_vectors()) {
-        return finish_adjacent(results);
+        return finish_adjacent(buffers.drafts, results);
       }
     }
-    State states[max_slots];
-    fold(states);
-    finalize_each(reducer, states, width, rows, results);
+    fold(buffers.states.data());
+    finalize_each(reducer, buffers.states.data(), width, rows, results);
   }
 
 private:
-  using SlotDrafts = Drafts<R, max_slots>;
+  using SlotDrafts = typename Buffers::SlotDrafts;
   static constexpr int depth = 8;
   static constexpr bool has_companions = companion_bytes_of<R> > 0;
   /// The slots that are taken between prefetches: few, so that those overlap the arithmetic.
@@ -76,12 +76,12 @@ private:
   }
 
   template <int Depth>
-  TRUEFOLD_FUNCTION LoadedBatch<T, Depth> batch_of(int slot, int row, Address<T> element,
-                                                   const std::int64_t (&offsets)[Depth]) const {
-    LoadedBatch<T, Depth> batch{.first = index_of(row) + (abreast == 1 ? 0 : slot / width),
-                                .step = abreast,
-                                .count = Depth,
-                                .output = output + (abreast == 1 ? slot : slot % width)};
+  TRUEFOLD_FUNCTION SlotBatch<T, Depth> batch_of(int slot, int row, Address<T> element,
+                                                 const std::int64_t (&offsets)[Depth]) const {
+    SlotBatch<T, Depth> batch{{.first = index_of(row) + (abreast == 1 ? 0 : slot / width),
+                               .step = abreast,
+                               .count = Depth,
+                               .output = output + (abreast == 1 ? slot : slot % width)}};
     for (int i = 0; i < Depth; ++i) {
       batch.packs[i].values[0] = element[offsets[i]];
     }
@@ -98,8 +98,8 @@ private:
     }
   }
 
-  TRUEFOLD_DETAIL_VECTORISED void fold_adjacent(State* __restrict states) const {
-    alignas(cache_line_bytes) SlotDrafts drafts;
+  TRUEFOLD_DETAIL_VECTORISED void fold_adjacent(SlotDrafts& __restrict drafts,
+                                                State* __restrict states) const {
     draft(drafts);
     for (int lane = 0; lane < abreast; ++lane) {
       const Stretch stretch{first + lane, abreast, rows};
@@ -109,8 +109,8 @@ private:
     }
   }
 
-  TRUEFOLD_DETAIL_VECTORISED void finish_adjacent(Result* __restrict results) const {
-    alignas(cache_line_bytes) SlotDrafts drafts;
+  TRUEFOLD_DETAIL_VECTORISED void finish_adjacent(SlotDrafts& __restrict drafts,
+                                                  Result* __restrict results) const {
     draft(drafts);
     const Stretch whole{0, 1, rows};
     const CoreOf<R> core = core_of(reducer);

@@ -22,7 +22,7 @@ TRUEFOLD_DETAIL_VECTORISED void finish_tiny_rows(const R reducer, const T* __res
     __builtin_unreachable();
   }
   for (std::int64_t row = 0; row < count; ++row) {
-    TinyBatch<T, Length> batch{.first = 0, .step = 1, .count = Length};
+    SlotBatch<T, TinyBatch<T, Length>::size> batch{{.first = 0, .step = 1, .count = Length}};
     for (int i = 0; i < Length; ++i) {
       batch.packs[i].values[0] = rows[row * Length + i];
     }

@@ -73,7 +73,7 @@ Sweeps choose_sweeps(const Shape& shape, const Footprint& footprint) {
     return {Kernel::columns, widest};
   }
   if (run > 1 && shape.contiguous_rows() && length > 0 && length <= max_short_length &&
-      has_vector_unit()) {
+      !footprint.lean && has_vector_unit()) {
     return {Kernel::short_rows,
             std::min(widest, divide_up(min_task_bytes, length * footprint.element_bytes))};
   }

@@ -24,7 +24,7 @@ struct HostPlan {
 };
 
 /// The states that the host's columns kernel updates in one sweep: enough to read whole pages, or
-/// if they or their results are large, few enough for a thread's stack.
+/// if they or their results are large, few enough for the first-level cache.
 constexpr int max_sweep_states(const Footprint& footprint) {
   constexpr int sweep_bytes = 32768;
   return sweep_bytes /
@@ -39,8 +39,8 @@ inline constexpr int max_tiny_length = 4;
 
 /// Only the leader would be transposed, and a large state gains nothing from the vector unit.
 constexpr bool has_host_tiles(const Footprint& footprint) {
-  return footprint.packs && footprint.element_bytes <= 8 && footprint.companion_bytes == 0 &&
-         footprint.state_bytes <= 128;
+  return !footprint.lean && footprint.packs && footprint.element_bytes <= 8 &&
+         footprint.companion_bytes == 0 && footprint.state_bytes <= 128;
 }
 
 /// The fastest axis along which whole (length, inner) slabs follow one another.

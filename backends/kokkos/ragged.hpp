@@ -2,6 +2,7 @@
 #pragma once
 
 #include <truefold/backends/kokkos/device.hpp>
+#include <truefold/backends/kokkos/host_threads.hpp>
 #include <truefold/backends/kokkos/run_batch.hpp>
 #include <truefold/detail/ragged.hpp>
 
@@ -85,6 +86,20 @@ template <class Key> struct RunCounter {
   }
 };
 
+template <class Exec, class Key>
+void sum_earlier_counts(const char* call, const Exec& exec, std::int64_t tasks,
+                        const RunCounter<Key>& counter) {
+  Kokkos::parallel_scan(
+      call, Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>(exec, 0, tasks), counter);
+}
+template <class Key>
+void sum_earlier_counts(const char* /*call*/, const HostThreads& /*threads*/, std::int64_t tasks,
+                        const RunCounter<Key>& counter) {
+  for (std::int64_t task = 0, sum = 0; task < tasks; ++task) {
+    counter(task, sum, true);
+  }
+}
+
 template <Site Where, class Job> struct KeyRunsTask {
   Job job;
   Piece<typename Job::State>* pieces;
@@ -97,6 +112,9 @@ template <Site Where, class Job> struct KeyRunsTask {
     const std::int64_t stop = clamped<std::int64_t>((task + 1) * stretch, 0, runs.length);
     std::int64_t run = firsts[task];
     auto piece = job.sink.empty_piece();
+    if (task == 0) {
+      runs.name_run(0, 0, job.sink.capacity);
+    }
     for (std::int64_t index = task * stretch; index < stop;) {
       std::int64_t last = index;
       while (last + 1 < stop && !runs.ends_run(last)) {
@@ -104,10 +122,8 @@ template <Site Where, class Job> struct KeyRunsTask {
       }
       piece.tail = fold_range<Where>(job.reducer, job.input, index, last + 1, 0);
       if (runs.ends_run(last)) {
-        if (run < job.sink.capacity) {
-          runs.unique[run * runs.unique_stride] = runs.key(last);
-        }
         job.sink.close(piece, run++);
+        runs.name_run(run, last + 1, job.sink.capacity);
       }
       index = last + 1;
     }
@@ -148,7 +164,8 @@ void join_pieces(const char* call, const Exec& exec, JoinTask<Sink> join) {
   }
 }
 
-/// `pieces` and `counts` are scratch for as many tasks.
+/// `exec` is a device's execution space, or HostThreads. `pieces` and `counts` are scratch for as
+/// many tasks.
 template <Site Where, class Exec, class R, class T, class Out, class Offset>
 void reduce_ragged(const char* call, const Exec& exec,
                    const Ragged<R, T, Out, Segments<Offset>>& job, std::int64_t tasks,
@@ -163,8 +180,7 @@ void reduce_ragged(const char* call, const Exec& exec, const Ragged<R, T, Out, K
                    std::int64_t tasks, Piece<typename R::State>* pieces, std::int64_t* counts) {
   const RunCounter<Key> counter{job.bounds, counts, divide_up(job.bounds.length, tasks)};
   launch_threads(call, exec, tasks, counter);
-  Kokkos::parallel_scan(
-      call, Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>(exec, 0, tasks), counter);
+  sum_earlier_counts(call, exec, tasks, counter);
   launch_threads(call, exec, tasks,
                  KeyRunsTask<Where, Ragged<R, T, Out, KeyRuns<Key>>>{job, pieces, counts,
                                                                      counter.stretch, tasks});

@@ -138,7 +138,7 @@ template <class T> struct Run {
   TRUEFOLD_DETAIL_HOST_ONLY
   template <Site Where, class R>
   TRUEFOLD_FUNCTION void take_all(const R& reducer, typename R::State& state) {
-    if constexpr (Where == Site::host) {
+    if constexpr (Where == Site::host && !Lean<R>) {
       if (stride == 1 && index + min_dealt_size <= stop && has_vector_unit()) {
         return take_rows(reducer, &state, 1, 0);
       }

@@ -98,7 +98,7 @@ template <detail::Executor Exec, detail::AnySource Source, detail::AnyOutput Out
 void reduce_axis(MPI_Comm comm, const Exec& exec, const Source& input, const Out& out,
                  const Axes& axes, const Op& op = {}, const Where& block = {}) {
   namespace ranks = detail::ranks;
-  ranks::AxisExchange<Exec, Source>(ranks::reduce_axis_name, comm, exec, input, axes,
+  ranks::AxisExchange<Exec, Source>(ranks::reduce_axis_name, comm, exec, input, axes, op,
                                     ranks::address_of(block))
       .run(op, [&](const detail::Layout& /*whole*/, detail::AxisSet /*axes*/) { return out; });
 }
@@ -110,7 +110,7 @@ template <detail::Executor Exec, detail::AnySource Source, detail::AxesArgument 
 auto reduce_axis(MPI_Comm comm, const Exec& exec, const Source& input, const Axes& axes,
                  const Op& op = {}, const Where& block = {}) {
   namespace ranks = detail::ranks;
-  return ranks::AxisExchange<Exec, Source>(ranks::reduce_axis_name, comm, exec, input, axes,
+  return ranks::AxisExchange<Exec, Source>(ranks::reduce_axis_name, comm, exec, input, axes, op,
                                            ranks::address_of(block))
       .run(op, [&](const detail::Layout& whole, detail::AxisSet set) {
         return detail::new_output<Axes, Op>(ranks::reduce_axis_name, exec, input, whole, set);

@@ -9,7 +9,7 @@ template <detail::Executor Exec, detail::AnySource Source, detail::MaybeOperator
 std::string plan_1d(const Exec& exec, const Source& input, const Op& op = {}) {
   using namespace detail;
   constexpr const char* call = "truefold::plan_1d";
-  const auto operands = checked_input<Exec>(call, input);
+  const auto operands = checked_input(call, exec, input);
   return plan_of(call, exec, input, operands, AxisSet::all(operands[0].layout.rank()), op);
 }
 
@@ -18,7 +18,7 @@ std::string plan_axis(const Exec& exec, const Source& input, const detail::AxisV
                       const Op& op = {}) {
   using namespace detail;
   constexpr const char* call = "truefold::plan_axis";
-  const auto operands = checked_input<Exec>(call, input);
+  const auto operands = checked_input(call, exec, input);
   return plan_of(call, exec, input, operands, check_axes(call, operands[0], axes), op);
 }
 

@@ -29,7 +29,7 @@ template <detail::Executor Exec, detail::AnySource Source, detail::AnyOutput Res
 void reduce_1d(const Exec& exec, const Source& input, const Result& result, const Op& op = {},
                Strategy /*strategy*/ = {}) {
   using namespace detail;
-  const auto operands = checked_input<Exec>(reduce_1d_name, input);
+  const auto operands = checked_input(reduce_1d_name, exec, input);
   reduce_into<Strategy>(reduce_1d_name, exec, input, operands,
                         AxisSet::all(operands[0].layout.rank()), result, op);
 }

@@ -27,7 +27,7 @@ template <detail::Executor Exec, detail::AnySource Source, detail::AnyOutput Out
 void reduce_axis(const Exec& exec, const Source& input, const Out& out,
                  const detail::AxisValues& axes, const Op& op = {}, Strategy /*strategy*/ = {}) {
   using namespace detail;
-  const auto operands = checked_input<Exec>(reduce_axis_name, input);
+  const auto operands = checked_input(reduce_axis_name, exec, input);
   reduce_into<typename AxisStrategy<Strategy>::type>(
       reduce_axis_name, exec, input, operands, check_axes(reduce_axis_name, operands[0], axes), out,
       op);

@@ -18,15 +18,15 @@ struct KeysDiffer {
 
 /// Checks the arguments, with `more` outputs beside the usual ones, and returns the job's maker.
 template <class Exec, class Keys, class Source, class Unique, class Out, class... More>
-auto checked_key_job(const Keys& keys, const Source& values, const Unique& unique_keys,
-                     const Out& out, const More&... more) {
+auto checked_key_job(const Exec& exec, const Keys& keys, const Source& values,
+                     const Unique& unique_keys, const Out& out, const More&... more) {
   static_assert(std::is_same_v<ValueOf<Keys>, ValueOf<Unique>>,
                 "truefold: the keys and the unique keys must have the same element type");
   constexpr const char* call = reduce_by_key_name;
-  const auto operands = checked_values<Exec>(call, values);
-  const Argument bounds = checked_bounds<Exec>(call, "keys", keys);
+  const auto operands = checked_values(call, exec, values);
+  const Argument bounds = checked_bounds(call, exec, "keys", keys);
   check_vector(call, "keys", bounds, operands[0].layout.size(), "one for each value");
-  const auto outputs = lower_outputs<Exec>(call, std::tie(unique_keys, out, more...));
+  const auto outputs = lower_outputs(call, exec, std::tie(unique_keys, out, more...));
   const Layout& unique = outputs[0].layout;
   for (const Argument& output : std::span(outputs).first(outputs.size() - sizeof...(More))) {
     check_vector(call, "output", output, unique.size(), "that of the unique keys");
@@ -52,7 +52,7 @@ std::int64_t reduce_by_key(const Exec& exec, const Keys& keys, const Source& val
                            Strategy /*strategy*/ = {}) {
   using namespace detail;
   constexpr const char* call = reduce_by_key_name;
-  auto job = checked_key_job<Exec>(keys, values, unique_keys, out);
+  auto job = checked_key_job(exec, keys, values, unique_keys, out);
   if (job.capacity < job.bounds.length) {
     const auto [earlier, later] = neighbours_in<Exec, ValueOf<Keys>>(lower(keys));
     const std::int64_t needed =
@@ -82,7 +82,7 @@ void reduce_by_key(const Exec& exec, const Keys& keys, const Source& values,
   using namespace detail;
   static_assert(std::is_same_v<ValueOf<RunCount>, std::int64_t>,
                 "truefold: the number of runs is a std::int64_t");
-  auto job = checked_key_job<Exec>(keys, values, unique_keys, out, run_count);
+  auto job = checked_key_job(exec, keys, values, unique_keys, out, run_count);
   check_scalar(reduce_by_key_name, "run count", lower(run_count));
   job.bounds.count = run_count.data();
   job.run(BackendFor<Exec, Strategy>(reduce_by_key_name, exec, job.operands[0]), op, out);

@@ -10,10 +10,10 @@ namespace detail {
 inline constexpr const char* reduce_segments_name = "truefold::reduce_segments";
 
 template <class Exec, class Offsets>
-Argument checked_offsets(const char* call, const Offsets& array) {
+Argument checked_offsets(const char* call, const Exec& exec, const Offsets& array) {
   static_assert(Integer<ValueOf<Offsets>> && sizeof(ValueOf<Offsets>) >= 4,
                 "truefold: offsets are integers of 32 or 64 bits");
-  const Argument offsets = checked_bounds<Exec>(call, "offsets", array);
+  const Argument offsets = checked_bounds(call, exec, "offsets", array);
   if (offsets.layout.size() == 0) {
     reject(call, describe("offsets", offsets) + " needs one entry more than there are segments");
   }
@@ -57,11 +57,10 @@ void check_offsets(const char* call, const Exec& exec, const Argument& offsets,
 
 /// Reading the offsets blocks.
 template <bool ReadsOffsets, class Exec, class Source, class Offsets>
-auto checked_segment_job([[maybe_unused]] const Exec& exec, const Source& values,
-                         const Offsets& offsets) {
+auto checked_segment_job(const Exec& exec, const Source& values, const Offsets& offsets) {
   constexpr const char* call = reduce_segments_name;
-  const auto operands = checked_values<Exec>(call, values);
-  const Argument bounds = checked_offsets<Exec>(call, offsets);
+  const auto operands = checked_values(call, exec, values);
+  const Argument bounds = checked_offsets(call, exec, offsets);
   const Segments<ValueOf<Offsets>> segments{offsets.data(), bounds.layout.strides[0],
                                             bounds.layout.size() - 1, operands[0].layout.size()};
   if constexpr (ReadsOffsets) {
@@ -75,7 +74,7 @@ template <class Strategy, class Exec, class Job, class Out, class Op>
 void queue_segments(const Exec& exec, const Job& job, const Argument& offsets, const Out& out,
                     const Op& op) {
   constexpr const char* call = reduce_segments_name;
-  const auto outputs = lower_outputs<Exec>(call, out);
+  const auto outputs = lower_outputs(call, exec, out);
   for (const Argument& output : outputs) {
     check_vector(call, "output", output, job.capacity, "one entry fewer than the offsets");
   }
@@ -96,7 +95,7 @@ void check_segments(const Exec& exec, const Offsets& offsets, std::int64_t value
   if (value_count < 0) {
     reject(call, "the number of values is negative: " + std::to_string(value_count));
   }
-  check_offsets<ValueOf<Offsets>>(call, exec, checked_offsets<Exec>(call, offsets), value_count);
+  check_offsets<ValueOf<Offsets>>(call, exec, checked_offsets(call, exec, offsets), value_count);
 }
 
 /// Queues the reduction on `exec`, into `out`. On a CPU, bad offsets throw. On a device they give

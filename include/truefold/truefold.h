@@ -113,7 +113,8 @@ truefold_status truefold_reduce_axis(truefold_operator op, truefold_array input,
 /* Of this thread's last failed call, and valid until its next. */
 const char* truefold_error_message(void);
 
-/* Starts Kokkos, unless the program has. The first reduction does that too. */
+/* Starts Kokkos, unless the program has. The first reduction does that too. Inside an OpenMP
+ * region, both leave it to a later call. */
 truefold_status truefold_initialize(void);
 /* Ends Kokkos, if truefold started it. The program's exit does that too. */
 truefold_status truefold_finalize(void);

@@ -4,7 +4,7 @@
 #include <truefold/truefold.h>
 
 #if !TRUEFOLD_C_HAS_MPI
-#error "this truefold was built without MPI"
+#error "truefold: this library was built without MPI"
 #endif
 
 #include <mpi.h>

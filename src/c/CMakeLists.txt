@@ -27,6 +27,6 @@ if(TRUEFOLD_BACKEND_CUDA)
 endif()
 
 if(TRUEFOLD_C_HAS_MPI)
-  target_sources(truefold_c PRIVATE mpi_interface.cpp)
+  target_sources(truefold_c PRIVATE mpi_interface.cpp opening.cpp)
   truefold_use_mpi(truefold_c)
 endif()

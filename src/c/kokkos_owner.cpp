@@ -1,17 +1,24 @@
 #include "kokkos_owner.hpp"
 
-#include <truefold/detail/kokkos_compat.hpp>
+#include <truefold/backends/kokkos/host_threads.hpp>
 
+#include <atomic>
 #include <cstdlib>
 #include <mutex>
 #include <stdexcept>
 #include <thread>
 
+#ifdef KOKKOS_ENABLE_OPENMP
+#include <omp.h>
+#endif
+
 namespace truefold::detail::c {
 namespace {
 
 std::mutex mutex;
-bool has_seen_kokkos = false;
+/// Lets later calls pass without the mutex.
+std::atomic<bool> has_seen_kokkos = false;
+std::atomic<bool> has_ended = false;
 /// The thread that started Kokkos, if one of ours did.
 std::thread::id owner;
 
@@ -33,37 +40,52 @@ int device_to_start_on([[maybe_unused]] const char* call, [[maybe_unused]] CudaS
   return device;
 }
 
-/// Returns false if another thread started Kokkos, which can end only there.
-bool try_to_end() {
-  const std::lock_guard lock(mutex);
-  if (owner == std::this_thread::get_id()) {
-    owner = {};
-    if (Kokkos::is_initialized()) {
-      Kokkos::finalize();
-    }
-  }
-  return owner == std::thread::id{};
+/// Kokkos counts the threads of one team, and fails if its next team is smaller.
+void start_with_a_full_team(int device) {
+#ifdef KOKKOS_ENABLE_OPENMP
+  const struct FixedTeams {
+    int was_dynamic = omp_get_dynamic();
+    FixedTeams() { omp_set_dynamic(0); }
+    ~FixedTeams() { omp_set_dynamic(was_dynamic); }
+  } fixed_teams;
+#endif
+  initialize_quietly(device);
 }
 
 } // namespace
 
-void start_kokkos(const char* call, CudaStream stream) {
+bool start_kokkos(const char* call, CudaStream stream) {
+  if (has_seen_kokkos && !has_ended && Kokkos::is_initialized()) {
+    return true;
+  }
   const std::lock_guard lock(mutex);
+  if (has_ended || (!Kokkos::is_initialized() && (has_seen_kokkos || is_known_to_have_ended()))) {
+    throw std::logic_error(std::string(call) +
+                           ": called after truefold_finalize or Kokkos::finalize");
+  }
   if (!Kokkos::is_initialized()) {
-    if (has_seen_kokkos || is_known_to_have_ended()) {
-      throw std::logic_error(std::string(call) +
-                             ": called after truefold_finalize or Kokkos::finalize");
+    if (portable::is_in_parallel_region()) {
+      return false;
     }
-    initialize_quietly(device_to_start_on(call, stream));
+    start_with_a_full_team(device_to_start_on(call, stream));
     owner = std::this_thread::get_id();
-    std::atexit([] { try_to_end(); });
+    std::atexit(end_own_kokkos);
   }
   has_seen_kokkos = true;
+  return true;
 }
 
 void end_own_kokkos() {
-  if (!try_to_end()) {
-    throw std::logic_error("truefold_finalize: only the thread that started Kokkos can end it");
+  const std::lock_guard lock(mutex);
+  if (owner == std::thread::id{}) {
+    return;
+  }
+  has_ended = true;
+  if (owner == std::this_thread::get_id() && !portable::is_in_parallel_region()) {
+    owner = {};
+    if (Kokkos::is_initialized()) {
+      Kokkos::finalize();
+    }
   }
 }
 

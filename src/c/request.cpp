@@ -217,9 +217,4 @@ Request lowered(Request request) {
   return request;
 }
 
-Request stand_in(const Header& header) {
-  // Its input is one element without memory.
-  return {lowered(header)};
-}
-
 } // namespace truefold::detail::c

@@ -36,6 +36,8 @@ struct Request : Header {
   CudaStream stream;
   /// Whether positions count from 1, with 0 for none.
   bool counts_from_one = false;
+  /// False inside a parallel region, until a call outside one has started Kokkos.
+  bool has_kokkos = false;
 };
 
 constexpr bool is_exact(truefold_operator op) {
@@ -52,7 +54,5 @@ truefold_type result_type(const Header& header);
 
 /// Checks what the C++ calls' types would, and turns complex numbers into pairs of real ones.
 Request lowered(Request request);
-/// Enters the same collectives as the lowered request would, and fails in them.
-Request stand_in(const Header& header);
 
 } // namespace truefold::detail::c

@@ -2,6 +2,7 @@
 
 #include "calls.hpp"
 #include "kokkos_owner.hpp"
+#include "opening.hpp"
 
 #include <truefold/config.hpp>
 #include <truefold/detail/index_map.hpp>
@@ -67,7 +68,7 @@ public:
       request_.output.on_device = !output_.on_device;
     }
     if (output_.on_device && output_.layout.size() > 0) {
-      cuda::check_device_pointer(request.call, "output", output_.data);
+      cuda::check_device_pointer(request.call, queue(), "output", output_.data);
     }
   }
 
@@ -120,34 +121,28 @@ struct DeviceRequest {
 
 #endif
 
-/// The other ranks are on their way into the collectives, and would wait there for ever.
-void tell_other_ranks(const Header& header) noexcept {
-  try {
-    start_kokkos(header.call);
-    reduce<false>(stand_in(header));
-  } catch (...) { // NOLINT(bugprone-empty-catch): the caller has the true cause.
-  }
-}
-
 } // namespace
 
 void run(const Header& header, const std::function<void(Request&)>& complete) {
-  result_type(header);
+  Request given{header};
   Request request{header};
   std::optional<DeviceRequest> on_device;
-  try {
-    complete(request);
-    request = lowered(request);
-    start_kokkos(header.call, request.stream);
+  ranks::Attempt attempt;
+  attempt.run([&] {
+    complete(given);
+    result_type(given);
+    request = lowered(given);
+    request.has_kokkos = start_kokkos(header.call, request.stream);
     if (request.input.on_device) {
       on_device.emplace(request);
     }
-  } catch (...) {
-    if (header.comm != nullptr) {
-      tell_other_ranks(header);
-    }
-    throw;
+  });
+#if TRUEFOLD_C_HAS_MPI
+  if (header.comm != nullptr) {
+    open_exchange(given, attempt);
   }
+#endif
+  attempt.conclude(header.call, {});
   on_device ? on_device->run() : reduce<false>(request);
   if (request.counts_from_one && !request.output.on_device) {
     for_each_element(request.output, [](std::int64_t /*number*/, char* position) {
@@ -158,7 +153,10 @@ void run(const Header& header, const std::function<void(Request&)>& complete) {
 
 truefold_status status_of_exception() noexcept {
   const auto report = [](truefold_status status, const char* message) {
-    std::snprintf(last_message, sizeof(last_message), "%s", message);
+    // Fortran's names lack it, and so does a message from Kokkos.
+    const char* const prefix =
+        std::string_view(message).starts_with("truefold") ? "" : "truefold: ";
+    std::snprintf(last_message, sizeof(last_message), "%s%s", prefix, message);
     return status;
   };
   try {

@@ -109,6 +109,10 @@ TRUEFOLD_FUNCTION auto with_reducer_of(Chosen chosen, const Use& use) {
   }
 }
 
+// With relocatable device code, ptxas refuses a call from a kernel whose registers are capped to a
+// function that other files could call too.
+namespace {
+
 template <class T> struct Steps {
   static AnyState identity(Chosen chosen) {
     return with_reducer_of<T>(chosen, [](auto reducer) { return packed(reducer.identity()); });
@@ -152,4 +156,5 @@ private:
   }
 };
 
+} // namespace
 } // namespace truefold::detail::c

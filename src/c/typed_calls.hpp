@@ -2,6 +2,7 @@
 #pragma once
 
 #include "calls.hpp"
+#include "opening.hpp"
 #include "raw_number.hpp"
 
 #include <truefold/truefold.hpp>
@@ -11,6 +12,8 @@
 #endif
 
 namespace truefold::detail::c {
+
+struct OwnStream : CudaStream, NeedsNoKokkos {};
 
 template <class T, bool OnDevice> class TypedCall {
 public:
@@ -28,13 +31,13 @@ public:
   }
 
 private:
-  using Exec = std::conditional_t<OnDevice, CudaStream, KokkosHost>;
+  using Exec = std::conditional_t<OnDevice, OwnStream, DefaultHost>;
 
   Exec exec() const {
     if constexpr (OnDevice) {
-      return request_.stream;
+      return {request_.stream, {}};
     } else {
-      return {};
+      return {{}, request_.has_kokkos ? std::optional(KokkosHost()) : std::nullopt};
     }
   }
 
@@ -66,7 +69,7 @@ private:
     if (OnDevice && !request_.output.on_device) {
       return put_on_host(reduce_to_host<strategy::Automatic>(call, exec(), source, op));
     }
-    const auto operands = checked_input<Exec>(call, source);
+    const auto operands = checked_input(call, exec(), source);
     reduce_into<strategy::Automatic>(call, exec(), source, operands,
                                      check_axes(call, operands[0], request_.axes),
                                      output<ResultOf<Exec, Source, Op>>(), op);
@@ -87,11 +90,11 @@ private:
     const Exec space = exec();
     const mpi::Block* const block = request_.block ? &*request_.block : nullptr;
     if (request_.is_whole) {
-      return put_on_host(
-          ranks::FlatExchange<Source, Op>(request_.call, comm, true, space, source, op, block)
-              .finish());
+      return put_on_host(ranks::FlatExchange<Source, Op>(request_.call, comm, true, space, source,
+                                                         op, block, opening_words)
+                             .finish());
     }
-    ranks::AxisExchange<Exec, Source>(request_.call, comm, space, source, request_.axes, block)
+    ranks::AxisExchange<Exec, Source>(request_.call, comm, space, source, request_.axes, op, block)
         .run(op, [&](const Layout& /*whole*/, AxisSet /*axes*/) {
           return output<ResultOf<Exec, Source, Op>>();
         });

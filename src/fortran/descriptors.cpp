@@ -17,19 +17,24 @@
 namespace truefold::detail::c {
 namespace {
 
-bool is_logical(const CFI_cdesc_t& array) {
-#ifdef CFI_type_Logical
-  return (array.type & CFI_type_mask) == CFI_type_Logical;
-#else
-  return array.type == CFI_type_Bool;
-#endif
-}
-
 bool is_integer(const CFI_cdesc_t& array) {
   // These need not be distinct.
   constexpr std::array<CFI_type_t, 5> codes{CFI_type_int32_t, CFI_type_int64_t, CFI_type_int,
                                             CFI_type_long, CFI_type_long_long};
   return std::ranges::count(codes, array.type) > 0;
+}
+
+/// The standard names only `logical(c_bool)`. flang gives the other kinds the codes of C's least
+/// integer types, which it uses for nothing else.
+bool is_logical(const CFI_cdesc_t& array) {
+#ifdef CFI_type_Logical
+  return (array.type & CFI_type_mask) == CFI_type_Logical;
+#else
+  constexpr std::array<CFI_type_t, 3> wider{CFI_type_int_least16_t, CFI_type_int_least32_t,
+                                            CFI_type_int_least64_t};
+  return array.type == CFI_type_Bool || (std::ranges::count(wider, array.type) > 0 &&
+                                         !is_integer(array) && array.type != CFI_type_int16_t);
+#endif
 }
 
 truefold_type type_of(const char* call, const char* role, const CFI_cdesc_t& array) {
@@ -217,35 +222,33 @@ extern "C" int truefold_detail_reduce_descriptors(
     const Handle handle(call, comm);
     // So that no number lies outside the enumeration's range.
     const auto known = static_cast<truefold_operator>(op >= 0 && op < 32 ? op : 0);
-    run({call, known, type_of(call, "array", *array), dim == nullptr, handle.address()},
-        [&](Request& request) {
-          // The compiler keeps such an array from the functions.
-          if (!is_function && array->rank > 0 && array->dim[array->rank - 1].extent == -1) {
-            reject(call,
-                   "the array is assumed-size, or a section such as (5:3) that looks like one");
-          }
-          request.input = array_of(call, "array", *array, true, on_device);
-          request.output = array_of(call, "result", *result, false, on_device && !is_function);
-          if (mask != nullptr) {
-            request.mask = array_of(call, "mask", *mask, true, on_device);
-          }
-          if (dim != nullptr) {
-            request.axes = axes_of(call, integers_in(call, "dim", *dim), array->rank);
-          }
-          if (first != nullptr) {
-            if (comm == nullptr) {
-              reject(call, "there is a block, but no comm");
-            }
-            request.block =
-                block_of(call, integers_in(call, "first", *first),
-                         integers_in(call, "shape", *shape), shape_of(call, "array", *array));
-          }
-          request.ddof = ddof != nullptr ? *ddof : 0;
-          request.stream =
-              CudaStream(static_cast<CUstream_st*>(stream != nullptr ? *stream : nullptr));
-          request.counts_from_one = is_positional(request.op);
-          check_shapes(request, is_function);
-        });
+    run({call, known, {}, dim == nullptr, handle.address()}, [&](Request& request) {
+      request.type = type_of(call, "array", *array);
+      // The compiler keeps such an array from the functions.
+      if (!is_function && array->rank > 0 && array->dim[array->rank - 1].extent == -1) {
+        reject(call, "the array is assumed-size, or a section such as (5:3) that looks like one");
+      }
+      request.input = array_of(call, "array", *array, true, on_device);
+      request.output = array_of(call, "result", *result, false, on_device && !is_function);
+      if (mask != nullptr) {
+        request.mask = array_of(call, "mask", *mask, true, on_device);
+      }
+      if (dim != nullptr) {
+        request.axes = axes_of(call, integers_in(call, "dim", *dim), array->rank);
+      }
+      if (first != nullptr) {
+        if (comm == nullptr) {
+          reject(call, "there is a block, but no comm");
+        }
+        request.block =
+            block_of(call, integers_in(call, "first", *first), integers_in(call, "shape", *shape),
+                     shape_of(call, "array", *array));
+      }
+      request.ddof = ddof != nullptr ? *ddof : 0;
+      request.stream = CudaStream(static_cast<CUstream_st*>(stream != nullptr ? *stream : nullptr));
+      request.counts_from_one = is_positional(request.op);
+      check_shapes(request, is_function);
+    });
   });
 }
 

@@ -1,4 +1,5 @@
 ! What all of the module truefold's procedures share. Programs do not use this module themselves.
+! Every procedure is recursive, so that several threads may be in it at once.
 module truefold_detail
   use, intrinsic :: iso_c_binding
   use, intrinsic :: iso_fortran_env, only: int64
@@ -47,8 +48,8 @@ module truefold_detail
 
 contains
 
-  subroutine reduce(name, op, array, result, is_function, dim, mask, ddof, comm, block, device, &
-      stream, stat, errmsg)
+  recursive subroutine reduce(name, op, array, result, is_function, dim, mask, ddof, comm, block, &
+      device, stream, stat, errmsg)
     character(*), intent(in) :: name
     integer, intent(in) :: op
     type(*), intent(in) :: array(..)
@@ -77,7 +78,7 @@ contains
     call report(status, stat, errmsg)
   end subroutine
 
-  pure function or_none(list) result(values)
+  pure recursive function or_none(list) result(values)
     integer(int64), allocatable, intent(in) :: list(:)
     integer(int64), allocatable :: values(:)
 
@@ -86,7 +87,7 @@ contains
   end function
 
   !> As in Fortran's own statements, an error that no `stat` takes stops the program.
-  subroutine report(status, stat, errmsg)
+  recursive subroutine report(status, stat, errmsg)
     integer, intent(in) :: status
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
@@ -102,7 +103,7 @@ contains
   end subroutine
 
   !> With a block that cannot be right, that of the rank's own array.
-  pure function whole_shape(own, block) result(extents)
+  pure recursive function whole_shape(own, block) result(extents)
     integer(int64), intent(in) :: own(:)
     type(tf_block), intent(in), optional :: block
     integer(int64) :: extents(size(own))
@@ -113,7 +114,7 @@ contains
   end function
 
   !> All zeros for a `dim` that is out of range, which the reduction then refuses.
-  pure function shape_without(dim, own, block) result(extents)
+  pure recursive function shape_without(dim, own, block) result(extents)
     integer, intent(in) :: dim
     integer(int64), intent(in) :: own(:)
     type(tf_block), intent(in), optional :: block
@@ -125,7 +126,7 @@ contains
   end function
 
   !> Of the element at a position in array element order. All count from 1, and 0 stands for none.
-  pure function subscripts_of(position, own, block) result(subscripts)
+  pure recursive function subscripts_of(position, own, block) result(subscripts)
     integer(int64), intent(in) :: position, own(:)
     type(tf_block), intent(in), optional :: block
     integer(int64) :: subscripts(size(own)), whole(size(own)), rest

@@ -9,6 +9,10 @@
 
 #include <string.h>
 
+static int is_refused(truefold_status status, const char* cause) {
+  return status == TRUEFOLD_INVALID_ARGUMENT && strstr(truefold_error_message(), cause) != NULL;
+}
+
 int main(int argc, char** argv) {
   const MPI_Comm comm = MPI_COMM_WORLD;
   int rank = 0;
@@ -70,6 +74,35 @@ int main(int argc, char** argv) {
     truefold_mpi_reduce_axis(comm, averages[i], x, out, 1, &axis, NULL, NULL);
     CHECK(means[0] == rows - 1 && means[1] == rows);
   }
+  /* So is an operator or a type that does not exist, whichever the other ranks have. */
+  const truefold_operator valid[] = {TRUEFOLD_SUM, TRUEFOLD_EXACT_SUM, TRUEFOLD_STDDEV};
+  for (int i = 0; i < 3; ++i) {
+    const truefold_operator op = rank == 0 ? (truefold_operator)0 : valid[i];
+    CHECK(is_refused(truefold_mpi_reduce_1d(comm, op, x, result, NULL, NULL),
+                     rank == 0 ? "0 is not an operator" : "wrong on rank 0"));
+    truefold_array untyped = x;
+    untyped.type = rank == 0 ? (truefold_type)0 : x.type;
+    CHECK(is_refused(truefold_mpi_reduce_axis(comm, valid[i], untyped, out, 1, &axis, NULL, NULL),
+                     rank == 0 ? "0 is not an element type" : "wrong on rank 0"));
+    if (ranks > 1) {
+      CHECK(is_refused(
+          truefold_mpi_reduce_1d(comm, valid[rank == 0 ? i : (i + 1) % 3], x, result, NULL, NULL),
+          "the ranks disagree on the operator"));
+    }
+  }
+  if (ranks > 1) {
+    const truefold_options options = {.ddof = rank};
+    CHECK(is_refused(truefold_mpi_reduce_1d(comm, TRUEFOLD_VARIANCE, x, result, &options, NULL),
+                     "its ddof"));
+    truefold_array narrow = x;
+    truefold_array narrow_result = result;
+    narrow.type = narrow_result.type = rank == 0 ? TRUEFOLD_FLOAT : TRUEFOLD_DOUBLE;
+    CHECK(is_refused(
+        truefold_mpi_reduce_1d(comm, TRUEFOLD_EXACT_SUM, narrow, narrow_result, NULL, NULL),
+        "the element type"));
+  }
+  CHECK(truefold_mpi_reduce_1d(comm, TRUEFOLD_SUM, x, result, NULL, NULL) == TRUEFOLD_SUCCESS);
+  CHECK(total == rows * (2 * rows - 1));
 #if TRUEFOLD_BACKEND_CUDA
   if (argc > 1) {
     truefold_array on_device = truefold_device_array(NULL, TRUEFOLD_INT64, 0, NULL, NULL);

@@ -1,4 +1,5 @@
 // Whatever goes wrong on one rank, all ranks throw, none hangs, and the next call works.
+#include "../traps.hpp"
 #include "world.hpp"
 
 #include <catch2/matchers/catch_matchers_string.hpp>
@@ -89,9 +90,55 @@ TEST_CASE("Ranks that disagree on the shape all throw", "[mpi]") {
                        std::invalid_argument, disagree("the axes"));
 }
 
+TEST_CASE("Ranks that disagree on the operator or the element type all throw", "[mpi]") {
+  require_kokkos();
+  if (rank_count() == 1) {
+    SKIP("one rank agrees with itself");
+  }
+  const Doubles ones(12, 1);
+  const std::vector<float> narrow_ones(12, 1);
+  const tf::HostArray x(ones.data(), {3, 4});
+  const tf::HostArray narrow(narrow_ones.data(), {3, 4});
+  MPI_Comm world = MPI_COMM_WORLD;
+  const auto check = [](const auto& on_last, const auto& on_others) {
+    CHECK_THROWS_MATCHES(
+        is_last() ? void(on_last()) : void(on_others()), std::invalid_argument,
+        Catch::Matchers::MessageMatches(ContainsSubstring("the ranks disagree on the operator")));
+  };
+  const auto flat = [&](const auto& input, auto op) {
+    return [&, op] { return tf::mpi::reduce_1d(world, input, op); };
+  };
+  const auto along_axis = [&](const auto& input, auto op) {
+    return [&, op] { return tf::mpi::reduce_axis(world, input, 0, op); };
+  };
+  check(flat(x, tf::Variance{1}), flat(x, tf::Variance{0}));
+  check(flat(x, tf::StdDev{}), flat(x, tf::Variance{}));
+  check(flat(x, tf::Max{}), flat(x, tf::Sum{}));
+  check(flat(narrow, tf::Sum{}), flat(x, tf::Sum{}));
+  check(flat(x, tf::ExactMean{}), flat(x, tf::ExactSum{}));
+  const auto weighted = tf::weighted(x, x);
+  check(flat(weighted, tf::Sum{}), flat(x, tf::Sum{}));
+  check(along_axis(x, tf::ExactSum{}), along_axis(x, tf::Sum{}));
+  check(along_axis(narrow, tf::Sum{}), along_axis(x, tf::Sum{}));
+  CHECK(tf::mpi::reduce_1d(world, x) == 12 * rank_count());
+}
+
+TEST_CASE("Joining the ranks' states sets off no trap", "[mpi]") {
+  require_traps();
+  require_kokkos();
+  // Their difference overflows, though its exponential is only 0.
+  const double own = own_rank() == 0 ? 1e308 : -1e308;
+  const tf::HostArray x(&own, {1, 1});
+  std::array<double, 2> results{};
+  under_traps([&] {
+    results = {tf::mpi::reduce_1d(MPI_COMM_WORLD, x, tf::LogSumExp{}),
+               *tf::mpi::reduce_axis(MPI_COMM_WORLD, x, 0, tf::LogSumExp{}).data()};
+  });
+  CHECK(results == std::array{1e308, 1e308});
+}
+
 TEST_CASE("An exception from the user's function on one rank ends the call on all", "[mpi]") {
   require_kokkos();
-  // Small enough to run on the calling thread.
   Doubles ones(12, 1);
   const auto input = tf::transformed(
       [](double x) { return is_last() ? throw std::domain_error("no such value") : x; },

@@ -4,7 +4,8 @@
 using namespace tests;
 
 TEMPLATE_TEST_CASE("A flat exact sum over the ranks agrees with MPFR, in one integer MPI_SUM",
-                   "[mpi]", Host, Cuda) {
+                   "[mpi][mpfr]", Host, Cuda) {
+  require_mpfr();
   for (std::uint64_t seed = 0; seed < std::uint64_t{4} * hardness_count; ++seed) {
     INFO(seed);
     const auto length = static_cast<std::int64_t>(seed * seed * 5);
@@ -36,7 +37,9 @@ TEMPLATE_TEST_CASE("The zonal wind sums to 0x1.1f425p+15 on any decomposition", 
   }
 }
 
-TEMPLATE_TEST_CASE("Exact sums and means along spread axes agree with MPFR", "[mpi]", Host, Cuda) {
+TEMPLATE_TEST_CASE("Exact sums and means along spread axes agree with MPFR", "[mpi][mpfr]", Host,
+                   Cuda) {
+  require_mpfr();
   std::uint64_t seed = 0;
   const Integers extents{9, 40, 13};
   for (const Integers& axes : {Integers{0}, {1}, {2}, {0, 2}, {0, 1, 2}}) {
@@ -60,8 +63,9 @@ TEMPLATE_TEST_CASE("Exact sums and means along spread axes agree with MPFR", "[m
   }
 }
 
-TEMPLATE_TEST_CASE("Many exact outputs travel in chunks, and only the cells that are used", "[mpi]",
-                   Host, Cuda) {
+TEMPLATE_TEST_CASE("Many exact outputs travel in chunks, and only the cells that are used",
+                   "[mpi][mpfr]", Host, Cuda) {
+  require_mpfr();
   for (const Integers& extents : {Integers{1, 4, 30011}, {2, 4, 9001}, {173, 4, 101}}) {
     const Problem shape = shape_of(extents, {1});
     const Doubles values = hard_row(Type::f64, Hardness::ordinary, shape.input.size(), 1);
@@ -77,7 +81,8 @@ TEMPLATE_TEST_CASE("Many exact outputs travel in chunks, and only the cells that
   }
 }
 
-TEST_CASE("Requests start without the other ranks, and end in any order", "[mpi]") {
+TEST_CASE("Requests start without the other ranks, and end in any order", "[mpi][mpfr]") {
+  require_mpfr();
   const Doubles values = hard_row(Type::f64, Hardness::ordinary, 5000, 1);
   const Share share({5000}, {0}, 2);
   const auto x = share.field<Host, double>(values);

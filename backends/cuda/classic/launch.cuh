@@ -4,10 +4,10 @@
 #include <truefold/backends/cuda/classic/columns.cuh>
 #include <truefold/backends/cuda/classic/dividing_map.cuh>
 #include <truefold/backends/cuda/launch.cuh>
+#include <truefold/detail/host_memory.hpp>
+#include <truefold/detail/traps.hpp>
 #include <truefold/operators/sum.hpp>
 #include <truefold/strategies.hpp>
-
-#include <vector>
 
 namespace truefold::detail::cuda {
 namespace classic {
@@ -54,19 +54,22 @@ void reduce(Workspace& workspace, const Reduction<R, T, Out>& job,
   using State = typename R::State;
   workspace.check_may_block();
   const Grid grid = classic::grid_over(job.shape.length(), max_partials_bytes / sizeof(State));
-  std::vector<State> partials(grid.blocks.x);
-  const std::size_t bytes = partials.size() * sizeof(State);
+  const auto partials = new_array<State>(workspace.call(), grid.blocks.x);
+  const std::size_t bytes = grid.blocks.x * sizeof(State);
   auto* const on_device = static_cast<State*>(workspace.partials(bytes));
   launch(workspace, "block trees", grid, classic::block_trees_kernel<R, T>, job.reducer, job.input,
          job.shape.length(), on_device);
-  workspace.copy(partials.data(), on_device, bytes);
+  workspace.copy(partials.get(), on_device, bytes);
 
-  State total = job.reducer.identity();
-  for (const State& partial : partials) {
-    total = job.reducer.combine(total, partial);
-  }
   static_assert(std::is_pointer_v<Target<Out>>, "truefold: strategy::BlockTrees writes one output");
-  const auto result = convert<Out>(job.reducer.finalize(total, job.shape.length()));
+  Out result{};
+  without_traps([&] {
+    State total = job.reducer.identity();
+    for (unsigned block = 0; block < grid.blocks.x; ++block) {
+      total = job.reducer.combine(total, partials[block]);
+    }
+    result = convert<Out>(job.reducer.finalize(total, job.shape.length()));
+  });
   workspace.copy(job.output.data, &result, sizeof(result));
 }
 

@@ -182,6 +182,13 @@ private:
   };
 };
 
+template <class Task> using Estimating = EstimateReducer<Task>;
+
+/// Whether R is the `Reducer` that sums an array's own real elements.
+template <class R, class T, template <class> class Reducer>
+concept SumsPlainly =
+    std::is_floating_point_v<T> && std::is_same_v<R, Reducer<ExactTask<R::outcome, T>>>;
+
 struct ByEstimate {
   static constexpr int doubts_each = 2;
   Doubts* doubts = nullptr;

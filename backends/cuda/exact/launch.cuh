@@ -32,10 +32,8 @@ template <class R> R for_part(R reducer, int part) {
   return reducer;
 }
 
-/// Whether a reducer sums an array's own real elements.
-template <class R, class T>
-concept SumsPlainly =
-    std::is_floating_point_v<T> && std::is_same_v<R, SharedDepositor<ExactTask<R::outcome, T>>>;
+template <class R>
+concept GivesUnrounded = (R::outcome == Outcome::unrounded);
 
 /// Makes one exact operator's job for any of the reducers.
 template <class Op, class Out, class MakeJob> struct JobsOf {
@@ -52,7 +50,7 @@ template <class Jobs, class R, class T, class Out>
 void launch_ledgers(Workspace& workspace, [[maybe_unused]] const Jobs& jobs,
                     const Reduction<R, T, Out>& shared, int part, Doubts* doubts) {
   using Results = PartResultsOf<R, Out>;
-  constexpr bool has_bins = SumsPlainly<R, T> && std::is_same_v<T, float>;
+  constexpr bool has_bins = SumsPlainly<R, T, SharedDepositor> && std::is_same_v<T, float>;
   const LedgerPlan plan =
       make_ledger_plan(shared.shape, footprint_of(shared),
                        {R::Format::words, doubts != nullptr, has_bins}, workspace.limits());
@@ -60,14 +58,14 @@ void launch_ledgers(Workspace& workspace, [[maybe_unused]] const Jobs& jobs,
   auto* const records = records_for<typename R::Format>(workspace, plan);
   if constexpr (has_bins) {
     if (plan.kernel == LedgerKernel::float_bins) {
-      return launch(workspace, "float bins", grid_of(plan), float_bins_kernel<Results>,
+      return launch(workspace, name_of(plan.kernel), grid_of(plan), float_bins_kernel<Results>,
                     shared.input.data, shared.shape.length(), results, records);
     }
   }
   if constexpr (!Results::unrounded) {
     const auto launch_own = [&](const auto& own) {
       launch_second<own_columns_kernel<decltype(own.reducer), T, Out>>(
-          workspace, "own columns", grid_of(plan), plan.walk, own.input,
+          workspace, name_of(plan.kernel), grid_of(plan), plan.walk, own.input,
           for_part(own.reducer, part), results);
     };
     if (plan.kernel == LedgerKernel::own_columns) {
@@ -79,7 +77,7 @@ void launch_ledgers(Workspace& workspace, [[maybe_unused]] const Jobs& jobs,
       return launch_own(jobs.template with<OwnDepositor>());
     }
   }
-  launch_second<shared_ledger_kernel<R, T, Out>>(workspace, "shared ledger", grid_of(plan),
+  launch_second<shared_ledger_kernel<R, T, Out>>(workspace, name_of(plan.kernel), grid_of(plan),
                                                  plan.walk, shared.input,
                                                  for_part(shared.reducer, part), results, records);
 }
@@ -139,7 +137,7 @@ template <class Job> bool skips_first_pass(const Job& /*job*/, const DeviceLimit
 }
 template <ExactReducer R, class T, class Out>
 bool skips_first_pass(const Reduction<R, T, Out>& job, const DeviceLimits& device) {
-  return SumsPlainly<R, T> && suits_one_pass(job.shape, footprint_of(job), device);
+  return SumsPlainly<R, T, SharedDepositor> && suits_one_pass(job.shape, footprint_of(job), device);
 }
 
 /// `make_job(op, results)` makes the call's job for any operator and results.
@@ -151,7 +149,7 @@ void reduce_exactly(Workspace& workspace, const Op& op, const Results<Out>& resu
   static_assert(doubt_bytes <= max_flag_bytes, "truefold: too many exact operators in one call");
 
   Doubts* doubts = nullptr;
-  if constexpr (!requires { requires Whole::outcome == Outcome::unrounded; }) {
+  if constexpr (!GivesUnrounded<Whole>) {
     if (!skips_first_pass(make_job(with_reducer<SharedDepositor>(op), results),
                           workspace.limits())) {
       doubts = static_cast<Doubts*>(workspace.flags(doubt_bytes));

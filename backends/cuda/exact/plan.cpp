@@ -1,5 +1,7 @@
 #include <truefold/backends/cuda/exact/plan.hpp>
 
+#include <sstream>
+
 namespace truefold::detail::cuda {
 namespace {
 
@@ -113,6 +115,19 @@ LedgerPlan make_ledger_plan(const Shape& shape, const Footprint& footprint,
       return plan;
     }
   }
+}
+
+const char* name_of(LedgerKernel kernel) {
+  return std::array{"own columns", "shared ledger", "float bins"}.at(
+      static_cast<std::size_t>(kernel));
+}
+
+std::string to_string(const LedgerPlan& plan, const Shape& shape) {
+  std::ostringstream text;
+  text << "CUDA " << name_of(plan.kernel) << " kernel on " << shape << ": " << plan.blocks
+       << " blocks x " << plan.splits << " splits, of " << plan.threads << " threads; "
+       << plan.shared_bytes << " B shared, " << plan.record_bytes << " B scratch";
+  return text.str();
 }
 
 RaggedLedgerPlan make_ragged_ledger_plan(std::int64_t length, std::int64_t shares, int words,

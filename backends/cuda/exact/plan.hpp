@@ -43,6 +43,9 @@ struct LedgerNeeds {
 LedgerPlan make_ledger_plan(const Shape& shape, const Footprint& footprint,
                             const LedgerNeeds& needs, const DeviceLimits& device);
 
+const char* name_of(LedgerKernel kernel);
+std::string to_string(const LedgerPlan& plan, const Shape& shape);
+
 /// Whether a sum of plain floats or doubles should skip the first pass, so that no data slow it.
 bool suits_one_pass(const Shape& shape, const Footprint& footprint, const DeviceLimits& device);
 

@@ -189,10 +189,12 @@ __global__ void __launch_bounds__(key_work<R, T, Key>.threads(),
     *place++ = own_lane() * work.items + __ffs(ends) - 1;
   }
   __syncwarp();
-  const auto key_of_run = [&](int number) {
-    return number < chunk_runs ? runs.key(base + own.places[number]) : Key{};
+  // The end of a run names the next one. The vector's last run has none.
+  const int named_runs = chunk_runs - (base + work.chunk() >= runs.length ? 1 : 0);
+  const auto key_after_run = [&](int number) {
+    return number < named_runs ? runs.key(base + own.places[number] + 1) : Key{};
   };
-  Key key = key_of_run(own_lane());
+  Key key = key_after_run(own_lane());
   const auto tail =
       carry_over_lanes(job.reducer, fold_lane<false>(job.reducer, items, cuts, own, 0), cuts, own);
   if (own_lane() == 0) {
@@ -205,6 +207,9 @@ __global__ void __launch_bounds__(key_work<R, T, Key>.threads(),
     if (blockIdx.x + 1 == gridDim.x) {
       *slice.runs_after = earlier_runs + tile_runs;
     }
+    if (base <= 0) {
+      runs.name_run(0, 0, job.sink.capacity);
+    }
   }
 
   const std::int64_t first_run = earlier_runs + runs_before_warp;
@@ -212,10 +217,11 @@ __global__ void __launch_bounds__(key_work<R, T, Key>.threads(),
     join_chunks(job.sink, scratch, warp, runs_before_warp, first_run, pieces[blockIdx.x]);
   }
   for (int number = own_lane(); number < chunk_runs; number += warp_size) {
-    if (first_run + number < job.sink.capacity) {
-      runs.unique[(first_run + number) * runs.unique_stride] = key;
+    if (const std::int64_t next = first_run + number + 1;
+        number < named_runs && next < job.sink.capacity) {
+      runs.unique[next * runs.unique_stride] = key;
     }
-    key = key_of_run(number + warp_size);
+    key = key_after_run(number + warp_size);
     if (number > 0 || runs_before_warp > 0) {
       job.sink.store(first_run + number, own.state_at(own.places[number]));
     }

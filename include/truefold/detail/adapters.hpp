@@ -42,6 +42,9 @@ template <class R> struct Counted : R {
   }
 };
 
+template <HasOptimisticTwin R>
+struct Optimistic<Counted<R>> : OptimisticInside<Counted<OptimisticForm<R>>, R> {};
+
 template <class R> std::conditional_t<UsesCount<R>, Counted<R>, R> counted(const R& reducer) {
   return {reducer};
 }

@@ -85,7 +85,7 @@ auto new_output(const char* call, const Exec& exec, const Source& source, const 
 template <class Strategy, class Exec, class Source, class Axes, class Op>
 auto reduce_to_new(const char* call, const Exec& exec, const Source& source, const Axes& axes,
                    const Op& op) {
-  const Operands<Source> operands = checked_input<Exec>(call, source);
+  const Operands<Source> operands = checked_input(call, exec, source);
   const AxisSet set = check_axes(call, operands[0], axis_list(axes));
   BackendFor<Exec>::check_may_block(call, exec);
   auto out = new_output<Axes, Op>(call, exec, source, operands[0].layout, set);

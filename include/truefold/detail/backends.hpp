@@ -4,14 +4,16 @@
 //   strip_length(traversal)      how many neighbours in the output to take together: see strips.hpp
 //   result_slot(&value)          where a reduction must write, for its result to reach `value`
 //   finish(&value)               waits, and brings that result there
-//   first_pass(op)               the operator that `run` would start with
 //   wait(exec)                   waits for all that is queued
 //   check_may_block(exec)        throws where nothing may wait
-//   plan(shape, ...)             says what it would do
+//   plan(op, results, make_job)  says what `run` would do
 //   allocate(bytes)              memory for a plain array
-//   clear(memory, bytes)         queues zeros for such memory
-//   fetch(to, from, bytes)       copies from such memory to the host, and waits
 //   store(put_each, count)       writes results that are on the host, and waits
+//
+// A device's backend also has:
+//
+//   clear(memory, bytes)         queues zeros for memory that it has allocated
+//   fetch(to, from, bytes)       copies from such memory to the host, and waits
 #pragma once
 
 #include <truefold/detail/spaces.hpp>
@@ -35,14 +37,16 @@ template <class Exec>
 concept CudaExec = false;
 #endif
 
-/// A DeviceArray's pointer is the caller's word alone, and a wrong one would end the CUDA context.
-template <class Array>
-void check_location([[maybe_unused]] const char* call, [[maybe_unused]] const char* role,
-                    [[maybe_unused]] const Array& array) {
+/// A DeviceArray's pointer is the caller's word alone, and a View's type does not tell its card. A
+/// pointer that the kernel cannot reach would end the CUDA context.
+template <class Exec, class Array>
+void check_location([[maybe_unused]] const char* call, [[maybe_unused]] const Exec& exec,
+                    [[maybe_unused]] const char* role, [[maybe_unused]] const Array& array) {
 #if TRUEFOLD_BACKEND_CUDA
-  if constexpr (PlainDeviceArray<Array>) {
-    if (array.size() > 0 && array.data() != nullptr) {
-      cuda::check_device_pointer(call, role, array.data());
+  if constexpr (CudaExec<Exec>) {
+    if (array.size() > 0 && array.data() != nullptr &&
+        (PlainDeviceArray<Array> || cuda::has_several_cards())) {
+      cuda::check_device_pointer(call, queue_of(exec), role, array.data());
     }
   }
 #endif

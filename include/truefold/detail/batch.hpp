@@ -11,7 +11,7 @@
 // small integers may have `total()`, if it can add its present elements faster than one by one.
 #pragma once
 
-#include <truefold/macros.hpp>
+#include <truefold/detail/numbers.hpp>
 
 #include <cstdint>
 #include <utility>
@@ -29,7 +29,7 @@ template <class T, int Width> struct Pack {
 /// `Loads` packs, `step` indices apart, of which the first `count` are present.
 template <class T, int Loads, int Width = 1> struct LoadedBatch {
   static constexpr int size = Loads * Width;
-  static_assert((size & (size - 1)) == 0, "a batch is folded in halves");
+  static_assert((size & (size - 1)) == 0, "truefold: a batch is folded in halves");
   Pack<T, Width> packs[Loads];
   std::int64_t first;
   std::int64_t step;
@@ -51,9 +51,15 @@ TRUEFOLD_FUNCTION LoadedBatch<T, 1> batch_of_one(const T& value, std::int64_t ou
   return {{{{value}}}, index, 1, 1, output};
 }
 
+/// A CPU takes such batches for many outputs in one loop, which a branch would keep from becoming
+/// vector instructions.
+template <class Batch>
+concept InVectorLoop = requires { requires Batch::in_vector_loop; };
+
 /// The base of a batch that shows another batch differently.
 template <class Batch> struct BatchView {
   static constexpr int size = Batch::size;
+  static constexpr bool in_vector_loop = InVectorLoop<Batch>;
   const Batch& batch;
 
   TRUEFOLD_FUNCTION auto operator[](int i) const { return batch[i]; }
@@ -79,7 +85,15 @@ TRUEFOLD_FUNCTION auto fold_pairwise(const Fold& fold, const Batch& batch, int f
   if constexpr (Count == 1) {
     // Worked out before the test, so that a GPU selects and does not branch.
     const auto term = fold.term(batch[first]);
-    return batch.present(first) ? term : fold.neutral();
+#ifndef __CUDA_ARCH__
+    // GCC would move the arithmetic behind a branch, and could then not vectorise it.
+    if constexpr (std::is_floating_point_v<decltype(term)>) {
+      return choose(batch.present(first), term, fold.neutral());
+    } else
+#endif
+    {
+      return batch.present(first) ? term : fold.neutral();
+    }
   } else {
     return fold.join(fold_pairwise<Fold, Count / 2, Step>(fold, batch, first),
                      fold_pairwise<Fold, Count / 2, Step>(fold, batch, first + Count / 2 * Step));

@@ -37,9 +37,9 @@ MakeReduction<Exec, Source> reduction_maker(const Source& source, const Operands
 
 /// `shaped` has the extents that the output must fit.
 template <class Exec, class Out>
-auto checked_outputs(const char* call, std::span<const Argument> operands, const Argument& shaped,
-                     AxisSet axes, const Out& out) {
-  const auto outputs = lower_outputs<Exec>(call, out);
+auto checked_outputs(const char* call, const Exec& exec, std::span<const Argument> operands,
+                     const Argument& shaped, AxisSet axes, const Out& out) {
+  const auto outputs = lower_outputs(call, exec, out);
   for (const Argument& output : outputs) {
     check_output_shape(call, shaped, axes, output);
   }
@@ -50,7 +50,7 @@ auto checked_outputs(const char* call, std::span<const Argument> operands, const
 template <class Strategy, class Exec, class Source, class Out, class Op>
 void reduce_into(const char* call, const Exec& exec, const Source& source,
                  const Operands<Source>& operands, AxisSet axes, const Out& out, const Op& op) {
-  const auto outputs = checked_outputs<Exec>(call, operands, operands[0], axes, out);
+  const auto outputs = checked_outputs(call, exec, operands, operands[0], axes, out);
   if (outputs[0].layout.size() > 0) {
     auto make_job = reduction_maker<Exec>(source, operands, axes, op);
     using Backend = BackendFor<Exec, Strategy>;
@@ -77,7 +77,7 @@ ResultOf<Exec, Source, Op> single_result(const char* call, const Exec& exec, con
 
 template <class Strategy, class Exec, class Source, class Op>
 auto reduce_to_host(const char* call, const Exec& exec, const Source& source, const Op& op) {
-  const Operands<Source> operands = checked_input<Exec>(call, source);
+  const Operands<Source> operands = checked_input(call, exec, source);
   const AxisSet all = AxisSet::all(operands[0].layout.rank());
   const auto result =
       single_result<Strategy>(call, exec, op, reduction_maker<Exec>(source, operands, all, op));
@@ -88,10 +88,8 @@ auto reduce_to_host(const char* call, const Exec& exec, const Source& source, co
 template <class Exec, class Source, class Op>
 std::string plan_of(const char* call, const Exec& exec, const Source& source,
                     const Operands<Source>& operands, AxisSet axes, const Op& op) {
-  using Backend = BackendFor<Exec>;
-  const auto job = reduction_maker<Exec>(source, operands, axes, op)(
-      Backend::first_pass(op), Results<ResultOf<Exec, Source, Op>>{});
-  return Backend::plan(call, exec, job.shape, footprint_of(job));
+  return BackendFor<Exec>::plan(call, exec, op, Results<ResultOf<Exec, Source, Op>>{},
+                                reduction_maker<Exec>(source, operands, axes, op));
 }
 
 } // namespace truefold::detail

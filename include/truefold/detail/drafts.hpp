@@ -18,6 +18,11 @@ struct Stretch {
   int count;
 };
 
+/// One slot's batch.
+template <class T, int Size> struct SlotBatch : LoadedBatch<T, Size> {
+  static constexpr bool in_vector_loop = true;
+};
+
 /// Whether a loop that calls this reducer's `finalize` can become vector instructions.
 template <class R> TRUEFOLD_FUNCTION bool finalizes_in_vectors(const R& /*reducer*/) {
   return true;

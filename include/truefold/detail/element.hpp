@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <limits>
 #include <type_traits>
 
 // CUDA's types, named here so that callers who use them need no conversion.
@@ -58,6 +59,12 @@ concept Complex =
     std::is_same_v<T, Kokkos::complex<float>> || std::is_same_v<T, Kokkos::complex<double>>;
 template <class T>
 concept Numeric = Real<T> || Complex<T>;
+
+/// Whether every value of `From` is a value of `To`.
+template <Integer To, Integer From>
+inline constexpr bool holds_integers =
+    std::numeric_limits<To>::digits >= std::numeric_limits<From>::digits &&
+    (std::is_signed_v<To> || !std::is_signed_v<From>);
 
 template <Floating T> TRUEFOLD_FUNCTION T quiet_nan() {
   const auto bits = FloatFormat<T>::quiet_nan;

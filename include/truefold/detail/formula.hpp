@@ -5,6 +5,7 @@
 
 #include <truefold/detail/compound.hpp>
 #include <truefold/detail/input.hpp>
+#include <truefold/detail/reducer.hpp>
 #include <truefold/detail/tuple.hpp>
 
 namespace truefold::detail {
@@ -160,6 +161,17 @@ struct Evaluating<F, R, Items<std::index_sequence<I...>, Input<Ts>...>> : R {
   template <class Batch>
   TRUEFOLD_FUNCTION void accumulate(typename R::State& state, const Batch& batch) const {
     evaluate(AccumulateInto<R>{*this, state}, batch);
+  }
+};
+
+/// The user's function may overflow for reasons of its own, and must not be called twice.
+template <class F, HasOptimisticTwin R, class Companions>
+  requires(!F::calls_user)
+struct Optimistic<Evaluating<F, R, Companions>> {
+  static constexpr bool fails_on_underflow = Optimistic<R>::fails_on_underflow;
+  static Evaluating<F, OptimisticForm<R>, Companions>
+  from(const Evaluating<F, R, Companions>& reducer) {
+    return {Optimistic<R>::from(reducer), reducer.formula, reducer.companions};
   }
 };
 

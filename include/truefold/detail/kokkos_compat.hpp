@@ -5,6 +5,9 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <mutex>
+#include <stdexcept>
+
 namespace truefold::detail {
 
 // Without hardware support, or before 3.6, Kokkos's 16-bit types are only names for float.
@@ -22,6 +25,32 @@ template <class Exec> std::uint32_t instance_id(const Exec& exec) {
   return exec.impl_instance_id();
 }
 
+/// Whether a kernel of some thread, this one included, holds a host instance's lock. Before version
+/// 4.4 there is no such lock.
+template <class Exec> bool is_locked([[maybe_unused]] const Exec& exec) {
+  if constexpr (requires { exec.impl_internal_space_instance()->m_instance_mutex; }) {
+    return !std::unique_lock(exec.impl_internal_space_instance()->m_instance_mutex,
+                             std::try_to_lock);
+  } else {
+    return false;
+  }
+}
+
+#ifdef KOKKOS_ENABLE_OPENMP
+#if KOKKOS_VERSION >= 40000
+inline bool serves_this_thread(const Kokkos::OpenMP& /*exec*/) { return true; }
+/// Inside a region, `concurrency()` gives that region's threads.
+inline int pool_size(const Kokkos::OpenMP& exec) {
+  return exec.impl_internal_space_instance()->thread_pool_size();
+}
+#else
+inline bool serves_this_thread(const Kokkos::OpenMP& exec) {
+  return !Kokkos::OpenMP::in_parallel(exec);
+}
+inline int pool_size(const Kokkos::OpenMP& /*exec*/) { return Kokkos::OpenMP::concurrency(); }
+#endif
+#endif
+
 /// How to allocate a View for `exec`. Unless Kokkos is told the instance, it fences its default
 /// one.
 template <class View, class Exec>
@@ -33,8 +62,28 @@ auto uninitialized([[maybe_unused]] const Exec& exec, const std::string& label) 
   }
 }
 
+/// Kokkos reports a lack of memory in its own words, and by a type that depends on its version.
+template <class View, class... Arguments>
+View allocate_view(const char* call, const Arguments&... arguments) {
+  try {
+    return View(arguments...);
+  } catch (const std::exception& error) {
+    throw std::runtime_error(std::string(call) + ": cannot allocate a View: " + error.what());
+  }
+}
+
 #ifdef KOKKOS_ENABLE_CUDA
 inline int device_of(const Kokkos::Cuda& exec) { return exec.cuda_device(); }
+
+/// The memory space of a card. Before version 4.3, Kokkos knows only the one that it started on.
+template <class Memory>
+Memory memory_on([[maybe_unused]] int device, [[maybe_unused]] cudaStream_t stream) {
+  if constexpr (requires { Memory::impl_create(device, stream); }) {
+    return Memory::impl_create(device, stream);
+  } else {
+    return {};
+  }
+}
 #endif
 
 /// A negative `device` leaves the choice to Kokkos.
@@ -54,33 +103,5 @@ inline bool is_known_to_have_ended() {
   return false;
 #endif
 }
-
-/// One of our reducers, in the form that Kokkos::parallel_reduce takes.
-template <class R> class KokkosReducer {
-public:
-  using reducer = KokkosReducer;
-  using value_type = typename R::State;
-  using result_view_type = Kokkos::View<value_type, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
-
-  TRUEFOLD_FUNCTION KokkosReducer(const R& ours, value_type& result)
-      : ours_(&ours), result_(&result) {}
-
-  TRUEFOLD_FUNCTION void init(value_type& state) const { state = ours_->identity(); }
-  TRUEFOLD_FUNCTION void join(value_type& into, const value_type& other) const {
-    into = ours_->combine(into, other);
-  }
-#if KOKKOS_VERSION < 30700
-  TRUEFOLD_FUNCTION void join(volatile value_type& into, const volatile value_type& other) const {
-    join(const_cast<value_type&>(into), const_cast<const value_type&>(other));
-  }
-#endif
-  TRUEFOLD_FUNCTION value_type& reference() const { return *result_; }
-  TRUEFOLD_FUNCTION bool references_scalar() const { return true; }
-  result_view_type view() const { return result_view_type(result_); }
-
-private:
-  const R* ours_;
-  value_type* result_;
-};
 
 } // namespace truefold::detail

@@ -67,9 +67,26 @@ template <ReducerOfKokkos Reducer> struct KokkosOperator {
   }
 };
 
+/// The type in which a reducer compares its elements, or void.
+template <class Op> struct Compared : std::type_identity<void> {};
+template <class T, class Space> struct Compared<Kokkos::Min<T, Space>> : std::remove_cv<T> {};
+template <class T, class Space> struct Compared<Kokkos::Max<T, Space>> : std::remove_cv<T> {};
+template <class Op>
+  requires requires { Op::value_type::val; }
+struct Compared<Op> : std::type_identity<decltype(Op::value_type::val)> {};
+template <class Op>
+  requires requires { Op::value_type::min_val; }
+struct Compared<Op> : std::type_identity<decltype(Op::value_type::min_val)> {};
+
 template <ReducerOfKokkos Op, class T, Site Where, class Out>
   requires std::is_same_v<T, Plain<T>>
 auto make_reducer(const Op& op, Context<T, Where, Out> context) {
+  using Key = typename Compared<Op>::type;
+  if constexpr (Integer<Key> && Integer<T>) {
+    static_assert(std::is_signed_v<Key> == std::is_signed_v<T> || holds_integers<Key, T>,
+                  "truefold: the reducer's type would change the sign of some elements: give it "
+                  "the elements' own type");
+  }
   return make_reducer(KokkosOperator<Op>{op}, context);
 }
 

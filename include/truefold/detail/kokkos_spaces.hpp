@@ -8,6 +8,7 @@
 #include <truefold/detail/kokkos_compat.hpp>
 #endif
 
+#include <optional>
 #include <type_traits>
 
 namespace truefold::detail {
@@ -16,6 +17,10 @@ namespace truefold::detail {
 struct NoKokkosSpace {};
 
 template <class Exec, class Memory> inline constexpr bool kokkos_can_reach = false;
+
+/// The base of an execution space whose calls need no running Kokkos. C and Fortran use those,
+/// since Kokkos cannot start where their first call may be made: inside a parallel region.
+struct NeedsNoKokkos {};
 
 #if TRUEFOLD_DETAIL_SEES_KOKKOS
 
@@ -28,12 +33,18 @@ template <KokkosExec Exec, class Memory>
 inline constexpr bool kokkos_can_reach<Exec, Memory> =
     Kokkos::SpaceAccessibility<Exec, Memory>::accessible;
 
-template <class Exec>
-concept HostExec = kokkos_can_reach<Exec, Kokkos::HostSpace> &&
-                   std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
-
 using KokkosHost = Kokkos::DefaultHostExecutionSpace;
 using KokkosDefault = Kokkos::DefaultExecutionSpace;
+
+struct DefaultHost : NeedsNoKokkos {
+  /// Empty unless Kokkos runs.
+  std::optional<KokkosHost> space;
+};
+
+template <class Exec>
+concept HostExec = std::is_same_v<Exec, DefaultHost> ||
+                   (kokkos_can_reach<Exec, Kokkos::HostSpace> &&
+                    std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>);
 
 #else
 

@@ -19,36 +19,41 @@ concept AnyOutput = AnyArray<Out> || is_tuple<Out>;
 /// A source's arrays by slot, broadcast to one shape.
 template <class Source> using Operands = std::array<Argument, leaf_count<Source>>;
 
-template <class Exec, class Array> Argument lower_input(const char* call, const Array& array) {
+template <class Exec, class Array>
+Argument lower_input(const char* call, const Exec& exec, const Array& array) {
   static_assert(Traits<Array>::template reachable_from<Exec>,
                 "truefold: the execution space cannot reach the input's memory");
-  check_location(call, "input", array);
+  check_location(call, exec, "input", array);
   return lower(array);
 }
 
 template <class Exec, class Source>
-Operands<Source> checked_input(const char* call, const Source& source) {
-  check_kokkos_is_running(call);
+Operands<Source> checked_input(const char* call, const Exec& exec, const Source& source) {
+  if constexpr (!std::is_base_of_v<NeedsNoKokkos, Exec>) {
+    check_kokkos_is_running(call);
+  }
   auto operands = [&]<std::size_t... Slot>(std::index_sequence<Slot...> /*slots*/) {
-    return Operands<Source>{lower_input<Exec>(call, array_in<Slot>(source))...};
+    return Operands<Source>{lower_input(call, exec, array_in<Slot>(source))...};
   }(std::make_index_sequence<leaf_count<Source>>{});
   check_inputs(call, operands);
   return operands;
 }
 
-template <class Exec, class Array> Argument lower_output(const char* call, const Array& array) {
+template <class Exec, class Array>
+Argument lower_output(const char* call, const Exec& exec, const Array& array) {
   static_assert(Traits<Array>::template reachable_from<Exec>,
                 "truefold: the execution space cannot reach the output's memory");
   static_assert(!std::is_const_v<typename Traits<Array>::Value>,
                 "truefold: the output's elements are const");
-  check_location(call, "output", array);
+  check_location(call, exec, "output", array);
   return lower(array);
 }
 
-template <class Exec, class Out> auto lower_outputs(const char* call, const Out& out) {
+template <class Exec, class Out>
+auto lower_outputs(const char* call, const Exec& exec, const Out& out) {
   return std::apply(
       [&](const auto&... arrays) {
-        return std::array<Argument, sizeof...(arrays)>{lower_output<Exec>(call, arrays)...};
+        return std::array<Argument, sizeof...(arrays)>{lower_output(call, exec, arrays)...};
       },
       leaves_of(out));
 }
@@ -63,9 +68,7 @@ struct OutputElement<std::tuple<Outs...>> : std::type_identity<Separate<ElementO
 template <class To, class From>
 inline constexpr bool holds_all = std::is_same_v<To, From> || is_more_precise<To, From>();
 template <Integer To, Integer From>
-inline constexpr bool holds_all<To, From> =
-    std::numeric_limits<To>::digits >= std::numeric_limits<From>::digits &&
-    (std::is_signed_v<To> || !std::is_signed_v<From>);
+inline constexpr bool holds_all<To, From> = holds_integers<To, From>;
 template <class... Tos, class Indices, class... Froms>
   requires(sizeof...(Tos) == sizeof...(Froms))
 inline constexpr bool holds_all<Separate<Tos...>, Items<Indices, Froms...>> =

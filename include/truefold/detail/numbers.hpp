@@ -79,6 +79,18 @@ template <Numeric T> TRUEFOLD_FUNCTION bool is_nan([[maybe_unused]] const T& val
   }
 }
 
+template <class T> TRUEFOLD_FUNCTION bool is_finite([[maybe_unused]] const T& value) {
+  if constexpr (Complex<T>) {
+    return is_finite(to_native(value));
+  } else if constexpr (InCartesian<T>) {
+    return is_finite(value.re) && is_finite(value.im);
+  } else if constexpr (Floating<T>) {
+    return magnitude_bits(value) < FloatFormat<T>::infinity;
+  } else {
+    return true;
+  }
+}
+
 template <Numeric T> TRUEFOLD_FUNCTION bool is_zero(const T& value) {
   if constexpr (Complex<T>) {
     return is_zero(to_native(value).re) && is_zero(to_native(value).im);

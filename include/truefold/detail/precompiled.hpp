@@ -22,7 +22,7 @@ using PlainReduction =
   TRUEFOLD_DETAIL_FOR_OPERATORS(DO, std::int64_t)
 
 #define TRUEFOLD_DETAIL_HOST_INSTANCE(Op, T)                                                       \
-  template void portable::reduce_on_host(const char*, const Kokkos::DefaultHostExecutionSpace&,    \
+  template void portable::reduce_on_host(const portable::HostThreads&,                             \
                                          const PlainReduction<Op, T>&);
 
 #define TRUEFOLD_DETAIL_CUDA_INSTANCE(Op, T)                                                       \

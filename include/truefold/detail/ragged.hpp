@@ -131,7 +131,7 @@ template <class Key> struct KeyRuns {
   const Key* keys;
   std::int64_t stride;
   std::int64_t length;
-  /// Gets each run's key.
+  /// Gets each run's first key. Equal keys may differ, as -0 and +0 do.
   Key* unique;
   std::int64_t unique_stride;
   /// Gets the number of runs.
@@ -140,6 +140,13 @@ template <class Key> struct KeyRuns {
   TRUEFOLD_FUNCTION Key key(std::int64_t index) const { return keys[index * stride]; }
   TRUEFOLD_FUNCTION bool ends_run(std::int64_t index) const {
     return index + 1 == length || !(key(index) == key(index + 1));
+  }
+  /// For the run that starts at `index`, unless the keys or the outputs end before it.
+  TRUEFOLD_FUNCTION void name_run(std::int64_t run, std::int64_t index,
+                                  std::int64_t capacity) const {
+    if (index < length && run < capacity) {
+      unique[run * unique_stride] = key(index);
+    }
   }
   std::int64_t work() const { return length; }
 };

@@ -10,16 +10,16 @@ concept RaggedStrategy =
     std::is_same_v<Strategy, strategy::Automatic> || std::is_same_v<Strategy, strategy::Fallback>;
 
 template <class Exec, class Source>
-Operands<Source> checked_values(const char* call, const Source& values) {
-  const Operands<Source> operands = checked_input<Exec>(call, values);
+Operands<Source> checked_values(const char* call, const Exec& exec, const Source& values) {
+  const Operands<Source> operands = checked_input(call, exec, values);
   check_vector(call, "values", operands[0]);
   return operands;
 }
 
 /// The offsets or the keys.
 template <class Exec, class Array>
-Argument checked_bounds(const char* call, const char* role, const Array& array) {
-  const Argument bounds = checked_input<Exec>(call, array)[0];
+Argument checked_bounds(const char* call, const Exec& exec, const char* role, const Array& array) {
+  const Argument bounds = checked_input(call, exec, array)[0];
   check_vector(call, role, bounds);
   return bounds;
 }

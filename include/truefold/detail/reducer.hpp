@@ -41,6 +41,29 @@ concept Ordered = requires { requires R::ordered; };
 template <class R>
 concept SmallBatches = requires { requires R::small_batches; };
 
+/// For a reducer that sets `lean`, a CPU has only its plainest kernels, which compile quickly.
+template <class R>
+concept Lean = requires { requires R::lean; };
+
+/// A reducer may specialise this with a faster form for a CPU, which is right unless something
+/// overflows, or with `fails_on_underflow`, underflows. The CPU's flags tell that at no cost, and
+/// the reducer itself then does the call again. `from(reducer)` makes it.
+template <class R> struct Optimistic {};
+
+template <class R>
+concept HasOptimisticForm = requires(const R& reducer) { Optimistic<R>::from(reducer); };
+template <class R> using OptimisticForm = decltype(Optimistic<R>::from(std::declval<const R&>()));
+
+/// The base of an adapter's Optimistic: `Adapter` adds no data to the optimistic form of R.
+template <class Adapter, class R> struct OptimisticInside {
+  static constexpr bool fails_on_underflow = Optimistic<R>::fails_on_underflow;
+  static Adapter from(const R& reducer) { return {Optimistic<R>::from(reducer)}; }
+};
+
+/// An optimistic form that is the reducer itself concerns its drafts, which no adapter has.
+template <class R>
+concept HasOptimisticTwin = HasOptimisticForm<R> && !std::is_same_v<OptimisticForm<R>, R>;
+
 /// A block of 64 threads can keep this much for each in shared memory.
 inline constexpr int max_state_bytes = 768;
 

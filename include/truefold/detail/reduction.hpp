@@ -48,6 +48,10 @@ template <class R, class T, class Out> struct Reduction {
   R reducer;
   Input<T> input;
   Output<Out> output;
+
+  template <class Other> Reduction<Other, T, Out> with(const Other& other) const {
+    return {shape, other, input, output};
+  }
 };
 
 /// What a plan needs to know of a reduction besides its shape.
@@ -63,6 +67,7 @@ struct Footprint {
   bool stored = true;
   bool ordered = false;
   int result_bytes = 0;
+  bool lean = false;
 };
 
 /// Some kernels' inner reducers only accumulate.
@@ -78,7 +83,8 @@ template <class R, class T> constexpr Footprint footprint_for() {
           .packs = Stored<T> && fills_alignment<T> && sizeof(T) <= 16,
           .stored = Stored<T>,
           .ordered = Ordered<R>,
-          .result_bytes = result_bytes_of<R>};
+          .result_bytes = result_bytes_of<R>,
+          .lean = Lean<R>};
 }
 
 template <class R, class T, class Out> Footprint footprint_of(const Reduction<R, T, Out>& job) {

@@ -110,14 +110,28 @@ struct FoldOperator : Fold<State, Join, Commutative> {
   }
 };
 
+/// Whether the conversion keeps every value. It may round an integer, and bool takes a byte's
+/// truth.
+template <Numeric To, Numeric From> constexpr bool keeps_values() {
+  if constexpr (Complex<To> || Complex<From>) {
+    return Complex<To> && (Integer<From> || sizeof(Scalar<To>) >= sizeof(Scalar<From>));
+  } else if constexpr (Floating<To> && Floating<From>) {
+    return FloatFormat<To>::fraction_bits >= FloatFormat<From>::fraction_bits &&
+           FloatFormat<To>::bias >= FloatFormat<From>::bias;
+  } else if constexpr (Integer<To> && Integer<From>) {
+    return std::is_same_v<To, bool> ? sizeof(From) == 1 : holds_integers<To, From>;
+  } else {
+    return Floating<To>;
+  }
+}
+
 template <class State, class Join, bool Commutative, class T, Site Where, class Out>
   requires std::is_same_v<T, Plain<T>>
 auto make_reducer(const Fold<State, Join, Commutative>& fold, Context<T, Where, Out> context) {
-  if constexpr (Real<State> && Real<T>) {
-    static_assert(Floating<State> ? Integer<T> || sizeof(State) >= sizeof(T)
-                                  : Integer<T> && sizeof(State) >= sizeof(T),
-                  "truefold: the identity's type would narrow the elements: write one such as 0.0 "
-                  "or std::int64_t{0}");
+  if constexpr (Numeric<State> && Numeric<T>) {
+    static_assert(keeps_values<State, T>(),
+                  "truefold: the identity's type would narrow the elements, or change their sign: "
+                  "write one such as 0.0, std::int64_t{0} or std::uint64_t{0}");
   }
   return make_reducer(
       FoldOperator<State, Sited<Where, Join>, Commutative>{{fold.initial, {fold.join}}}, context);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <truefold/detail/exponential.hpp>
 #include <truefold/detail/ranking.hpp>
 #include <truefold/operators/sum.hpp>
 
@@ -14,9 +15,11 @@ template <Numeric T> struct LogSumExpReducer {
   using Part = Scalar<T>;
   using Term = Native<Average<T>>;
   using Ranking = ValueRanking<Part, Extreme::greatest>;
-  /// The sum of exp(element - peak). It means nothing unless the peak is finite.
+  /// The sum of exp(element - peak) is `tops + rest`, and means nothing unless the peak is finite.
+  /// `tops` has the terms of size 1 that came with the peak, beside which the others could vanish.
   struct State {
-    Precise<T> sum;
+    Precise<T> rest;
+    Term tops;
     Part peak;
   };
   using Result = Average<T>;
@@ -31,31 +34,65 @@ template <Numeric T> struct LogSumExpReducer {
     }
   };
 
-  struct Exponentials : Addition<Term> {
+  TRUEFOLD_FUNCTION static Term with_phase([[maybe_unused]] const T& value, Part size) {
+    if constexpr (Complex<T>) {
+      return Term{std::cos(to_native(value).im), std::sin(to_native(value).im)} * size;
+    } else {
+      return size;
+    }
+  }
+
+  struct Tops : Addition<Term> {
     Part peak;
     TRUEFOLD_FUNCTION Term term(const T& value) const {
-      const Part size = std::exp(RealPart{}(value)-peak);
-      if constexpr (Complex<T>) {
-        return Term{std::cos(to_native(value).im), std::sin(to_native(value).im)} * size;
-      } else {
-        return size;
+      return with_phase(value, RealPart{}(value)-peak == 0 ? 1 : 0);
+    }
+  };
+
+  struct Rest : Addition<Term> {
+    Part peak;
+    /// 0 leaves the tops out. No exponent is positive, so 1 leaves nothing out.
+    Part left_out;
+    TRUEFOLD_FUNCTION Term term(const T& value) const {
+      const Part exponent = RealPart{}(value)-peak;
+      return with_phase(value, exponent == left_out ? 0 : std::exp(exponent));
+    }
+
+    template <class Batch> TRUEFOLD_FUNCTION Term total(const Batch& batch) const {
+#ifndef __CUDA_ARCH__
+      if constexpr (Real<T> && Batch::size >= 8) {
+        LoadedBatch<Part, Batch::size> terms;
+        terms.count = Batch::size;
+        for (int i = 0; i < Batch::size; ++i) {
+          terms.packs[i] = {choose(batch.present(i), RealPart{}(batch[i]) - peak, left_out)};
+        }
+        TRUEFOLD_DETAIL_LANES
+        for (int i = 0; i < Batch::size; ++i) {
+          terms.packs[i] = {choose(terms[i] == left_out, Part{0}, exp_of_negative(terms[i]))};
+        }
+        return fold_batch(Addition<Term>{}, terms);
+      } else
+#endif
+      {
+        return fold_batch(*this, batch);
       }
     }
   };
 
-  TRUEFOLD_FUNCTION static bool is_finite(Part value) {
-    return magnitude_bits(value) < FloatFormat<Part>::infinity;
+  TRUEFOLD_FUNCTION State identity() const {
+    return {{}, {}, Ranking{}.value_of(Ranking{}.neutral())};
   }
-
-  TRUEFOLD_FUNCTION State identity() const { return {{}, Ranking{}.value_of(Ranking{}.neutral())}; }
 
   template <class Batch> TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
     const auto key = fold_batch(Ranking{}, MappedBatch<RealPart, Batch>{{batch}});
-    if (key > Ranking{}.term(state.peak)) {
-      state = combine(state, {{}, Ranking{}.value_of(key)});
+    const bool rises = key > Ranking{}.term(state.peak);
+    if (rises) {
+      const Part peak = Ranking{}.value_of(key);
+      state = combine(state, {{}, fold_batch(Tops{{}, peak}, batch), peak});
     }
     if (is_finite(state.peak)) {
-      state.sum = state.sum + convert<Precise<T>>(fold_batch(Exponentials{{}, state.peak}, batch));
+      const Rest rest{{}, state.peak, rises ? Part{0} : Part{1}};
+      state.rest = state.rest + convert<Precise<T>>(rest.total(batch));
     }
   }
 
@@ -64,7 +101,8 @@ template <Numeric T> struct LogSumExpReducer {
     State high = rises ? b : a;
     const State low = rises ? a : b;
     if (is_finite(high.peak) && is_finite(low.peak)) {
-      high.sum = high.sum + low.sum * std::exp(static_cast<double>(low.peak) - high.peak);
+      high.rest = high.rest + (low.rest + convert<Precise<T>>(low.tops)) *
+                                  std::exp(static_cast<double>(low.peak) - high.peak);
     }
     return high;
   }
@@ -73,12 +111,23 @@ template <Numeric T> struct LogSumExpReducer {
     if (!is_finite(state.peak)) {
       return is_nan(state.peak) ? quiet_nan<Result>() : convert<Result>(state.peak);
     }
+    const auto tops = convert<Precise<T>>(state.tops);
     if constexpr (Complex<T>) {
-      return convert<Result>(
-          Cartesian<double>{state.peak + std::log(std::hypot(state.sum.re, state.sum.im)),
-                            std::atan2(state.sum.im, state.sum.re)});
+      const Precise<T> sum = tops + state.rest;
+      // One top has size 1, whatever the roundings of its cosine and its sine say.
+      constexpr double roundings = sizeof(Part) == sizeof(float) ? 0x1p-21 : 0x1p-50;
+      const double excess = dot(state.rest, tops + sum);
+      const bool is_near_one = std::abs(dot(tops, tops) - 1) < roundings && std::abs(excess) < 0.5;
+      const double logarithm =
+          is_near_one ? std::log1p(excess) / 2 : std::log(std::hypot(sum.re, sum.im));
+      return convert<Result>(Cartesian<double>{state.peak + logarithm, std::atan2(sum.im, sum.re)});
     } else {
-      return static_cast<Result>(state.peak + std::log(state.sum));
+      // Above this, the faster logarithm is as good.
+      constexpr double small = sizeof(Part) == sizeof(float) ? 0x1p-20 : 0.25;
+      // The choice keeps -ffast-math from adding the two before it takes the 1 away.
+      const double excess = choose(tops > 1, tops - 1, 0.0) + state.rest;
+      return static_cast<Result>(state.peak +
+                                 (excess < small ? std::log1p(excess) : std::log(1 + excess)));
     }
   }
 };

@@ -20,6 +20,10 @@ template <Numeric T> struct MeanReducer : SumReducer<T> {
   }
 };
 
+template <class T>
+  requires overflows_float<T>
+struct Optimistic<MeanReducer<T>> : SumInFloat<MeanReducer<T>, T> {};
+
 /// Integers are added in 128 bits, which no 64-bit count of them can overflow.
 template <Integer T> struct IntegerMeanReducer {
   struct State {

@@ -16,6 +16,8 @@ template <class Batch, bool ExactProducts> struct BatchWithoutNan : BatchView<Ba
     bool is_number = true;
     if constexpr (ExactProducts) {
       is_number = !is_exactly_nan(this->batch[i]);
+    } else if constexpr (is_weighted<decltype(this->batch[i])>) {
+      is_number = both(!is_nan(this->batch[i].value), !is_nan(this->batch[i].weight));
     } else {
       is_number = !is_nan(plain(this->batch[i]));
     }
@@ -30,6 +32,10 @@ template <class R, bool ExactProducts> struct SkipNanReducer : R {
   }
 };
 
+template <HasOptimisticTwin R>
+struct Optimistic<SkipNanReducer<R, false>>
+    : OptimisticInside<SkipNanReducer<OptimisticForm<R>, false>, R> {};
+
 template <class Op, class T, Site Where, class Out>
   requires Numeric<Plain<T>>
 auto make_reducer(const SkipNan<Op>& skipping, Context<T, Where, Out> /*context*/) {
@@ -40,7 +46,7 @@ auto make_reducer(const SkipNan<Op>& skipping, Context<T, Where, Out> /*context*
 
 } // namespace detail
 
-/// `op`, as if every NaN were masked out.
+/// `op`, as if every NaN were masked out, and every element whose weight is NaN.
 template <class Op> detail::SkipNan<Op> skip_nan(const Op& op) { return {op}; }
 
 } // namespace truefold

@@ -32,8 +32,14 @@ template <class Batch> TRUEFOLD_FUNCTION int small_total(const Batch& batch) {
   }
 }
 
+/// Whether a batch's total in float can overflow. That of binary16 numbers cannot.
+template <class T> inline constexpr bool overflows_float = std::is_same_v<Scalar<T>, float>;
+template <Floating T>
+inline constexpr bool overflows_float<T> = FloatFormat<T>::bias == FloatFormat<float>::bias;
+
 /// A batch of floats is added in float, and the batches in double. So a float sum's error is that
-/// of one batch, at most 9 roundings, however long the array is.
+/// of one batch, at most 9 roundings, however long the array is. A batch that overflows is added
+/// again, in a way that cannot.
 template <Numeric T> struct SumReducer {
   using State = std::conditional_t<Integer<T>, std::uint64_t, Precise<T>>;
   using Result = Total<T>;
@@ -44,15 +50,69 @@ template <Numeric T> struct SumReducer {
   template <class Batch> TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
     if constexpr (Integer<T> && sizeof(T) <= 2) {
       state = state + convert<State>(small_total(batch));
-    } else {
+    } else if constexpr (!overflows_float<T> || Batch::size == 1) {
       state = state + convert<State>(fold_batch(Addition<BatchTotal>{}, batch));
+    } else if constexpr (InVectorLoop<Batch> && Complex<T>) {
+      state = state + fold_batch(Addition<State>{}, batch);
+    } else if constexpr (InVectorLoop<Batch>) {
+      state = state + total_without_branch(batch);
+    } else if (const BatchTotal total = fold_batch(Addition<BatchTotal>{}, batch);
+               __builtin_expect(is_finite(total), true)) {
+      state = state + convert<State>(total);
+    } else if (!is_surely_nan(state)) {
+      TRUEFOLD_DETAIL_UNROLL
+      for (int i = 0; i < Batch::size; ++i) {
+        state = state + (batch.present(i) ? convert<State>(batch[i]) : State{});
+      }
     }
   }
   TRUEFOLD_FUNCTION State combine(State a, State b) const { return a + b; }
   TRUEFOLD_FUNCTION Result finalize(State state, std::int64_t /*count*/) const {
     return convert<Result>(state);
   }
+
+private:
+  /// Adds the batch twice, once scaled down, which takes fewer instructions than doubles would.
+  template <class Batch> TRUEFOLD_FUNCTION static State total_without_branch(const Batch& batch) {
+    constexpr int size = Batch::size;
+    using Add = Addition<BatchTotal>;
+    LoadedBatch<BatchTotal, size> terms{{}, 0, 1, size, 0};
+    LoadedBatch<BatchTotal, size> scaled = terms;
+    TRUEFOLD_DETAIL_UNROLL
+    for (int i = 0; i < size; ++i) {
+      terms.packs[i] = {fold_pairwise<Add, 1, 1>(Add{}, batch, i)};
+      scaled.packs[i] = {terms[i] * (1.0F / size)};
+    }
+    const BatchTotal total = fold_batch(Add{}, terms);
+    const bool fits = is_finite(total);
+    return convert<State>(choose(fits, total, fold_batch(Add{}, scaled))) *
+           double{choose(fits, 1.0F, float{size})};
+  }
+
+  /// Then no element can change it, and data with many NaNs lose little time.
+  TRUEFOLD_FUNCTION static bool is_surely_nan(const State& state) {
+    if constexpr (Complex<T>) {
+      return is_nan(state.re) && is_nan(state.im);
+    } else {
+      return is_nan(state);
+    }
+  }
 };
+
+/// R is a SumReducer<T>, or derives from one.
+template <class R, class T> struct SumInFloat : R {
+  static constexpr bool fails_on_underflow = false;
+  static SumInFloat from(const R& reducer) { return {reducer}; }
+
+  template <class Batch>
+  TRUEFOLD_FUNCTION void accumulate(Precise<T>& sum, const Batch& batch) const {
+    sum = sum + convert<Precise<T>>(fold_batch(Addition<Native<T>>{}, batch));
+  }
+};
+
+template <class T>
+  requires overflows_float<T>
+struct Optimistic<SumReducer<T>> : SumInFloat<SumReducer<T>, T> {};
 
 template <Numeric T> SumReducer<T> make_reducer(Sum /*op*/, Element<T> /*type*/) { return {}; }
 

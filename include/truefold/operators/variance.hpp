@@ -38,36 +38,78 @@ TRUEFOLD_FUNCTION double reciprocal_of_count(double count) {
 #endif
 }
 
+/// The centre of 64-bit integers, which a double would round. Signed ones have 2^63 added.
+struct IntegerCentre {
+  std::uint64_t value;
+
+  /// Rounds once. In halves, since the difference may need 65 bits.
+  TRUEFOLD_FUNCTION double operator-(IntegerCentre other) const {
+    const auto part = [](std::uint64_t a, std::uint64_t b) {
+      return static_cast<double>(static_cast<std::int64_t>(a - b));
+    };
+    return part(value >> 32U, other.value >> 32U) * 0x1p32 +
+           part(value & 0xffffffffU, other.value & 0xffffffffU);
+  }
+  /// The nearest integer in range.
+  TRUEFOLD_FUNCTION IntegerCentre operator+(double offset) const {
+    const bool upwards = offset > 0;
+    const double size = magnitude(offset) + 0.5;
+    const std::uint64_t room = upwards ? ~value : value;
+    const std::uint64_t wanted =
+        magnitude_bits(size) < magnitude_bits(0x1p64) ? static_cast<std::uint64_t>(size) : room;
+    const std::uint64_t step = wanted < room ? wanted : room;
+    return {upwards ? value + step : value - step};
+  }
+};
+
+template <Numeric T> TRUEFOLD_FUNCTION auto as_centre(const T& value) {
+  if constexpr (Integer<T> && sizeof(T) == sizeof(std::uint64_t)) {
+    return IntegerCentre{static_cast<std::uint64_t>(value) ^
+                         (std::is_signed_v<T> ? 1ULL << 63U : 0)};
+  } else {
+    return convert<Precise<T>>(value);
+  }
+}
+
 /// Sums of the deviations from `centre`, and of their squares. The centre need only be near the
 /// data: then the deviations are exact however large the mean is, and the squares do not cancel.
-template <class Number> struct Moments {
-  Number centre;
+///
+/// `deviations` is finite unless an element was not. Finite elements that lie too far apart leave
+/// it 0, with infinite `squares`.
+template <class Number, class Centre> struct Moments {
+  Centre centre;
   Number deviations;
   double squares;
   double weight;
 
-  TRUEFOLD_FUNCTION Number rough_mean() const {
+  TRUEFOLD_FUNCTION Centre rough_mean() const {
     // The reciprocal of a smaller weight would overflow.
     return centre + deviations * (weight > 0x1p-1000 ? rough_reciprocal(weight) : 0);
   }
-  TRUEFOLD_FUNCTION Moments about(Number other) const {
+  TRUEFOLD_FUNCTION Moments about(Centre other) const {
     const Number step = centre - other;
     const Number moved = deviations + step * weight;
     return {other, moved, squares + dot(step, deviations + moved), weight};
+  }
+  TRUEFOLD_FUNCTION Moments overflowed() const {
+    return {{}, {}, from_bits<double>(std::uint64_t{FloatFormat<double>::infinity}), weight};
   }
 };
 
 template <class T, class Out> struct VarianceReducer {
   using Number = Precise<Plain<T>>;
-  using State = Moments<Number>;
+  using Centre = decltype(as_centre(std::declval<Plain<T>>()));
+  using State = Moments<Number, Centre>;
   using Result = Out;
+  /// The squares of floats and of integers lie well inside a double's range.
+  static constexpr bool may_overflow = std::is_same_v<Out, double> && !Integer<T>;
   int ddof;
   bool takes_root;
 
   template <bool Squared> struct Deviation : Addition<std::conditional_t<Squared, double, Number>> {
-    Number centre;
+    Centre centre;
     TRUEFOLD_FUNCTION auto term(const T& element) const {
-      const Number deviation = convert<Number>(plain(element)) - centre;
+      const Number deviation = as_centre(plain(element)) - centre;
       Number weighted = deviation;
       if constexpr (is_weighted<T>) {
         weighted = deviation * convert<double>(element.weight);
@@ -80,8 +122,31 @@ template <class T, class Out> struct VarianceReducer {
     }
   };
 
+  struct NotFinite : Addition<int> {
+    TRUEFOLD_FUNCTION int term(const T& element) const {
+      if constexpr (is_weighted<T>) {
+        return is_finite(element.value) && is_finite(element.weight) ? 0 : 1;
+      } else {
+        return is_finite(element) ? 0 : 1;
+      }
+    }
+  };
+
+  /// Tells an overflow from an infinite or NaN element, in moments that have just taken a batch.
   template <class Batch>
-  TRUEFOLD_FUNCTION static State moments(const Batch& batch, Number centre, double weight) {
+  TRUEFOLD_FUNCTION static State checked(const State& state, [[maybe_unused]] const Batch& batch,
+                                         [[maybe_unused]] bool was_finite) {
+    if constexpr (may_overflow) {
+      if (__builtin_expect(!is_finite(state.squares), false) && was_finite &&
+          fold_batch(NotFinite{}, batch) == 0) {
+        return state.overflowed();
+      }
+    }
+    return state;
+  }
+
+  template <class Batch>
+  TRUEFOLD_FUNCTION static State moments(const Batch& batch, Centre centre, double weight) {
     const auto [deviations, squares] =
         fold_both(Deviation<false>{{}, centre}, Deviation<true>{{}, centre}, batch);
     return {centre, deviations, squares, weight};
@@ -92,39 +157,49 @@ template <class T, class Out> struct VarianceReducer {
   template <class Batch> TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
     if constexpr (is_weighted<T>) {
       // Weights may differ so much that only the heaviest element is near the mean.
-      Number centre{};
+      Centre centre{};
       double heaviest = 0;
       TRUEFOLD_DETAIL_UNROLL
       for (int i = 0; i < Batch::size; ++i) {
         if (const auto weight = convert<double>(batch[i].weight);
             batch.present(i) && weight > heaviest) {
           heaviest = weight;
-          centre = convert<Number>(batch[i].value);
+          centre = as_centre(batch[i].value);
         }
       }
-      state = combine(state, moments(batch, centre, sum_of<WeightOf, double>(batch)));
+      state = combine(
+          state, checked(moments(batch, centre, sum_of<WeightOf, double>(batch)), batch, true));
     } else {
+      const bool was_finite = is_finite(state.deviations);
       if (state.weight == 0 && batch.present(0)) {
-        state.centre = convert<Number>(batch[0]);
+        state.centre = as_centre(batch[0]);
       } else if (state.weight == 0) {
         TRUEFOLD_DETAIL_UNROLL
         for (int i = Batch::size - 1; i > 0; --i) {
-          state.centre = batch.present(i) ? convert<Number>(batch[i]) : state.centre;
+          state.centre = batch.present(i) ? as_centre(batch[i]) : state.centre;
         }
       } else if (Batch::size >= 4 &&
                  2 * dot(state.deviations, state.deviations) > state.weight * state.squares) {
         // The first element may have been an outlier. Small batches come only in short chains.
         state = state.about(state.rough_mean());
       }
-      state = added(state, moments(batch, state.centre, count_present(batch)));
+      state = checked(added(state, moments(batch, state.centre, count_present(batch))), batch,
+                      was_finite);
     }
   }
 
   /// Moves the centre to the mean. It starts from the heavier one, which keeps constant data exact.
   TRUEFOLD_FUNCTION State combine(const State& a, const State& b) const {
-    const Number heavier = a.weight < b.weight ? b.centre : a.centre;
-    const Number mean = added(a.about(heavier), b.about(heavier)).rough_mean();
-    return added(a.about(mean), b.about(mean));
+    const Centre heavier = a.weight < b.weight ? b.centre : a.centre;
+    const Centre mean = added(a.about(heavier), b.about(heavier)).rough_mean();
+    const State joined = added(a.about(mean), b.about(mean));
+    if constexpr (may_overflow) {
+      if (__builtin_expect(!is_finite(joined.squares), false) && is_finite(a.deviations) &&
+          is_finite(b.deviations)) {
+        return joined.overflowed();
+      }
+    }
+    return joined;
   }
 
   TRUEFOLD_FUNCTION Result finalize(const State& state, std::int64_t /*count*/) const {
@@ -161,20 +236,21 @@ TRUEFOLD_FUNCTION bool finalizes_in_vectors(const VarianceReducer<T, Out>& reduc
 /// A stretch starts with its first element as its centre.
 template <Real T, class Out, int Slots> struct Drafts<VarianceReducer<T, Out>, Slots> {
   using R = VarianceReducer<T, Out>;
-  double centres[Slots];
+  using State = typename R::State;
+  typename R::Centre centres[Slots];
   double deviations[Slots];
   double squares[Slots];
 
   static bool suits(const R& /*reducer*/) { return true; }
 
   TRUEFOLD_FUNCTION void start(const R& /*reducer*/, int slot, const T& first) {
-    centres[slot] = convert<double>(first);
+    centres[slot] = as_centre(first);
     deviations[slot] = 0;
     squares[slot] = 0;
   }
   template <class Batch>
   TRUEFOLD_FUNCTION void add(const R& /*reducer*/, int slot, const Batch& batch, int /*taken*/) {
-    const Moments<double> moments = R::moments(batch, centres[slot], Batch::size);
+    const State moments = R::moments(batch, centres[slot], Batch::size);
     deviations[slot] += moments.deviations;
     squares[slot] += moments.squares;
   }
@@ -182,16 +258,24 @@ template <Real T, class Out, int Slots> struct Drafts<VarianceReducer<T, Out>, S
   TRUEFOLD_FUNCTION void review(int slot, int taken)
     requires std::is_same_v<Out, double>
   {
-    const Moments<double> old{centres[slot], deviations[slot], squares[slot],
-                              static_cast<double>(taken)};
-    const Moments<double> moved = old.about(old.rough_mean());
+    const State old{centres[slot], deviations[slot], squares[slot], static_cast<double>(taken)};
+    const State moved = old.about(old.rough_mean());
     centres[slot] = moved.centre;
     deviations[slot] = moved.deviations;
     squares[slot] = moved.squares;
   }
-  TRUEFOLD_FUNCTION Moments<double> state(const R& /*reducer*/, int slot,
-                                          const Stretch& stretch) const {
+  TRUEFOLD_FUNCTION State state(const R& /*reducer*/, int slot, const Stretch& stretch) const {
     return {centres[slot], deviations[slot], squares[slot], static_cast<double>(stretch.count)};
+  }
+};
+
+/// Those drafts cannot tell an overflow from an infinite element.
+template <Real T>
+  requires VarianceReducer<T, double>::may_overflow
+struct Optimistic<VarianceReducer<T, double>> {
+  static constexpr bool fails_on_underflow = false;
+  static VarianceReducer<T, double> from(const VarianceReducer<T, double>& reducer) {
+    return reducer;
   }
 };
 

@@ -17,13 +17,13 @@ inline constexpr std::int64_t max_chunk_bytes = std::int64_t{4} << 20;
 
 template <class Exec, class Source> class AxisExchange {
 public:
-  /// Checks the input, and agrees on the shape with the other ranks.
-  template <class Axes>
+  /// Checks the input, and agrees on the shape and the operator with the other ranks.
+  template <class Axes, class Op>
   AxisExchange(const char* call, MPI_Comm comm, const Exec& exec, const Source& source,
-               const Axes& axes, const mpi::Block* block)
+               const Axes& axes, const Op& op, const mpi::Block* block)
       : call_(call), comm_(call, comm), exec_(exec), source_(source) {
     attempt_.run([&] {
-      operands_ = checked_input<Exec>(call, source);
+      operands_ = checked_input(call, exec, source);
       portion_ =
           Portion(call, operands_[0], check_axes(call, operands_[0], axis_list(axes)), block);
       Backend::check_may_block(call, exec);
@@ -32,8 +32,10 @@ public:
       Status status;
       Claim claim;
     } header{{}, portion_.claim()};
-    agree(header, portion_.fingerprint());
-    portion_.check_fingerprints(call, header.status.fingerprint, comm_.size());
+    const std::int64_t operation = operation_fingerprint<ElementOf<Source>>(op);
+    agree(header, {portion_.fingerprint(), operation});
+    check_operation(call, operation, header.status, comm_.size());
+    portion_.check_fingerprints(call, header.status.fingerprints.shape, comm_.size());
     portion_.settle(call, header.claim);
   }
 
@@ -52,8 +54,8 @@ public:
     attempt_.run([&] {
       Argument whole = operands_[0];
       whole.layout = portion_.whole();
-      checked_outputs<Exec>(call_, operands_, whole, portion_.axes(),
-                            out.emplace(make_out(whole.layout, portion_.axes())));
+      checked_outputs(call_, exec_, operands_, whole, portion_.axes(),
+                      out.emplace(make_out(whole.layout, portion_.axes())));
       results = std::make_unique<Result[]>(outputs);
     });
     if constexpr (Others::is_needed) {
@@ -81,8 +83,8 @@ private:
   using Backend = BackendFor<Exec>;
 
   /// Adds up the ranks' headers, with their `status`, and throws if any rank has failed.
-  template <class Header> void agree(Header& header, std::int64_t fingerprint = 0) {
-    header.status = attempt_.status(comm_.rank(), fingerprint);
+  template <class Header> void agree(Header& header, const Fingerprints& fingerprints = {}) {
+    header.status = attempt_.status(comm_.rank(), fingerprints);
     comm_.sum(&header);
     attempt_.conclude(call_, header.status);
   }
@@ -103,8 +105,10 @@ private:
       fetched = std::make_unique<Own[]>(HostExec<Exec> ? 0 : most);
       scratch = Backend::allocate(call_, exec_, most * sizeof(Own));
       // No kernel writes a state's padding, and copying that would trip compute-sanitizer.
-      if (!HostExec<Exec> && most > 0) {
-        Backend::clear(call_, exec_, scratch.get(), most * sizeof(Own));
+      if constexpr (!HostExec<Exec>) {
+        if (most > 0) {
+          Backend::clear(call_, exec_, scratch.get(), most * sizeof(Own));
+        }
       }
     });
 
@@ -115,9 +119,11 @@ private:
         std::fill_n(states.get(), chunk.count, identity);
         auto* own = static_cast<Own*>(scratch.get());
         const std::int64_t count = reduce_window(chunk, local_op, own);
-        if (!HostExec<Exec> && count > 0) {
-          Backend::fetch(call_, exec_, fetched.get(), own, count * sizeof(Own));
-          own = fetched.get();
+        if constexpr (!HostExec<Exec>) {
+          if (count > 0) {
+            Backend::fetch(call_, exec_, fetched.get(), own, count * sizeof(Own));
+            own = fetched.get();
+          }
         }
         for (std::int64_t i = 0; i < count; ++i) {
           states[chunk.start + chunk.places(i)] = lift(own[i]);
@@ -158,9 +164,11 @@ private:
           } header;
           agree(header);
           comm_.combine(states, chunk.count, others);
-          for (std::int64_t i = 0; i < chunk.count; ++i) {
-            results[chunk.first + i] = others.finalize(call_, states[i]);
-          }
+          without_traps([&] {
+            for (std::int64_t i = 0; i < chunk.count; ++i) {
+              results[chunk.first + i] = others.finalize(call_, states[i]);
+            }
+          });
         });
   }
 

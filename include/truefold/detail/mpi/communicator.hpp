@@ -2,6 +2,7 @@
 #pragma once
 
 #include <truefold/detail/checks.hpp>
+#include <truefold/detail/traps.hpp>
 
 #include <mpi.h>
 
@@ -144,8 +145,10 @@ private:
     void* join = nullptr;
     int found = 0;
     MPI_Type_get_attr(*type, key(), static_cast<void*>(&join), &found);
-    (*static_cast<const JoinAll*>(join))(static_cast<const char*>(lower),
-                                         static_cast<char*>(higher), *length);
+    without_traps([&] {
+      (*static_cast<const JoinAll*>(join))(static_cast<const char*>(lower),
+                                           static_cast<char*>(higher), *length);
+    });
   }
 
   void define(int bytes, JoinAll join) {

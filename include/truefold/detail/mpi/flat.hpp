@@ -26,18 +26,21 @@ class FlatExchange final : public Exchange<PublishedResult<Source, Op>> {
   using Result = typename Others::Result;
 
 public:
-  /// Reduces this rank's input, and starts the collectives.
+  /// Reduces this rank's input, and starts the collectives. Exact sums that are sent alone are
+  /// padded to `least_words`.
   template <class Exec>
   FlatExchange(const char* call, MPI_Comm comm, bool blocking, const Exec& exec,
-               const Source& source, const Op& op, const mpi::Block* block)
-      : call_(call), op_(op), others_(op), comm_(call, comm, blocking) {
+               const Source& source, const Op& op, const mpi::Block* block,
+               std::size_t least_words = 0)
+      : call_(call), op_(op), operation_(operation_fingerprint<ElementOf<Source>>(op)), others_(op),
+        comm_(call, comm, blocking) {
     Operands<Source> operands{};
     attempt_.run([&] {
-      operands = checked_input<Exec>(call, source);
+      operands = checked_input(call, exec, source);
       portion_ = Portion(call, operands[0], AxisSet::all(operands[0].layout.rank()), block);
     });
     // Even with a block, so that a rank which has left its own out is told and does not hang.
-    if (Others::uses_positions && blocking) {
+    if (others_.needs_positions() && blocking) {
       portion_.follow(comm_.sum_of_lower_ranks(portion_.length()));
     }
     const auto reduce_own = [&](const auto& local_op) {
@@ -57,12 +60,13 @@ public:
       append(sums);
     });
 
-    letter_.status = attempt_.status(comm_.rank(), portion_.fingerprint());
+    letter_.status = attempt_.status(comm_.rank(), {portion_.fingerprint(), operation_});
     if constexpr (Others::is_needed) {
       comm_.combine(&letter_, 1, [this](const Letter& a, const Letter& b) {
         return Letter{a.status + b.status, others_(a.state, b.state)};
       });
     } else {
+      words_.resize(std::max(words_.size(), least_words));
       append(letter_.status);
     }
     if (!words_.empty()) {
@@ -77,9 +81,11 @@ public:
     const Status total =
         Others::is_needed ? letter_.status : read<Status>(words_.size() - words_in<Status>);
     attempt_.conclude(call_, total);
-    portion_.check_fingerprints(call_, total.fingerprint, comm_.size());
+    check_operation(call_, operation_, total, comm_.size());
+    portion_.check_fingerprints(call_, total.fingerprints.shape, comm_.size());
 
-    Result result = others_.finalize(call_, letter_.state);
+    Result result{};
+    without_traps([&] { result = others_.finalize(call_, letter_.state); });
     std::size_t next = 0;
     for_each_leaf<Source>(op_, &result, [&]<class Leaf>(const Leaf& leaf) {
       auto sums = read<typename Leaf::Sums>(next);
@@ -110,6 +116,7 @@ private:
 
   const char* call_;
   Op op_;
+  std::int64_t operation_;
   Others others_;
   Attempt attempt_;
   Portion portion_;

@@ -4,6 +4,7 @@
 
 #include <truefold/detail/dispatch.hpp>
 #include <truefold/detail/exact/operator_tree.hpp>
+#include <truefold/detail/mpi/operation.hpp>
 #include <truefold/detail/mpi/portion.hpp>
 
 namespace truefold::detail::ranks {
@@ -74,6 +75,15 @@ public:
   explicit Merger(const Op& op)
       : local_{with_reducer<BlankReducer>(op)},
         reducer_(counted(reducer_for<ElementOf<Source>, Site::host, Out>(local_.op))) {}
+
+  /// A reducer that stands for several operators knows that only as it runs.
+  bool needs_positions() const {
+    if constexpr (requires { reducer_.gives_positions; }) {
+      return reducer_.gives_positions;
+    } else {
+      return uses_positions;
+    }
+  }
 
   /// What a rank runs on its own input.
   const StateOf<Inexact, Out>& local_op() const { return local_; }

@@ -1,0 +1,50 @@
+// Runs work as a climate code does: with traps on for invalid operations, division by zero and
+// overflow. A trap ends the test with SIGFPE.
+#pragma once
+
+#include <catch2/catch_test_macros.hpp>
+
+#include <cfenv>
+
+namespace tests {
+
+inline constexpr int trapped = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW;
+
+/// On this thread and on OpenMP's.
+inline void set_traps([[maybe_unused]] bool on) {
+#ifdef __GLIBC__
+#ifdef _OPENMP
+#pragma omp parallel
+#endif
+  {
+    std::feclearexcept(FE_ALL_EXCEPT);
+    on ? feenableexcept(trapped) : fedisableexcept(trapped);
+  }
+#endif
+}
+
+inline void require_traps() {
+  bool has_traps = false;
+#ifdef __GLIBC__
+  has_traps = feenableexcept(trapped) != -1;
+  fedisableexcept(trapped);
+#endif
+  if (!has_traps) {
+    SKIP("this machine has no floating-point traps");
+  }
+}
+
+/// Also checks that the work leaves the traps on, and raises no flag where they are off.
+template <class Work> void under_traps(const Work& work) {
+  set_traps(true);
+  work();
+#ifdef __GLIBC__
+  const int still_on = fegetexcept();
+  set_traps(false);
+  CHECK(still_on == trapped);
+#endif
+  work();
+  CHECK(std::fetestexcept(trapped) == 0);
+}
+
+} // namespace tests
