@@ -68,7 +68,7 @@ struct FloatBins {
         const auto high = static_cast<std::uint32_t>(llabs(units) >> 32U);
         const std::uint32_t words[] = {shift_in(low, 0, position), shift_in(high, low, position),
                                        shift_in(0, high, position)};
-        if (const SharedColumn<Format> column; column.add(units < 0, position / 32, words)) {
+        if (const SharedColumn<Format> column{}; column.add(units < 0, position / 32, words)) {
           column.ripple(units < 0, position / 32 + 3);
         }
       }
