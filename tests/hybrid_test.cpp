@@ -239,8 +239,9 @@ TEST_CASE("One thread of an OpenMP region may call", "[hybrid]") {
   check_from(4, [](const auto& call) {
 #pragma omp parallel
     {
-#pragma omp master
-      call();
+      if (omp_get_thread_num() == 0) {
+        call();
+      }
 #pragma omp barrier
 #pragma omp single
       {
@@ -290,7 +291,7 @@ TEST_CASE("A call is right when its team is smaller than Kokkos expects", "[hybr
       load = std::max(busy, 0);
       call();
 #pragma omp parallel
-#pragma omp master
+#pragma omp single
       smallest_team = std::min(smallest_team, omp_get_num_threads());
     }
     omp_set_dynamic(0);

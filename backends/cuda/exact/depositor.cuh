@@ -40,7 +40,7 @@ template <class Task, template <class> class Column> struct Depositor : Task {
 
   template <class Batch>
   __device__ __forceinline__ void accumulate(Tally& tally, const Batch& batch) const {
-    const Column<Format> column;
+    const Column<Format> column{};
     const auto deposit = [&](const Summand<Format>& summand) {
       const Term<Format> term = term_of(summand);
       tally.signs &= term.sign;

@@ -109,7 +109,7 @@ private:
   }
 
   __device__ __forceinline__ static void enter(const Tally& tally) {
-    const Own column;
+    const Own column{};
     atomicAdd(&column.at(0, Sum::count), static_cast<unsigned>(tally.count) % (1U << count_split));
     atomicAdd(&column.at(1, Sum::count), static_cast<unsigned>(tally.count >> count_split));
 #pragma unroll

@@ -76,21 +76,32 @@ template <Numeric T> struct ProdReducer {
   using Result = Total<T>;
 
   TRUEFOLD_FUNCTION static State scaled(const T& value) {
-    const State once = State{convert<Precise<T>>(value), 0}.normalized();
-    // A subnormal double takes two steps.
-    return std::is_same_v<Scalar<T>, double> ? once.normalized() : once;
+    // A subnormal takes two steps.
+    return State{convert<Precise<T>>(value), 0}.normalized().normalized();
   }
   struct Significands : Multiplication<Precise<T>> {
     TRUEFOLD_FUNCTION Precise<T> term(const T& value) const { return scaled(value).significand; }
   };
-  struct Exponents : Addition<std::int64_t> {
-    TRUEFOLD_FUNCTION std::int64_t term(const T& value) const { return scaled(value).exponent; }
+  struct Exponents : Addition<int> {
+    TRUEFOLD_FUNCTION int term(const T& value) const {
+      return static_cast<int>(scaled(value).exponent);
+    }
   };
 
   TRUEFOLD_FUNCTION State identity() const { return {convert<Precise<T>>(1), 0}; }
   template <class Batch> TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
-    const auto [significand, exponent] = fold_both(Significands{}, Exponents{}, batch);
-    state = combine(state, {significand, exponent});
+    if constexpr (std::is_same_v<Scalar<T>, double>) {
+      const auto [significand, exponent] = fold_both(Significands{}, Exponents{}, batch);
+      state = combine(state, {significand, exponent});
+    } else {
+      // The product of four floats is in the range of a double.
+      constexpr int group = Batch::size < 4 ? Batch::size : 4;
+      using Multiply = Multiplication<Precise<T>>;
+      TRUEFOLD_DETAIL_UNROLL
+      for (int first = 0; first < Batch::size; first += group) {
+        state = combine(state, {fold_pairwise<Multiply, group, 1>(Multiply{}, batch, first), 0});
+      }
+    }
   }
   TRUEFOLD_FUNCTION State combine(const State& a, const State& b) const {
     return State{a.significand * b.significand, a.exponent + b.exponent}.normalized();

@@ -59,6 +59,9 @@ template <class State> struct StateInOrder {
   Interval interval;
 };
 
+template <class R>
+concept ChoosesAsItRuns = requires(const R& reducer) { reducer.gives_positions; };
+
 /// The host's side of the operators that are not exact.
 template <class Source, class Out, class Op> class Merger {
   using Inexact = decltype(with_reducer<BlankReducer>(std::declval<const Op&>()));
@@ -78,7 +81,7 @@ public:
 
   /// A reducer that stands for several operators knows that only as it runs.
   bool needs_positions() const {
-    if constexpr (requires { reducer_.gives_positions; }) {
+    if constexpr (ChoosesAsItRuns<R>) {
       return reducer_.gives_positions;
     } else {
       return uses_positions;
