@@ -86,13 +86,48 @@ template <Numeric T> struct LogSumExpReducer {
   template <class Batch> TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
     const auto key = fold_batch(Ranking{}, MappedBatch<RealPart, Batch>{{batch}});
     const bool rises = key > Ranking{}.term(state.peak);
+#ifdef __CUDA_ARCH__
+    if constexpr (Real<T> && std::is_same_v<Part, float>) {
+      accumulate_in_one_pass(state, batch, rises, Ranking{}.value_of(key));
+    } else
+#endif
+    {
+      accumulate_in_two_passes(state, batch, rises, Ranking{}.value_of(key));
+    }
+  }
+
+  template <class Batch>
+  TRUEFOLD_FUNCTION void accumulate_in_two_passes(State& state, const Batch& batch, bool rises,
+                                                  Part peak) const {
     if (rises) {
-      const Part peak = Ranking{}.value_of(key);
       state = combine(state, {{}, fold_batch(Tops{{}, peak}, batch), peak});
     }
     if (is_finite(state.peak)) {
       const Rest rest{{}, state.peak, rises ? Part{0} : Part{1}};
       state.rest = state.rest + convert<Precise<T>>(rest.total(batch));
+    }
+  }
+
+  /// The first element at a new peak is the only top. A warp's threads seldom rise together, so
+  /// this saves them a divergent pass.
+  template <class Batch>
+  TRUEFOLD_FUNCTION void accumulate_in_one_pass(State& state, const Batch& batch, bool rises,
+                                                Part peak) const {
+    if (rises) {
+      state = combine(state, {{}, 1, peak});
+    }
+    if (is_finite(state.peak)) {
+      LoadedBatch<Part, Batch::size> terms{{}, 0, 1, Batch::size, 0};
+      bool seeks_top = rises;
+      TRUEFOLD_DETAIL_UNROLL
+      for (int i = 0; i < Batch::size; ++i) {
+        const Part exponent = RealPart{}(batch[i]) - state.peak;
+        const Part size = std::exp(exponent);
+        const bool is_top = both(both(seeks_top, batch.present(i)), exponent == 0);
+        seeks_top = both(seeks_top, !is_top);
+        terms.packs[i] = {both(batch.present(i), !is_top) ? size : 0};
+      }
+      state.rest = state.rest + fold_batch(Addition<Term>{}, terms);
     }
   }
 

@@ -37,6 +37,13 @@ template <class T> inline constexpr bool overflows_float = std::is_same_v<Scalar
 template <Floating T>
 inline constexpr bool overflows_float<T> = FloatFormat<T>::bias == FloatFormat<float>::bias;
 
+/// On a GPU, a second try behind a branch would keep the whole batch in registers until then.
+#ifdef __CUDA_ARCH__
+template <class Batch> inline constexpr bool avoids_branches = true;
+#else
+template <class Batch> inline constexpr bool avoids_branches = InVectorLoop<Batch>;
+#endif
+
 /// A batch of floats is added in float, and the batches in double. So a float sum's error is that
 /// of one batch, at most 9 roundings, however long the array is. A batch that overflows is added
 /// again, in a way that cannot.
@@ -52,9 +59,9 @@ template <Numeric T> struct SumReducer {
       state = state + convert<State>(small_total(batch));
     } else if constexpr (!overflows_float<T> || Batch::size == 1) {
       state = state + convert<State>(fold_batch(Addition<BatchTotal>{}, batch));
-    } else if constexpr (InVectorLoop<Batch> && Complex<T>) {
+    } else if constexpr (avoids_branches<Batch> && Complex<T>) {
       state = state + fold_batch(Addition<State>{}, batch);
-    } else if constexpr (InVectorLoop<Batch>) {
+    } else if constexpr (avoids_branches<Batch>) {
       state = state + total_without_branch(batch);
     } else if (const BatchTotal total = fold_batch(Addition<BatchTotal>{}, batch);
                __builtin_expect(is_finite(total), true)) {
