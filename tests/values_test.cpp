@@ -105,6 +105,7 @@ TEMPLATE_TEST_CASE("The spread of 64-bit integers loses no digit to their size",
 }
 
 TEMPLATE_TEST_CASE("skip_nan leaves out an element whose weight is NaN", "[values]", ENGINES) {
+  TestType::engine(); // A skip must not be thrown inside a CHECK.
   const auto op =
       tf::skip_nan(tf::fuse(tf::Count{}, tf::Sum{}, tf::ExactSum{}, tf::Mean{}, tf::Variance{}));
   const auto results = [&](const std::vector<double>& values, const std::vector<double>& weights) {
@@ -120,6 +121,7 @@ TEMPLATE_TEST_CASE("skip_nan leaves out an element whose weight is NaN", "[value
 
 TEMPLATE_TEST_CASE("Complex means, products and LogSumExp keep their range and their small terms",
                    "[values]", ENGINES) {
+  TestType::engine(); // A skip must not be thrown inside a CHECK.
   using Z = Kokkos::complex<float>;
   const auto op = tf::fuse(tf::Mean{}, tf::Prod{}, tf::LogSumExp{});
   for (const auto& [extents, axis] :
