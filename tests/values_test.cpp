@@ -124,10 +124,10 @@ TEMPLATE_TEST_CASE("Complex means, products and LogSumExp keep their range and t
   TestType::engine(); // A skip must not be thrown inside a CHECK.
   using Z = Kokkos::complex<float>;
   const auto op = tf::fuse(tf::Mean{}, tf::Prod{}, tf::LogSumExp{});
-  for (const auto& [extents, axis] :
-       {std::pair(Integers{1000}, 0), {{1000, 40}, 0}, {{40, 1000}, 1}}) {
+  for (const Integers& extents : {Integers{1000}, {1000, 40}, {40, 1000}}) {
+    const int axis = extents[0] == 1000 ? 0 : 1;
     const std::int64_t step = row_major(extents).strides[axis];
-    const auto results = [&, &extents = extents, axis = axis](const auto& value_at) {
+    const auto results = [&](const auto& value_at) {
       const Field<TestType, Z> z(row_major(extents),
                                  [&](std::int64_t i) { return value_at(i / step % 1000); });
       return reduced<TestType>(z.array(), {axis}, op);
