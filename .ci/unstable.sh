@@ -11,7 +11,7 @@ make_unstable_root() {
   logged "$deps/unstable.log" debootstrap --variant=minbase unstable "$system" "$mirror" &&
     logged "$deps/unstable.log" chroot "$system" env DEBIAN_FRONTEND=noninteractive \
       apt-get install -y --no-install-recommends g++ gfortran make cmake pkgconf \
-      libkokkos-dev libcatch2-dev libmpfr-dev libopenmpi-dev openmpi-bin || return 1
+      libkokkos-dev libcatch2-dev libcli11-dev libmpfr-dev libopenmpi-dev openmpi-bin || return 1
   # The package's CMake files name these two, and it leaves them out. They would be empty.
   for library in libkokkosalgorithms.a libkokkossimd.a; do
     library=$system/usr/lib/$(chroot "$system" g++ -print-multiarch)/$library

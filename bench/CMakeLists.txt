@@ -1,15 +1,19 @@
-add_subdirectory(support)
-
 find_package(Iconv REQUIRED)
 add_library(truefold_bench_io STATIC
-  cases.cpp csv.cpp npy.cpp npy_header.cpp options.cpp output_file.cpp random_cases.cpp shape_list.cpp)
-target_include_directories(truefold_bench_io PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  cases.cpp csv.cpp npy.cpp npy_header.cpp output_file.cpp random_cases.cpp shape_list.cpp)
+target_include_directories(truefold_bench_io PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(truefold_bench_io PUBLIC truefold_support PRIVATE Iconv::Iconv)
 truefold_own_flags(truefold_bench_io)
 
 file(READ shapes.csv shapes)
 file(CONFIGURE OUTPUT shapes.inc CONTENT "R\"(${shapes})\"\n")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS shapes.csv)
+
+find_package(CLI11 2.1 QUIET)
+if(NOT CLI11_FOUND)
+  message(STATUS "truefold: no CLI11 2.1 or later found, so no benchmark. bench/run provides one.")
+  return()
+endif()
 
 add_library(truefold_timing STATIC timing_host.cpp)
 target_link_libraries(truefold_timing PRIVATE truefold_support truefold::truefold)
@@ -20,10 +24,18 @@ if(TRUEFOLD_BACKEND STREQUAL "CUDA")
   truefold_device_sources(timing_gpu.cu)
 endif()
 
-add_executable(truefold_bench comparison.cpp main.cpp report.cpp)
-target_compile_definitions(truefold_bench PRIVATE BENCH_HAS_GPU=$<STREQUAL:${TRUEFOLD_BACKEND},CUDA>)
-target_link_libraries(truefold_bench PRIVATE truefold_bench_io truefold_engines truefold_timing)
-truefold_own_flags(truefold_bench)
+add_library(truefold_bench_main OBJECT comparison.cpp main.cpp options.cpp report.cpp)
+target_compile_definitions(truefold_bench_main PRIVATE BENCH_HAS_GPU=$<STREQUAL:${TRUEFOLD_BACKEND},CUDA>)
+target_link_libraries(truefold_bench_main PUBLIC truefold_bench_io truefold_timing PRIVATE CLI11::CLI11)
+truefold_own_flags(truefold_bench_main)
+# CLI11 is slow to optimise, and nothing here is timed.
+set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(truefold_bench)
+target_link_libraries(truefold_bench PRIVATE truefold_bench_main truefold_engines)
+# For bench/run's default table, which need not wait for the other types to compile.
+add_executable(truefold_bench_f32 EXCLUDE_FROM_ALL)
+target_link_libraries(truefold_bench_f32 PRIVATE truefold_bench_main truefold_f32_engines)
 
 if(TRUEFOLD_WITH_C)
   add_executable(from_c from_c.c)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time the compiler on a file with precompiled calls, beside one that only includes Kokkos.
+"""Time the compiler on files with truefold's calls, beside the same files without them.
 
 Usage: compile_time.py BUILD_DIR, which was configured with CMAKE_EXPORT_COMPILE_COMMANDS.
 CMake leaves a launcher, such as that of a Kokkos with CUDA, out of that file: LAUNCHER names it.
@@ -28,8 +28,31 @@ ON_VIEWS = (
 )
 ON_DEVICE = CALLS.replace("EXEC", "tf::CudaStream").replace("ARRAY", "tf::DeviceArray")
 
-# Each file of the library whose command serves, and the calls that it compiles.
-MODELS = {"precompiled_host_float.cpp": ON_VIEWS, "precompiled_cuda_float.cpp": ON_DEVICE}
+LEVEL_MEANS = """
+using Kokkos::View;
+void means(View<double***> t, View<double**> area, View<bool***> wet, View<double*> out) {
+"""
+MEANS_BY_LOOP = f"""{KOKKOS_ALONE}{LEVEL_MEANS}
+  Kokkos::parallel_for(t.extent(0), KOKKOS_LAMBDA(int k) {{
+    double heat = 0, surface = 0;
+    for (std::size_t j = 0; j < t.extent(1); ++j)
+      for (std::size_t i = 0; i < t.extent(2); ++i)
+        if (wet(k, j, i)) {{ heat += t(k, j, i) * area(j, i); surface += area(j, i); }}
+    out(k) = heat / surface;
+  }});
+}}
+"""
+MEANS_BY_CALL = f"""#include <truefold/truefold.hpp>{LEVEL_MEANS}
+  auto sea = truefold::masked(truefold::weighted(t, area), wet);
+  truefold::reduce_axis(Kokkos::DefaultExecutionSpace(), sea, out, {{1, 2}}, truefold::Mean{{}});
+}}
+"""
+# A file of the library whose command serves, a title, and the text without and with the calls.
+CASES = [
+    ("precompiled_host_float.cpp", "precompiled calls on Views", KOKKOS_ALONE, ON_VIEWS),
+    ("precompiled_host_float.cpp", "a masked, weighted mean", MEANS_BY_LOOP, MEANS_BY_CALL),
+    ("precompiled_cuda_float.cpp", "precompiled calls on pointers", KOKKOS_ALONE, ON_DEVICE),
+]
 ROUNDS = 5
 
 
@@ -52,16 +75,16 @@ def main() -> None:
     commands = Path(sys.argv[-1], "compile_commands.json")
     if len(sys.argv) != 2 or not commands.is_file():
         sys.exit(__doc__)
-    for entry in json.loads(commands.read_text()):
-        if (calls := MODELS.get(Path(entry["file"]).name)) is not None:
+    entries = {Path(entry["file"]).name: entry for entry in json.loads(commands.read_text())}
+    for model, title, without, calls in CASES:
+        if (entry := entries.get(model)) is not None:
             rounds = [
-                (seconds_for(entry, KOKKOS_ALONE), seconds_for(entry, calls)) for _ in range(ROUNDS)
+                (seconds_for(entry, without), seconds_for(entry, calls)) for _ in range(ROUNDS)
             ]
             alone, ours = (min(times) for times in zip(*rounds, strict=True))
             compiler = Path(shlex.split(entry["command"])[0]).name
-            where = "Views" if calls is ON_VIEWS else "device pointers"
             print(
-                f"{compiler}, {where}: {ours:.2f} s against {alone:.2f} s, {ours / alone:.2f} times"
+                f"{compiler}, {title}: {ours:.2f} s against {alone:.2f} s, {ours / alone:.2f} times"
             )
 
 

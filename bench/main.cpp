@@ -33,7 +33,7 @@ void print_machine(Memory memory) {
   if (memory == Memory::gpu) {
     std::cout << "CUDA backend on " << gpu_name() << "\n\n";
   } else {
-    std::cout << "Kokkos fallback on " << Runtime::host_threads()
+    std::cout << "Kokkos backend on " << Runtime::host_threads()
               << " CPU threads (CUB runs only on a GPU)\n\n";
   }
 }
@@ -245,12 +245,8 @@ int run(const Options& options) {
 
 int main(int argc, char** argv) {
   try {
-    const bench::Options options = bench::parse_options({argv + 1, argv + argc});
-    if (options.help) {
-      std::cout << bench::usage;
-      return 0;
-    }
-    return bench::run(options);
+    const std::optional<bench::Options> options = bench::parse_options(argc, argv);
+    return options ? bench::run(*options) : 0;
   } catch (const std::bad_alloc&) {
     std::cerr << "truefold_bench: out of host memory\n";
   } catch (const std::exception& error) {

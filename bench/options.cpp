@@ -1,65 +1,26 @@
 #include "options.hpp"
 
-#include <charconv>
-#include <climits>
-#include <functional>
-#include <sstream>
-#include <stdexcept>
+#include <CLI/CLI.hpp>
+
+#include <iostream>
 
 namespace bench {
-
-const char* const usage = R"(Times truefold beside CUB and plain Kokkos, and checks every result.
-
-usage: bench/run [--op LIST] [--type LIST] [--impl LIST]
-           a table of a few typical shapes
-       bench/run --csv FILE [--op LIST] [--type LIST] [--impl LIST]
-           every shape of bench/shapes.csv, written to FILE too
-       bench/run --shapes FILE [--csv FILE] [--op LIST] [--type LIST] [--impl LIST]
-           your own shapes: a CSV with the columns outer, length and inner, and family for a name
-       bench/run --random N [--seed S] [--csv FILE] [--op LIST] [--type LIST] [--impl LIST]
-           N shapes of 2^24 to 2^27 elements, in all kinds of layout
-       bench/run --input FILE.npy [--axis LIST] [--op LIST] [--output FILE.npy] [--impl LIST]
-           your own array: whole, or along the axes; negative ones count from the end
-
-A LIST is one value, or several with commas between them.
-  --op    sum, prod, min, max, argmin, argmax, mean: for every type
-          sum_to_host: a whole sum that the host waits for
-          variance, stddev, norm1, norm2, norminf, logsumexp, exact_sum: for f32 and f64
-          exact_sum_wide, exact_sum_cancelling: on harder data, not with --input
-          count_nonzero, any, all: for f32
-          bit_and, bit_or, bit_xor: for i32
-          fused, masked_sum, segments, by_key: on 2^26 f32, not with --input
-          dot, exact_dot, exact_dot_wide, exact_dot_cancelling: the same, for f64 too
-  --type  bool, i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32, f64
-  --impl  truefold, cub, kokkos, or another name from the table. --input always runs truefold
-
-The exit status is 1 if a result of truefold's is wrong, and 2 for any other error.
-)";
-
 namespace {
 
-template <class Item, class Convert>
-void append_list(std::vector<Item>& items, const std::string& text, const Convert& convert) {
-  std::istringstream stream(text + ",");
-  for (std::string item; std::getline(stream, item, ',');) {
-    items.push_back(convert(item));
-  }
-}
+const char* const more_help = R"(Without options, it prints a table of a few typical shapes.
+A LIST is one value, or several with commas between them.
 
-/// `wanted` completes the message.
-template <class Whole>
-Whole number_in(const std::string& text, Whole least, Whole most, const std::string& wanted) {
-  Whole number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size() || number < least || number > most) {
-    throw std::invalid_argument(wanted + ", not '" + text + "'");
-  }
-  return number;
-}
+--op    sum, prod, min, max, argmin, argmax, mean: for every type
+        sum_to_host: a whole sum that the host waits for
+        variance, stddev, norm1, norm2, norminf, logsumexp, exact_sum: for f32 and f64
+        exact_sum_wide, exact_sum_cancelling: on harder data, not with --input
+        count_nonzero, any, all: for f32
+        bit_and, bit_or, bit_xor: for i32
+        fused, masked_sum, segments, by_key: on 2^26 f32, not with --input
+        dot, exact_dot, exact_dot_wide, exact_dot_cancelling: the same, for f64 too
+--type  bool, i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32, f64
 
-std::int64_t axis_from(const std::string& text) {
-  return number_in(text, INT_MIN, INT_MAX, "--axis takes whole numbers");
-}
+The exit status is 1 if a result of truefold's is wrong, and 2 for any other error.)";
 
 void add_operation(Options& options, const std::string& name) {
   using enum Operation::Variant;
@@ -86,21 +47,11 @@ void add_operation(Options& options, const std::string& name) {
 }
 
 void check_combination(const Options& options) {
-  if (options.seed && options.random == 0) {
-    throw std::invalid_argument("--seed needs --random");
-  }
-  if (options.has_own_shapes() && (!options.input.empty() || !options.composites.empty() ||
-                                   (options.random > 0 && !options.shapes.empty()))) {
-    throw std::invalid_argument("--shapes and --random do not go with each other, with --input, or "
-                                "with an --op that has its own shape");
-  }
-  if (options.input.empty() && (!options.axes.empty() || !options.output.empty())) {
-    throw std::invalid_argument("--axis and --output need --input");
-  }
-  if (!options.input.empty() && (!options.csv.empty() || !options.types.empty())) {
+  if (options.has_own_shapes() && !options.composites.empty()) {
     throw std::invalid_argument(
-        "--csv and --type do not go with --input, whose file gives the shape and the type");
+        "--shapes and --random do not go with an --op that has its own shape");
   }
+
   for (const support::Kind kind : options.composites) {
     if (!options.input.empty() || !(options.takes(support::Type::f32) ||
                                     (is_dot(kind) && options.takes(support::Type::f64)))) {
@@ -134,54 +85,56 @@ std::string Operation::name() const {
   return support::name_of(op) + suffixes.at(static_cast<std::size_t>(variant));
 }
 
-Options parse_options(const std::vector<std::string>& arguments) {
+std::optional<Options> parse_options(int count, const char* const* arguments) {
   Options options;
-  for (auto argument = arguments.begin(); argument != arguments.end(); ++argument) {
-    const std::size_t equals = argument->find('=');
-    const std::string name = argument->substr(0, equals);
-    const auto value = [&] {
-      std::string text;
-      if (equals != std::string::npos) {
-        text = argument->substr(equals + 1);
-      } else if (argument + 1 != arguments.end() && !argument[1].starts_with("--")) {
-        text = *++argument;
-      }
-      if (text.empty()) {
-        throw std::invalid_argument(name + " needs a value");
-      }
-      return text;
-    };
-    if (name == "--help" || name == "-h") {
-      options.help = true;
-    } else if (name == "--csv") {
-      options.csv = value();
-    } else if (name == "--shapes") {
-      options.shapes = value();
-    } else if (name == "--random") {
-      options.random = number_in(value(), 1, 100000, "--random takes a count from 1 to 100000");
-    } else if (name == "--seed") {
-      options.seed = number_in<std::uint64_t>(value(), 0, UINT64_MAX,
-                                              "--seed takes a whole number that is not negative");
-    } else if (name == "--input") {
-      options.input = value();
-    } else if (name == "--output") {
-      options.output = value();
-    } else if (name == "--axis") {
-      append_list(options.axes, value(), axis_from);
-    } else if (name == "--op") {
-      std::vector<std::string> names;
-      append_list(names, value(), std::identity());
-      for (const std::string& operation : names) {
-        add_operation(options, operation);
-      }
-    } else if (name == "--type") {
-      append_list(options.types, value(), support::type_named);
-    } else if (name == "--impl") {
-      append_list(options.implementations, value(), std::identity());
-    } else {
-      throw std::invalid_argument("unknown argument '" + *argument + "': see --help");
-    }
+  std::vector<std::string> operations;
+  std::vector<std::string> types;
+  CLI::App app("Times truefold beside CUB and plain Kokkos, and checks every result.", "bench/run");
+  app.footer(more_help);
+  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  // CLI11 would take the next option for a missing value.
+  const CLI::Validator has_value(
+      [](const std::string& text) {
+        return text.empty() || text.starts_with("--") ? "needs a value" : "";
+      },
+      "");
+  const auto add = [&](const char* name, const char* kind, auto& value, const char* help) {
+    return app.add_option(name, value, help)->type_name(kind)->check(has_value);
+  };
+  const auto add_list = [&](const char* name, auto& values, const char* help) {
+    return add(name, "LIST", values, help)->delimiter(',')->allow_extra_args(false)->take_all();
+  };
+  add_list("--op", operations, "The operators, of those below");
+  auto* const type = add_list("--type", types, "The element types, of those below");
+  add_list("--impl", options.implementations,
+           "truefold, cub, kokkos, or another name from the table");
+  auto* const csv = add("--csv", "FILE", options.csv,
+                        "Write the rows there too. Alone, it times all of bench/shapes.csv");
+  auto* const shapes =
+      add("--shapes", "FILE", options.shapes,
+          "Your own shapes: a CSV with the columns outer, length and inner, and family for a name");
+  auto* const random =
+      add("--random", "N", options.random, "N shapes of 2^24 to 2^27 elements, in all layouts")
+          ->check(CLI::Range(1, 100000))
+          ->excludes(shapes);
+  add("--seed", "S", options.seed, "Of the random shapes")
+      ->check(CLI::NonNegativeNumber.description(""))
+      ->needs(random);
+  auto* const input = add("--input", "FILE.npy", options.input, "Your own array")
+                          ->excludes(csv, type, shapes, random);
+  add_list("--axis", options.axes, "The axes to reduce, or all. Negative ones count from the end")
+      ->needs(input);
+  add("--output", "FILE.npy", options.output, "Save truefold's result")->needs(input);
+  try {
+    app.parse(count, arguments);
+  } catch (const CLI::CallForHelp&) {
+    std::cout << app.help();
+    return {};
   }
+  for (const std::string& name : operations) {
+    add_operation(options, name);
+  }
+  std::ranges::transform(types, std::back_inserter(options.types), support::type_named);
   check_combination(options);
   return options;
 }

@@ -29,7 +29,7 @@ struct Operation {
 
 /// What was not given is empty.
 struct Options {
-  bool help = false;
+
   std::string csv;
   std::string shapes;
   int random = 0;
@@ -49,9 +49,7 @@ struct Options {
   bool names_operations() const { return !operations.empty() || !composites.empty(); }
 };
 
-/// Throws std::invalid_argument with the cause.
-Options parse_options(const std::vector<std::string>& arguments);
-
-extern const char* const usage;
+/// Gives none after it has printed the help. Throws an exception with the cause of a mistake.
+std::optional<Options> parse_options(int count, const char* const* arguments);
 
 } // namespace bench

@@ -152,6 +152,10 @@ provide_catch2() {
     -DCATCH_INSTALL_DOCS=OFF
 }
 
+provide_cli11() {
+  provide CLI11 cli11 "" "" -DCLI11_BUILD_TESTS=OFF -DCLI11_BUILD_EXAMPLES=OFF -DCLI11_BUILD_DOCS=OFF
+}
+
 # The tests that need these are reported as skipped where they cannot be had.
 provide_test_tools() {
   local missing=()

@@ -10,22 +10,26 @@ configure_file(../cmake/config.hpp.in ${generated}/truefold/config.hpp)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/backends ${generated}/truefold/backends SYMBOLIC)
 
 set(elements float double std::int32_t std::int64_t)
-truefold_instances(precompiled precompiled_host.cpp TRUEFOLD_ELEMENT ${elements})
+truefold_instances(precompiled core/precompiled_host.cpp TRUEFOLD_ELEMENT ${elements})
 
 # Apart from Kokkos, which could hand it to nvcc, and with flags that override the site's.
-add_library(truefold_exact_runs OBJECT exact_runs.cpp)
+add_library(truefold_exact_runs OBJECT core/exact_runs.cpp)
 set_target_properties(truefold_exact_runs PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(truefold_exact_runs PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(truefold_exact_runs PRIVATE -fno-fast-math -ffp-contract=off)
 truefold_own_flags(truefold_exact_runs)
 
 # The CUDA plan is plain host code. It is in every build, so that it is tested in every build.
+set(host ../backends/kokkos/host)
+set(with_kokkos core/kept_views.cpp core/kokkos_calls.cpp ${host}/threads/threads.cpp)
 add_library(truefold
-  checks.cpp host_memory.cpp index_map.cpp kept_views.cpp layout.cpp mpi_attempt.cpp mpi_portion.cpp
-  overlap.cpp profiling.cpp shape.cpp strips.cpp traps.cpp ../backends/cuda/exact/plan.cpp
-  ../backends/cuda/plan.cpp ../backends/cuda/planner.cpp ../backends/kokkos/host_threads.cpp
-  ../backends/kokkos/plan.cpp ../backends/kokkos/transpose.cpp
-  ${precompiled} $<TARGET_OBJECTS:truefold_exact_runs>)
+  core/checks.cpp core/host_memory.cpp core/index_map.cpp core/job.cpp core/layout.cpp
+  core/output_tiles.cpp core/overlap.cpp core/shape.cpp core/traps.cpp
+  mpi/attempt.cpp mpi/axis.cpp mpi/flat.cpp mpi/local_block.cpp
+  ../backends/cuda/dense/planner.cpp ../backends/cuda/plan/plan.cpp
+  ${host}/run.cpp ${host}/steps/column_reader.cpp ${host}/steps/row_reader.cpp
+  ${host}/steps/transpose.cpp ${host}/steps/worker.cpp
+  ${with_kokkos} ${precompiled} $<TARGET_OBJECTS:truefold_exact_runs>)
 truefold_library(truefold truefold)
 target_compile_features(truefold PUBLIC cxx_std_20)
 set(truefold_includes
@@ -35,14 +39,13 @@ set(truefold_includes
 target_include_directories(truefold PUBLIC ${truefold_includes})
 target_link_libraries(truefold PUBLIC Kokkos::kokkos)
 truefold_own_flags(truefold KOKKOS)
-truefold_kokkos_sources(checks.cpp kept_views.cpp profiling.cpp ../backends/cuda/scratch_pool.cpp
-  ../backends/kokkos/host_threads.cpp ${precompiled})
+truefold_kokkos_sources(${with_kokkos} ${precompiled} ../backends/cuda/runtime/scratch_pool.cpp)
 
 if(TRUEFOLD_BACKEND_CUDA)
-  truefold_instances(kernels precompiled_cuda.cu TRUEFOLD_ELEMENT ${elements})
+  truefold_instances(kernels core/precompiled_cuda.cu TRUEFOLD_ELEMENT ${elements})
   truefold_device_sources(${kernels})
   target_sources(truefold PRIVATE
-    ../backends/cuda/scratch_pool.cpp ../backends/cuda/workspace.cpp ${kernels})
+    ../backends/cuda/runtime/scratch_pool.cpp ../backends/cuda/runtime/workspace.cpp ${kernels})
   target_link_libraries(truefold PUBLIC CUDA::cudart PRIVATE ${CMAKE_DL_LIBS})
   set(CMAKE_CUDA_RUNTIME_LIBRARY Shared PARENT_SCOPE)
 endif()
@@ -60,6 +63,7 @@ if(TRUEFOLD_DEVICE_LANGUAGE STREQUAL "CUDA")
   endif()
 endif()
 
+add_subdirectory(table)
 if(TRUEFOLD_WITH_C)
   add_subdirectory(c)
 endif()

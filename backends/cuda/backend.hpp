@@ -1,127 +1,115 @@
-// The backend that runs the CUDA kernels. detail/backends.hpp says what a backend has. A host
+// The backend that runs the CUDA kernels. call/backends.hpp says what a backend has. A host
 // compiler gets the precompiled kernels alone.
 #pragma once
 
-#include <truefold/backends/cuda/exact/estimate.hpp>
-#include <truefold/backends/cuda/exact/plan.hpp>
-#include <truefold/backends/cuda/workspace.hpp>
-#include <truefold/detail/precompiled.hpp>
-#include <truefold/detail/profiling.hpp>
-#include <truefold/detail/ragged.hpp>
-#include <truefold/detail/spaces.hpp>
+#include <truefold/backends/cuda/exact/kernels.cuh>
+#include <truefold/backends/cuda/runtime/workspace.hpp>
+#include <truefold/detail/job/precompiled.hpp>
+#include <truefold/detail/job/profiling.hpp>
 #include <truefold/strategies.hpp>
 
 #ifdef __CUDACC__
 #include <truefold/backends/cuda/classic/launch.cuh>
-#include <truefold/backends/cuda/exact/launch.cuh>
 #endif
 
-namespace truefold::detail {
-namespace cuda {
-template <class R, class T, class Out>
-void reduce(Workspace& workspace, const Reduction<R, T, Out>& job, strategy::Automatic strategy);
-}
+namespace truefold::detail::cuda {
 
-template <class Job, class Strategy> inline constexpr bool is_precompiled = false;
-
-#define TRUEFOLD_DETAIL_EXTERN_CUDA(Op, T)                                                         \
-  extern TRUEFOLD_DETAIL_CUDA_INSTANCE(Op, T) template <>                                          \
-  inline constexpr bool is_precompiled<PlainReduction<Op, T>, strategy::Automatic> = true;
+#define TRUEFOLD_DETAIL_CUDA_INSTANCE(Op, T)                                                       \
+  template void reduce_dense<false>(                                                               \
+      Workspace&, const Reduction<PlainReducer<Op, T>, T, PlainReducer<Op, T>::Result>&);
+#define TRUEFOLD_DETAIL_EXTERN_CUDA(Op, T) extern TRUEFOLD_DETAIL_CUDA_INSTANCE(Op, T)
 TRUEFOLD_DETAIL_FOR_PRECOMPILED(TRUEFOLD_DETAIL_EXTERN_CUDA)
 
-inline cuda::Queue queue_of(const CudaStream& stream) { return {stream.get(), -1}; }
-#if TRUEFOLD_DETAIL_SEES_KOKKOS && defined(KOKKOS_ENABLE_CUDA)
-inline cuda::Queue queue_of(const Kokkos::Cuda& exec) {
-  return {exec.cuda_stream(), device_of(exec)};
-}
-#endif
+template <class Form> inline constexpr bool is_in_library = false;
+template <class R, class T>
+inline constexpr bool is_in_library<Reduction<R, T, typename R::Result>> = is_precompiled<R, T>;
 
-template <class Exec>
-concept CudaExec = requires(const Exec& exec) { detail::queue_of(exec); };
-
-template <class Exec, class Strategy> class CudaBackend {
+template <class Strategy> class CudaBackend {
 public:
-  CudaBackend(const char* call, const Exec& exec, const Argument& input)
-      : workspace_(call, queue_of(exec)), region_(call, input, !workspace_.is_captured()) {}
+  CudaBackend(const char* call, const Queue& queue, const Argument& input)
+      : workspace_(call, queue), region_(call, input, !workspace_.is_captured()) {}
 
-  template <class Op, class Out, class MakeJob>
-  void run(const Op& op, const Results<Out>& results, const MakeJob& make_job) {
-#ifndef __CUDACC__
-    static_assert(is_precompiled<decltype(make_job(op, results)), Strategy>,
-                  "truefold: this call on the GPU is not precompiled, so nvcc must compile it: "
-                  "name its file in truefold_device_sources()");
-#endif
-    if constexpr (exact_count<Op> > 0) {
-      static_assert(std::is_same_v<Strategy, strategy::Automatic>,
-                    "truefold: the classic strategies have no exact form");
-      reduce_exactly(workspace_, op, results, make_job);
+  template <class In, class Op, class Out, class Cut> void run(const Job<In, Op, Out, Cut>& job) {
+    if constexpr (exact_count<Op> > 0 && has_compiler) {
+      static_assert(is_automatic, "truefold: the classic strategies have no exact form");
+      reduce_exactly(workspace_, job,
+                     [&](const auto& first) { launch_form(kernel_form(first), job.cut); });
     } else {
-      cuda::reduce(workspace_, make_job(op, results), Strategy{});
+      launch_form(kernel_form(job), job.cut);
     }
     // An exact operator's second pass may replace a result, and a count of runs comes before them.
-    ends_with_result_ = exact_count<Op> == 0 && !is_ragged<decltype(make_job(op, results))> &&
-                        std::is_same_v<Strategy, strategy::Automatic>;
+    ends_with_result_ = exact_count<Op> == 0 && is_automatic && requires { job.cut.positions; };
     if (host_result_ == nullptr) {
       workspace_.submit();
     }
   }
 
-  /// The kernel writes straight to the host, which saves a copy.
-  template <class Result> Result* result_slot(Result* /*value*/) {
-    static_assert(sizeof(Result) <= cuda::Workspace::max_result_bytes);
-    host_result_ = workspace_.host_result();
-    return static_cast<Result*>(host_result_);
+  template <class DenseJob> void run_to_states(const DenseJob& job, StateOf<DenseJob>* states) {
+    const auto launch_to = [&](StateOf<DenseJob>* place) {
+      if constexpr (ExactReducer<decltype(reducer_of(job))> && has_compiler) {
+        sum_unrounded(workspace_, job, place);
+      } else {
+        launch_form(kernel_form(job, place), job.cut);
+        ends_with_result_ = true;
+      }
+    };
+    const std::int64_t outputs = job.inputs.shape().outputs();
+    if (outputs == 1) {
+      launch_to(slot_for(states));
+      return finish(states);
+    }
+    const std::size_t bytes = outputs * sizeof(*states);
+    const std::shared_ptr<void> many = workspace_.allocate_zeros(bytes);
+    launch_to(static_cast<StateOf<DenseJob>*>(many.get()));
+    workspace_.copy(states, many.get(), bytes);
   }
-  template <class Result> void finish(Result* value) {
-    if (ends_with_result_ && Real<Result>) {
+
+  /// The kernel writes straight to the host, which saves a copy.
+  template <class T> T* slot_for(T* /*value*/) {
+    static_assert(sizeof(T) <= Workspace::max_result_bytes);
+    host_result_ = workspace_.host_result();
+    return static_cast<T*>(host_result_);
+  }
+
+  template <class T> void finish(T* value) {
+    if (ends_with_result_ && Real<T>) {
       workspace_.wait_for_result();
     } else {
       workspace_.wait();
     }
-    *value = *static_cast<const Result*>(host_result_);
+    *value = *static_cast<const T*>(host_result_);
   }
 
-  static int strip_length(const Traversal& traversal) {
-    return std::is_same_v<Strategy, strategy::Automatic> ? cuda::strip_length(traversal.shape())
-                                                         : 1;
-  }
-  /// Kokkos's fence would abort where this throws.
-  static void wait(const char* call, const Exec& exec) { cuda::wait(call, queue_of(exec)); }
-  static void check_may_block(const char* call, const Exec& exec) {
-    cuda::check_may_block(call, queue_of(exec));
-  }
-  template <class Op, class Out, class MakeJob>
-  static std::string plan(const char* call, const Exec& exec, const Op& op,
-                          const Results<Out>& results, const MakeJob& make_job) {
-    const cuda::DeviceScope scope(call, queue_of(exec));
-    const auto job = make_job(cuda::estimating(op), results);
-    const Footprint footprint = footprint_of(job);
-    using R = decltype(job.reducer);
-    using T = typename decltype(job.input)::Value;
-    if constexpr (cuda::SumsPlainly<R, T, cuda::Estimating>) {
-      if (cuda::suits_one_pass(job.shape, footprint, scope.limits())) {
-        const cuda::LedgerNeeds needs{R::Format::words, false, std::is_same_v<T, float>};
-        return to_string(cuda::make_ledger_plan(job.shape, footprint, needs, scope.limits()),
-                         job.shape);
-      }
+  template <class DenseJob>
+  static std::string plan(const char* call, const Queue& queue, const DenseJob& job) {
+    const DeviceScope scope(call, queue);
+    const auto form = kernel_form(job.with(estimating(job.op), job.results));
+    if (const auto plan = one_pass_plan<Estimating>(form, scope.limits())) {
+      return to_string(*plan, form.shape);
     }
-    return to_string(cuda::make_plan(job.shape, footprint, scope.limits()), job.shape);
+    return to_string(make_plan(form.shape, kernel_traits_of(form), scope.limits()), form.shape);
   }
-  static std::shared_ptr<void> allocate(const char* call, const Exec& exec, std::size_t bytes) {
-    return cuda::allocate(call, queue_of(exec), bytes);
+
+  static int output_tile_length(const Traversal& traversal) {
+    return is_automatic ? cuda::output_tile_length(traversal.shape()) : 1;
   }
-  static void clear(const char* call, const Exec& exec, void* memory, std::size_t bytes) {
-    const cuda::Workspace workspace(call, queue_of(exec));
-    workspace.check(cudaMemsetAsync(memory, 0, bytes, workspace.stream()), "cudaMemsetAsync");
+
+  /// Kokkos's fence would abort where this throws.
+  static void wait(const char* call, const Queue& queue) { cuda::wait(call, queue); }
+
+  static void check_may_block(const char* call, const Queue& queue) {
+    cuda::check_may_block(call, queue);
   }
-  static void fetch(const char* call, const Exec& exec, void* to, void* from, std::size_t bytes) {
-    cuda::Workspace(call, queue_of(exec)).copy(to, from, bytes);
+
+  static std::shared_ptr<void> allocate(const char* call, const Queue& queue, std::size_t bytes) {
+    return cuda::allocate(call, queue, bytes);
   }
+
   template <class Out, class Result>
-  static void store(const char* call, const Exec& exec, PutEach<Out, Result> put_each,
+  static void store(const char* call, const Queue& queue, PutEach<Out, Result> put_each,
                     std::int64_t count) {
-    const std::shared_ptr<void> copy = allocate(call, exec, count * sizeof(Result));
-    cuda::Workspace workspace(call, queue_of(exec));
+    const std::shared_ptr<void> copy = allocate(call, queue, count * sizeof(Result));
+    Workspace workspace(call, queue);
     workspace.copy(copy.get(), put_each.values, count * sizeof(Result));
     put_each.values = static_cast<Result*>(copy.get());
     for_each_index(workspace, count, put_each);
@@ -129,11 +117,33 @@ public:
   }
 
 private:
-  cuda::Workspace workspace_;
+  static constexpr bool is_automatic = std::is_same_v<Strategy, strategy::Automatic>;
+#ifdef __CUDACC__
+  static constexpr bool has_compiler = true;
+#else
+  static constexpr bool has_compiler = false;
+#endif
+
+  template <class Form, class Cut> void launch_form(const Form& form, const Cut& /*cut*/) {
+    if constexpr (is_in_library<Form> && is_automatic) {
+      reduce_dense<false>(workspace_, form);
+    } else if constexpr (!has_compiler) {
+      static_assert(never<Form>, "truefold: this call on the GPU is not precompiled, so nvcc must "
+                                 "compile it: name its file in truefold_device_sources()");
+    } else if constexpr (!is_automatic) {
+      reduce(workspace_, form, Strategy{});
+    } else if constexpr (requires { form.bounds; }) {
+      reduce(workspace_, form);
+    } else {
+      reduce_dense<std::is_same_v<Cut, Dense<true>>>(workspace_, form);
+    }
+  }
+
+  Workspace workspace_;
   Region region_;
   /// Null unless the call blocks.
   void* host_result_ = nullptr;
   bool ends_with_result_ = false;
 };
 
-} // namespace truefold::detail
+} // namespace truefold::detail::cuda

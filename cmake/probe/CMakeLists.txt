@@ -4,6 +4,8 @@ project(truefold_probe LANGUAGES CXX)
 
 if(PACKAGE STREQUAL "Catch2")
   find_package(Catch2 3.3 REQUIRED)
+elseif(PACKAGE STREQUAL "CLI11")
+  find_package(CLI11 2.1 REQUIRED)
 elseif(PACKAGE STREQUAL "MPFR")
   list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR}/..)
   find_package(MPFR REQUIRED)

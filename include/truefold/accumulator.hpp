@@ -1,7 +1,7 @@
 #pragma once
 
-#include <truefold/detail/dispatch.hpp>
-#include <truefold/detail/exact/operator_tree.hpp>
+#include <truefold/detail/call/dispatch.hpp>
+#include <truefold/operators/exact.hpp>
 
 namespace truefold {
 namespace detail {
@@ -15,11 +15,11 @@ template <class T> class ExactAccumulator {
                 "truefold: an ExactAccumulator rounds to float, double or Kokkos::complex");
 
 public:
-  template <detail::Numeric Value> TRUEFOLD_FUNCTION void add(const Value& value) {
+  template <concepts::Number Value> TRUEFOLD_FUNCTION void add(const Value& value) {
     add_element(value);
   }
 
-  template <detail::Numeric X, detail::Numeric Y>
+  template <concepts::Number X, concepts::Number Y>
   TRUEFOLD_FUNCTION void add_product(const X& x, const Y& y) {
     static_assert(!detail::Integer<X> || !detail::Integer<Y>,
                   "truefold: an exact product needs a floating-point factor");
@@ -27,19 +27,19 @@ public:
   }
 
   /// Adds all the elements of an input of `reduce_1d`. Waits for `exec` alone.
-  template <detail::Executor Exec, detail::AnySource Source>
+  template <concepts::Executor Exec, concepts::Input Source>
   void add(const Exec& exec, const Source& input) {
     using namespace detail;
     static_assert(!is_weighted<ElementOf<Source>> && HasSummands<ElementOf<Source>>,
                   "truefold: an ExactAccumulator takes numbers, and products that have a "
                   "floating-point factor");
-    const auto sums = reduce_to_host<strategy::Automatic>(add_name, exec, input, Unrounded{});
+    const auto sums = reduce_to_state(add_name, exec, input, ExactMean{});
     check_parts<decltype(sums)::part_count>();
     for (int part = 0; part < sums.part_count; ++part) {
       sums_.parts[part].merge(sums.parts[part]);
     }
   }
-  template <detail::AnySource Source> void add(const Source& input) {
+  template <concepts::Input Source> void add(const Source& input) {
     add(detail::default_exec<Source>(add_name), input);
   }
 
@@ -59,7 +59,7 @@ private:
   static constexpr const char* add_name = "truefold::ExactAccumulator::add";
   /// It holds the terms of every other format.
   using Format = detail::TermFormat<double, 2>;
-  using Part = detail::WideSum<Format>;
+  using Part = detail::Superaccumulator<Format>;
   static constexpr int parts = detail::Complex<T> ? 2 : 1;
 
   template <int Given> TRUEFOLD_FUNCTION static void check_parts() {
@@ -96,10 +96,10 @@ private:
       last.cells[Part::count] = count();
       last.add_marks(detail::plus_sign);
     }
-    return sums.template round<T, Mean>();
+    return sums.template rounded<T, Mean>();
   }
 
-  detail::WideSums<Format, parts> sums_{};
+  detail::Superaccumulators<Format, parts> sums_{};
 };
 
 namespace detail {

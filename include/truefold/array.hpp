@@ -1,7 +1,7 @@
 // Arrays for codes that hold plain pointers.
 #pragma once
 
-#include <truefold/detail/layout.hpp>
+#include <truefold/detail/shape/layout.hpp>
 
 #include <memory>
 #include <utility>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <truefold/detail/layout.hpp>
+#include <truefold/detail/shape/layout.hpp>
 
 namespace truefold {
 namespace detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <truefold/detail/element.hpp>
+#include <truefold/detail/numeric/element.hpp>
 
 namespace truefold {
 namespace detail {

@@ -3,7 +3,7 @@
 // speed it should be the largest.
 #pragma once
 
-#include <truefold/detail/source.hpp>
+#include <truefold/concepts.hpp>
 
 namespace truefold {
 namespace detail {
@@ -24,7 +24,7 @@ template <int Rank> CounterArray<Rank> counter_along(int axis, const AxisValues&
 } // namespace detail
 
 /// `function(x, y, ...)` of the inputs' elements. It is not called where one is masked out.
-template <class Function, detail::AnySource First, detail::AnySource... Rest>
+template <class Function, concepts::Input First, concepts::Input... Rest>
 auto transformed(const Function& function, const First& first, const Rest&... rest) {
   using namespace detail;
   check_unweighted<First, Rest...>();
@@ -35,7 +35,7 @@ auto transformed(const Function& function, const First& first, const Rest&... re
 }
 
 /// `x * y`, with neither conjugated. Its sum is the dot product.
-template <detail::AnySource X, detail::AnySource Y> auto products(const X& x, const Y& y) {
+template <concepts::Input X, concepts::Input Y> auto products(const X& x, const Y& y) {
   using namespace detail;
   check_unweighted<X, Y>();
   static_assert(Numeric<Plain<ElementOf<X>>> && Numeric<Plain<ElementOf<Y>>>,
@@ -44,21 +44,32 @@ template <detail::AnySource X, detail::AnySource Y> auto products(const X& x, co
 }
 
 /// Only the elements of `x` where `mask` is not zero take part.
-template <detail::AnySource X, detail::AnySource Mask> auto masked(const X& x, const Mask& mask) {
+template <concepts::Input X, class Mask> auto masked(const X& x, const Mask& mask) {
   using namespace detail;
-  check_unweighted<Mask>();
-  static_assert(Real<Plain<ElementOf<Mask>>>, "truefold: a mask holds bool or real numbers");
-  return Expression<ApplyMask, X, Mask>{{}, {x, mask}};
+  if constexpr (concepts::Input<Mask>) {
+    check_unweighted<Mask>();
+    static_assert(Real<Plain<ElementOf<Mask>>>, "truefold: a mask holds bool or real numbers");
+    return Expression<ApplyMask, X, Mask>{{}, {x, mask}};
+  } else {
+    static_assert(never<Mask>, "truefold: a mask is an array. For a predicate, write "
+                               "masked(x, transformed(predicate, x))");
+    return x;
+  }
 }
 
 /// `Sum`, `Mean`, `Variance` and `StdDev` use the weights; extremes and counts ignore them.
-template <detail::AnySource X, detail::AnySource Weights>
-auto weighted(const X& x, const Weights& weights) {
+template <concepts::Input X, class Weights> auto weighted(const X& x, const Weights& weights) {
   using namespace detail;
-  check_unweighted<X, Weights>();
-  static_assert(Numeric<Plain<ElementOf<X>>> && Real<Plain<ElementOf<Weights>>>,
-                "truefold: weighted() takes numbers, and real weights");
-  return Expression<AttachWeight, X, Weights>{{}, {x, weights}};
+  if constexpr (concepts::Input<Weights>) {
+    check_unweighted<X, Weights>();
+    static_assert(Numeric<Plain<ElementOf<X>>> && Real<Plain<ElementOf<Weights>>>,
+                  "truefold: weighted() takes numbers, and real weights");
+    return Expression<AttachWeight, X, Weights>{{}, {x, weights}};
+  } else {
+    static_assert(never<Weights>, "truefold: weights are an array. For one weight, write "
+                                  "weighted(x, HostArray(&weight)), or scale the result");
+    return x;
+  }
 }
 
 /// `function(i, j, ...)` of one std::int64_t index for each extent.

@@ -8,6 +8,13 @@
 #define TRUEFOLD_FUNCTION inline __attribute__((always_inline))
 #endif
 
+// For a long function that a CPU's loops call: inlined in each, it would only slow the compiler.
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define TRUEFOLD_DETAIL_LONG_FUNCTION __host__ __device__ inline
+#else
+#define TRUEFOLD_DETAIL_LONG_FUNCTION __attribute__((noinline))
+#endif
+
 // Arrays stay in a GPU's registers only if every index is a constant.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define TRUEFOLD_DETAIL_UNROLL _Pragma("unroll")

@@ -4,8 +4,7 @@
 // the result. Without a Block, the ranks' inputs follow one another along the first reduced axis.
 #pragma once
 
-#include <truefold/detail/mpi/axis.hpp>
-#include <truefold/detail/mpi/flat.hpp>
+#include <truefold/detail/mpi/calls.hpp>
 #include <truefold/truefold.hpp>
 
 namespace truefold {
@@ -16,74 +15,80 @@ inline constexpr const char* start_reduce_1d_name = "truefold::mpi::start_reduce
 inline constexpr const char* reduce_axis_name = "truefold::mpi::reduce_axis";
 
 struct NoBlock {};
-template <class Where>
-concept MaybeBlock = std::is_same_v<Where, mpi::Block> || std::is_same_v<Where, NoBlock>;
-template <class Op>
-concept Operator = MaybeOperator<Op> && !MaybeBlock<Op>;
 
 inline const mpi::Block* address_of(const mpi::Block& block) { return &block; }
 inline const mpi::Block* address_of(NoBlock /*none*/) { return nullptr; }
 
 } // namespace detail::ranks
 
+namespace concepts {
+
+/// An mpi::Block, or none.
+template <class T>
+concept OptionalBlock = std::is_same_v<T, mpi::Block> || std::is_same_v<T, detail::ranks::NoBlock>;
+
+template <class T>
+concept MpiOperator = Operator<T> && !OptionalBlock<T>;
+
+} // namespace concepts
+
 namespace mpi {
 
 /// A reduction whose exchange is under way. Destroying it waits for the other ranks.
 template <class Result> class [[nodiscard]] Request {
 public:
-  explicit Request(std::unique_ptr<detail::ranks::Exchange<Result>> exchange)
-      : exchange_(std::move(exchange)) {}
+  explicit Request(detail::ranks::Pending<Result> pending) : pending_(std::move(pending)) {}
 
   /// Lets MPI make progress, and says whether `wait` would return at once.
   bool test() { return exchange().test(); }
   /// Also throws what the blocking call would have. It may be called again.
-  Result wait() { return exchange().finish(); }
+  Result wait() { return pending_.finish(exchange()); }
 
 private:
-  detail::ranks::Exchange<Result>& exchange() const {
-    if (exchange_ == nullptr) {
+  detail::ranks::FlatExchange& exchange() const {
+    if (pending_.exchange == nullptr) {
       throw std::logic_error("truefold::mpi::Request: this one has been moved from");
     }
-    return *exchange_;
+    return *pending_.exchange;
   }
 
-  std::unique_ptr<detail::ranks::Exchange<Result>> exchange_;
+  detail::ranks::Pending<Result> pending_;
 };
 
 /// Reduces all the elements of all ranks' inputs, and returns the result.
-template <detail::Executor Exec, detail::AnySource Source, detail::ranks::Operator Op = Sum,
-          detail::ranks::MaybeBlock Where = detail::ranks::NoBlock>
+template <concepts::Executor Exec, concepts::Input Source, concepts::MpiOperator Op = Sum,
+          concepts::OptionalBlock Where = detail::ranks::NoBlock>
 auto reduce_1d(MPI_Comm comm, const Exec& exec, const Source& input, const Op& op = {},
                const Where& block = {}) {
   namespace ranks = detail::ranks;
-  return ranks::FlatExchange<Source, Op>(ranks::reduce_1d_name, comm, true, exec, input, op,
-                                         ranks::address_of(block))
-      .finish();
+  return Request(ranks::start_flat(ranks::reduce_1d_name, comm, true, exec, input, op,
+                                   ranks::address_of(block)))
+      .wait();
 }
 
 /// The same, on the input's default execution space.
-template <detail::AnySource Source, detail::ranks::Operator Op = Sum,
-          detail::ranks::MaybeBlock Where = detail::ranks::NoBlock>
+template <concepts::Input Source, concepts::MpiOperator Op = Sum,
+          concepts::OptionalBlock Where = detail::ranks::NoBlock>
 auto reduce_1d(MPI_Comm comm, const Source& input, const Op& op = {}, const Where& block = {}) {
   return mpi::reduce_1d(comm, detail::default_exec<Source>(detail::ranks::reduce_1d_name), input,
                         op, block);
 }
 
 /// Reduces this rank's input, which may then change, and returns without waiting for other ranks.
-template <detail::Executor Exec, detail::AnySource Source, detail::ranks::Operator Op = Sum,
-          detail::ranks::MaybeBlock Where = detail::ranks::NoBlock>
+template <concepts::Executor Exec, concepts::Input Source, concepts::MpiOperator Op = Sum,
+          concepts::OptionalBlock Where = detail::ranks::NoBlock>
 auto start_reduce_1d(MPI_Comm comm, const Exec& exec, const Source& input, const Op& op = {},
                      const Where& block = {}) {
   namespace ranks = detail::ranks;
-  static_assert(std::is_same_v<Where, Block> || !ranks::Merger<Source, void, Op>::uses_positions,
+  static_assert(std::is_same_v<Where, Block> ||
+                    !detail::UsesPositions<typename detail::Binding<Exec, Source, Op>::Reducer>,
                 "truefold: start_reduce_1d needs a Block for an operator that takes positions");
-  return Request<ranks::PublishedResult<Source, Op>>(
-      std::make_unique<ranks::FlatExchange<Source, Op>>(ranks::start_reduce_1d_name, comm, false,
-                                                        exec, input, op, ranks::address_of(block)));
+  return Request(ranks::start_flat(ranks::start_reduce_1d_name, comm, false, exec, input, op,
+                                   ranks::address_of(block)));
 }
 
-template <detail::AnySource Source, detail::ranks::Operator Op = Sum,
-          detail::ranks::MaybeBlock Where = detail::ranks::NoBlock>
+template <concepts::Input Source, concepts::MpiOperator Op = Sum,
+          concepts::OptionalBlock Where = detail::ranks::NoBlock>
 auto start_reduce_1d(MPI_Comm comm, const Source& input, const Op& op = {},
                      const Where& block = {}) {
   return mpi::start_reduce_1d(
@@ -91,35 +96,33 @@ auto start_reduce_1d(MPI_Comm comm, const Source& input, const Op& op = {},
 }
 
 /// Reduces along `axes` into `out`, which has the whole array's kept extents. It blocks.
-template <detail::Executor Exec, detail::AnySource Source, detail::AnyOutput Out,
+template <concepts::Executor Exec, concepts::Input Source, concepts::Output Out,
           std::convertible_to<detail::AxisValues> Axes = detail::AxisValues,
-          detail::ranks::Operator Op = Sum,
-          detail::ranks::MaybeBlock Where = detail::ranks::NoBlock>
+          concepts::MpiOperator Op = Sum, concepts::OptionalBlock Where = detail::ranks::NoBlock>
 void reduce_axis(MPI_Comm comm, const Exec& exec, const Source& input, const Out& out,
                  const Axes& axes, const Op& op = {}, const Where& block = {}) {
   namespace ranks = detail::ranks;
-  ranks::AxisExchange<Exec, Source>(ranks::reduce_axis_name, comm, exec, input, axes, op,
-                                    ranks::address_of(block))
-      .run(op, [&](const detail::Layout& /*whole*/, detail::AxisSet /*axes*/) { return out; });
+  ranks::reduce_along_axes(
+      ranks::reduce_axis_name, comm, exec, input, axes, op, ranks::address_of(block),
+      [&](const detail::Layout& /*whole*/, detail::AxisSet /*axes*/) { return out; });
 }
 
 /// Allocates the output and returns it.
-template <detail::Executor Exec, detail::AnySource Source, detail::AxesArgument Axes,
-          detail::ranks::Operator Op = Sum,
-          detail::ranks::MaybeBlock Where = detail::ranks::NoBlock>
+template <concepts::Executor Exec, concepts::Input Source, concepts::Axes Axes,
+          concepts::MpiOperator Op = Sum, concepts::OptionalBlock Where = detail::ranks::NoBlock>
 auto reduce_axis(MPI_Comm comm, const Exec& exec, const Source& input, const Axes& axes,
                  const Op& op = {}, const Where& block = {}) {
   namespace ranks = detail::ranks;
-  return ranks::AxisExchange<Exec, Source>(ranks::reduce_axis_name, comm, exec, input, axes, op,
-                                           ranks::address_of(block))
-      .run(op, [&](const detail::Layout& whole, detail::AxisSet set) {
+  return ranks::reduce_along_axes(
+      ranks::reduce_axis_name, comm, exec, input, axes, op, ranks::address_of(block),
+      [&](const detail::Layout& whole, detail::AxisSet set) {
         return detail::new_output<Axes, Op>(ranks::reduce_axis_name, exec, input, whole, set);
       });
 }
 
 /// The same, on the input's default execution space.
-template <detail::AnySource Source, detail::AxesArgument Axes, detail::ranks::Operator Op = Sum,
-          detail::ranks::MaybeBlock Where = detail::ranks::NoBlock>
+template <concepts::Input Source, concepts::Axes Axes, concepts::MpiOperator Op = Sum,
+          concepts::OptionalBlock Where = detail::ranks::NoBlock>
 auto reduce_axis(MPI_Comm comm, const Source& input, const Axes& axes, const Op& op = {},
                  const Where& block = {}) {
   return mpi::reduce_axis(comm, detail::default_exec<Source>(detail::ranks::reduce_axis_name),
@@ -128,16 +131,15 @@ auto reduce_axis(MPI_Comm comm, const Source& input, const Axes& axes, const Op&
 
 // The same two for a braced list, whose length gives the rank of the result.
 
-template <detail::Executor Exec, detail::AnySource Source, std::size_t Count,
-          detail::ranks::Operator Op = Sum,
-          detail::ranks::MaybeBlock Where = detail::ranks::NoBlock>
+template <concepts::Executor Exec, concepts::Input Source, std::size_t Count,
+          concepts::MpiOperator Op = Sum, concepts::OptionalBlock Where = detail::ranks::NoBlock>
 auto reduce_axis(MPI_Comm comm, const Exec& exec, const Source& input, const int (&axes)[Count],
                  const Op& op = {}, const Where& block = {}) {
   return mpi::reduce_axis(comm, exec, input, std::to_array(axes), op, block);
 }
 
-template <detail::AnySource Source, std::size_t Count, detail::ranks::Operator Op = Sum,
-          detail::ranks::MaybeBlock Where = detail::ranks::NoBlock>
+template <concepts::Input Source, std::size_t Count, concepts::MpiOperator Op = Sum,
+          concepts::OptionalBlock Where = detail::ranks::NoBlock>
 auto reduce_axis(MPI_Comm comm, const Source& input, const int (&axes)[Count], const Op& op = {},
                  const Where& block = {}) {
   return mpi::reduce_axis(comm, input, std::to_array(axes), op, block);
@@ -148,7 +150,7 @@ template <class T>
 [[nodiscard]] ExactAccumulator<T> merged(MPI_Comm comm, ExactAccumulator<T> own) {
   auto& sums = detail::AccumulatorAccess::sums_of(own);
   sums = sums.summable();
-  detail::ranks::Communicator("truefold::mpi::merged", comm).sum(&sums);
+  detail::ranks::Communicator("truefold::mpi::merged", comm).sum(sums);
   for (auto& part : sums.parts) {
     part.carry();
   }

@@ -1,11 +1,11 @@
 // Which kernel a call would run, and how: one line of text for people, in no fixed format.
 #pragma once
 
-#include <truefold/detail/dispatch.hpp>
+#include <truefold/detail/call/dispatch.hpp>
 
 namespace truefold {
 
-template <detail::Executor Exec, detail::AnySource Source, detail::MaybeOperator Op = Sum>
+template <concepts::Executor Exec, concepts::Input Source, concepts::Operator Op = Sum>
 std::string plan_1d(const Exec& exec, const Source& input, const Op& op = {}) {
   using namespace detail;
   constexpr const char* call = "truefold::plan_1d";
@@ -13,7 +13,7 @@ std::string plan_1d(const Exec& exec, const Source& input, const Op& op = {}) {
   return plan_of(call, exec, input, operands, AxisSet::all(operands[0].layout.rank()), op);
 }
 
-template <detail::Executor Exec, detail::AnySource Source, detail::MaybeOperator Op = Sum>
+template <concepts::Executor Exec, concepts::Input Source, concepts::Operator Op = Sum>
 std::string plan_axis(const Exec& exec, const Source& input, const detail::AxisValues& axes,
                       const Op& op = {}) {
   using namespace detail;

@@ -2,7 +2,7 @@
 // the start of the values.
 #pragma once
 
-#include <truefold/detail/ragged_dispatch.hpp>
+#include <truefold/detail/call/ragged.hpp>
 #include <truefold/inputs.hpp>
 
 namespace truefold {
@@ -16,7 +16,7 @@ struct KeysDiffer {
   }
 };
 
-/// Checks the arguments, with `more` outputs beside the usual ones, and returns the job's maker.
+/// Checks the arguments, with `more` outputs beside the usual ones, and returns the call.
 template <class Exec, class Keys, class Source, class Unique, class Out, class... More>
 auto checked_key_job(const Exec& exec, const Keys& keys, const Source& values,
                      const Unique& unique_keys, const Out& out, const More&... more) {
@@ -32,7 +32,7 @@ auto checked_key_job(const Exec& exec, const Keys& keys, const Source& values,
     check_vector(call, "output", output, unique.size(), "that of the unique keys");
   }
   check_output_memory(call, joined(operands, bounds), outputs);
-  return MakeRagged<Exec, Source, KeyRuns<ValueOf<Keys>>>{values,
+  return RaggedCall<Exec, Source, KeyRuns<ValueOf<Keys>>>{values,
                                                           operands,
                                                           unique.size(),
                                                           {keys.data(), bounds.layout.strides[0],
@@ -44,9 +44,9 @@ auto checked_key_job(const Exec& exec, const Keys& keys, const Source& values,
 
 /// Returns the number of runs, and leaves the outputs' later entries alone. Throws before it writes
 /// if they are too short. Waits for `exec` alone.
-template <detail::Executor Exec, detail::AnyArray Keys, detail::AnySource Source,
-          detail::AnyArray Unique, detail::AnyOutput Out, detail::MaybeOperator Op = Sum,
-          detail::RaggedStrategy Strategy = strategy::Automatic>
+template <concepts::Executor Exec, concepts::Array Keys, concepts::Input Source,
+          concepts::Array Unique, concepts::Output Out, concepts::Operator Op = Sum,
+          concepts::GeneralStrategy Strategy = strategy::Automatic>
 std::int64_t reduce_by_key(const Exec& exec, const Keys& keys, const Source& values,
                            const Unique& unique_keys, const Out& out, const Op& op = {},
                            Strategy /*strategy*/ = {}) {
@@ -65,7 +65,7 @@ std::int64_t reduce_by_key(const Exec& exec, const Keys& keys, const Source& val
   }
   std::int64_t runs = 0;
   BackendFor<Exec, Strategy> backend(call, exec, job.operands[0]);
-  job.bounds.count = backend.result_slot(&runs);
+  job.bounds.count = backend.slot_for(&runs);
   job.run(backend, op, out);
   backend.finish(&runs);
   return runs;
@@ -73,9 +73,9 @@ std::int64_t reduce_by_key(const Exec& exec, const Keys& keys, const Source& val
 
 /// Queues the reduction on `exec`. The rank-0 `run_count` gets the number of runs. If that is more
 /// than the outputs hold, they get the first ones.
-template <detail::Executor Exec, detail::AnyArray Keys, detail::AnySource Source,
-          detail::AnyArray Unique, detail::AnyOutput Out, detail::AnyArray RunCount,
-          detail::MaybeOperator Op = Sum, detail::RaggedStrategy Strategy = strategy::Automatic>
+template <concepts::Executor Exec, concepts::Array Keys, concepts::Input Source,
+          concepts::Array Unique, concepts::Output Out, concepts::Array RunCount,
+          concepts::Operator Op = Sum, concepts::GeneralStrategy Strategy = strategy::Automatic>
 void reduce_by_key(const Exec& exec, const Keys& keys, const Source& values,
                    const Unique& unique_keys, const Out& out, const RunCount& run_count,
                    const Op& op = {}, Strategy /*strategy*/ = {}) {

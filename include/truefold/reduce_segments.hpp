@@ -1,7 +1,7 @@
 // Segment s is the values from `offsets(s)` up to `offsets(s + 1)`. Positions count from its start.
 #pragma once
 
-#include <truefold/detail/ragged_dispatch.hpp>
+#include <truefold/detail/call/ragged.hpp>
 #include <truefold/inputs.hpp>
 
 namespace truefold {
@@ -66,7 +66,7 @@ auto checked_segment_job(const Exec& exec, const Source& values, const Offsets& 
   if constexpr (ReadsOffsets) {
     check_offsets<ValueOf<Offsets>>(call, exec, bounds, segments.length);
   }
-  return MakeRagged<Exec, Source, Segments<ValueOf<Offsets>>>{values, operands, segments.count,
+  return RaggedCall<Exec, Source, Segments<ValueOf<Offsets>>>{values, operands, segments.count,
                                                               segments};
 }
 
@@ -88,7 +88,7 @@ void queue_segments(const Exec& exec, const Job& job, const Argument& offsets, c
 
 /// Throws std::invalid_argument, with the first bad segment, unless the offsets never fall and lie
 /// from 0 to `value_count`. Waits for `exec` alone.
-template <detail::Executor Exec, detail::AnyArray Offsets>
+template <concepts::Executor Exec, concepts::Array Offsets>
 void check_segments(const Exec& exec, const Offsets& offsets, std::int64_t value_count) {
   using namespace detail;
   constexpr const char* call = "truefold::check_segments";
@@ -100,9 +100,9 @@ void check_segments(const Exec& exec, const Offsets& offsets, std::int64_t value
 
 /// Queues the reduction on `exec`, into `out`. On a CPU, bad offsets throw. On a device they give
 /// meaningless results, but no access out of bounds: `check_segments` finds them.
-template <detail::Executor Exec, detail::AnySource Source, detail::AnyArray Offsets,
-          detail::AnyOutput Out, detail::MaybeOperator Op = Sum,
-          detail::RaggedStrategy Strategy = strategy::Automatic>
+template <concepts::Executor Exec, concepts::Input Source, concepts::Array Offsets,
+          concepts::Output Out, concepts::Operator Op = Sum,
+          concepts::GeneralStrategy Strategy = strategy::Automatic>
 void reduce_segments(const Exec& exec, const Source& values, const Offsets& offsets, const Out& out,
                      const Op& op = {}, Strategy /*strategy*/ = {}) {
   using namespace detail;
@@ -111,8 +111,8 @@ void reduce_segments(const Exec& exec, const Source& values, const Offsets& offs
 }
 
 /// Checks the offsets, allocates the output and returns it. Waits for `exec` alone.
-template <detail::Executor Exec, detail::AnySource Source, detail::AnyArray Offsets,
-          detail::MaybeOperator Op = Sum, detail::RaggedStrategy Strategy = strategy::Automatic>
+template <concepts::Executor Exec, concepts::Input Source, concepts::Array Offsets,
+          concepts::Operator Op = Sum, concepts::GeneralStrategy Strategy = strategy::Automatic>
 auto reduce_segments(const Exec& exec, const Source& values, const Offsets& offsets,
                      const Op& op = {}, Strategy /*strategy*/ = {}) {
   using namespace detail;
@@ -126,8 +126,8 @@ auto reduce_segments(const Exec& exec, const Source& values, const Offsets& offs
 }
 
 /// The same, on the values' default execution space.
-template <detail::AnySource Source, detail::AnyArray Offsets, detail::MaybeOperator Op = Sum,
-          detail::RaggedStrategy Strategy = strategy::Automatic>
+template <concepts::Input Source, concepts::Array Offsets, concepts::Operator Op = Sum,
+          concepts::GeneralStrategy Strategy = strategy::Automatic>
 auto reduce_segments(const Source& values, const Offsets& offsets, const Op& op = {},
                      Strategy strategy = {}) {
   return reduce_segments(detail::default_exec<Source>(detail::reduce_segments_name), values,

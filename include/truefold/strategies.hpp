@@ -1,11 +1,13 @@
 // A strategy, passed after the operator, chooses the kernel. docs/kernels.md explains each one.
 #pragma once
 
+#include <type_traits>
+
 namespace truefold::strategy {
 
 /// The fastest kernel for the shape and the device. This is the default.
 struct Automatic {};
-/// The portable Kokkos kernels, also where there are CUDA ones.
+/// The Kokkos backend, also where there are CUDA kernels.
 struct Fallback {};
 
 // The classic CUDA kernels. These five are for `reduce_1d`.
@@ -31,3 +33,18 @@ struct UncoalescedColumns {};
 struct PlainDivision {};
 
 } // namespace truefold::strategy
+
+namespace truefold::detail {
+
+template <class Strategy>
+concept WholeArrayStrategy =
+    std::is_same_v<Strategy, strategy::AtomicAdd> ||
+    std::is_same_v<Strategy, strategy::BlockTrees> ||
+    std::is_same_v<Strategy, strategy::OneBlock> || std::is_same_v<Strategy, strategy::OneWarp> ||
+    std::is_same_v<Strategy, strategy::OneBlockShuffle>;
+template <class Strategy>
+concept ClassicStrategy =
+    WholeArrayStrategy<Strategy> || std::is_same_v<Strategy, strategy::TransposedColumns> ||
+    std::is_same_v<Strategy, strategy::UncoalescedColumns> ||
+    std::is_same_v<Strategy, strategy::PlainDivision>;
+} // namespace truefold::detail

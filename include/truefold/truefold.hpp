@@ -4,6 +4,7 @@
 #include <truefold/accumulator.hpp>
 #include <truefold/array.hpp>
 #include <truefold/axes.hpp>
+#include <truefold/concepts.hpp>
 #include <truefold/config.hpp>
 #include <truefold/half.hpp>
 #include <truefold/inputs.hpp>

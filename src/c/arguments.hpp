@@ -3,7 +3,7 @@
 
 #include "run.hpp"
 
-#include <truefold/detail/element.hpp>
+#include <truefold/detail/numeric/element.hpp>
 
 namespace truefold::detail::c {
 
@@ -29,19 +29,19 @@ inline Array array_of(const char* call, const char* what, const truefold_array& 
   return {{array.data, bytes_of(call, array.type), layout}, array.type, memory == TRUEFOLD_DEVICE};
 }
 
-inline void read_arguments(Request& request, const truefold_array& input,
+inline void read_arguments(Invocation& invocation, const truefold_array& input,
                            const truefold_array& output, int axis_count, const int* axes,
                            const truefold_options* options) {
-  const char* const call = request.call;
-  request.input = array_of(call, "the input's rank", input);
-  request.output = array_of(call, "the output's rank", output);
-  request.axes = values_of(call, "the number of axes", axis_count, axes);
+  const char* const call = invocation.call;
+  invocation.input = array_of(call, "the input's rank", input);
+  invocation.output = array_of(call, "the output's rank", output);
+  invocation.axes = values_of(call, "the number of axes", axis_count, axes);
   if (options != nullptr) {
     if (options->mask != nullptr) {
-      request.mask = array_of(call, "the mask's rank", *options->mask);
+      invocation.mask = array_of(call, "the mask's rank", *options->mask);
     }
-    request.stream = CudaStream(static_cast<CUstream_st*>(options->stream));
-    request.ddof = options->ddof;
+    invocation.stream = CudaStream(static_cast<CUstream_st*>(options->stream));
+    invocation.ddof = options->ddof;
   }
 }
 

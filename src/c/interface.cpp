@@ -36,8 +36,9 @@ truefold_array truefold_device_array(const void* data, truefold_type type, int r
 truefold_status truefold_reduce_1d(truefold_operator op, truefold_array input,
                                    truefold_array result, const truefold_options* options) {
   return status_of([&] {
-    run({"truefold_reduce_1d", op, input.type, true},
-        [&](Request& request) { read_arguments(request, input, result, 0, nullptr, options); });
+    run({"truefold_reduce_1d", op, input.type, true}, [&](Invocation& invocation) {
+      read_arguments(invocation, input, result, 0, nullptr, options);
+    });
   });
 }
 
@@ -45,8 +46,8 @@ truefold_status truefold_reduce_axis(truefold_operator op, truefold_array input,
                                      truefold_array output, int axis_count, const int* axes,
                                      const truefold_options* options) {
   return status_of([&] {
-    run({"truefold_reduce_axis", op, input.type, false}, [&](Request& request) {
-      read_arguments(request, input, output, axis_count, axes, options);
+    run({"truefold_reduce_axis", op, input.type, false}, [&](Invocation& invocation) {
+      read_arguments(invocation, input, output, axis_count, axes, options);
     });
   });
 }

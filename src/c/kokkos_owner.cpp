@@ -1,6 +1,6 @@
 #include "kokkos_owner.hpp"
 
-#include <truefold/backends/kokkos/host_threads.hpp>
+#include <truefold/backends/kokkos/host/threads/spaces.hpp>
 
 #include <atomic>
 #include <cstdlib>
@@ -64,7 +64,7 @@ bool start_kokkos(const char* call, CudaStream stream) {
                            ": called after truefold_finalize or Kokkos::finalize");
   }
   if (!Kokkos::is_initialized()) {
-    if (portable::is_in_parallel_region()) {
+    if (kokkos::is_in_parallel_region()) {
       return false;
     }
     start_with_a_full_team(device_to_start_on(call, stream));
@@ -81,7 +81,7 @@ void end_own_kokkos() {
     return;
   }
   has_ended = true;
-  if (owner == std::this_thread::get_id() && !portable::is_in_parallel_region()) {
+  if (owner == std::this_thread::get_id() && !kokkos::is_in_parallel_region()) {
     owner = {};
     if (Kokkos::is_initialized()) {
       Kokkos::finalize();

@@ -7,10 +7,10 @@ using namespace truefold::detail::c;
 
 namespace {
 
-void read_block(Request& request, const truefold_block* block) {
+void read_block(Invocation& invocation, const truefold_block* block) {
   if (block != nullptr) {
-    const int rank = request.input.layout.rank();
-    request.block = {std::span(block->offsets, rank), std::span(block->global_extents, rank)};
+    const int rank = invocation.input.layout.rank();
+    invocation.block = {std::span(block->offsets, rank), std::span(block->global_extents, rank)};
   }
 }
 
@@ -21,9 +21,9 @@ truefold_status truefold_mpi_reduce_1d(MPI_Comm comm, truefold_operator op, true
                                        const truefold_block* block) {
   return status_of([&] {
     run({"truefold_mpi_reduce_1d", op, input.type, true, static_cast<const void*>(&comm)},
-        [&](Request& request) {
-          read_arguments(request, input, result, 0, nullptr, options);
-          read_block(request, block);
+        [&](Invocation& invocation) {
+          read_arguments(invocation, input, result, 0, nullptr, options);
+          read_block(invocation, block);
         });
   });
 }
@@ -34,9 +34,9 @@ truefold_status truefold_mpi_reduce_axis(MPI_Comm comm, truefold_operator op, tr
                                          const truefold_block* block) {
   return status_of([&] {
     run({"truefold_mpi_reduce_axis", op, input.type, false, static_cast<const void*>(&comm)},
-        [&](Request& request) {
-          read_arguments(request, input, output, axis_count, axes, options);
-          read_block(request, block);
+        [&](Invocation& invocation) {
+          read_arguments(invocation, input, output, axis_count, axes, options);
+          read_block(invocation, block);
         });
   });
 }

@@ -1,13 +1,13 @@
 #include "run.hpp"
 
-#include "calls.hpp"
+#include "conventions.hpp"
 #include "kokkos_owner.hpp"
-#include "opening.hpp"
+#include "over_ranks.hpp"
 
 #include <truefold/config.hpp>
-#include <truefold/detail/index_map.hpp>
+#include <truefold/detail/shape/index_map.hpp>
 #if TRUEFOLD_BACKEND_CUDA
-#include <truefold/backends/cuda/workspace.hpp>
+#include <truefold/backends/cuda/runtime/workspace.hpp>
 #endif
 
 #include <cstdio>
@@ -21,25 +21,36 @@ namespace {
 /// Of a fixed size, so that running out of memory can be reported too.
 thread_local char last_message[1024];
 
-template <class T, bool OnDevice> void reduce_reals(const Request& request) {
-  is_exact(request.op) ? reduce_exactly<T, OnDevice>(request)
-                       : reduce_inexactly<T, OnDevice>(request);
+template <table::Form Form, bool OnDevice>
+const table::Entry& entry_for(const Invocation& invocation) {
+  using enum table::Type;
+  // In the order of truefold_type, whose complex ones have become real by now.
+  constexpr std::array types{f32, f64, i32, i64, u8};
+  return *table::find<Form, OnDevice, f32, f64, i32, i64, u8>(types.at(invocation.type - 1),
+                                                              invocation.op);
 }
 
-template <bool OnDevice> void reduce(const Request& request) {
-  switch (request.type) {
-  case TRUEFOLD_FLOAT:
-    return reduce_reals<float, OnDevice>(request);
-  case TRUEFOLD_DOUBLE:
-    return reduce_reals<double, OnDevice>(request);
-  case TRUEFOLD_INT32:
-    return reduce_inexactly<std::int32_t, OnDevice>(request);
-  case TRUEFOLD_INT64:
-    return reduce_inexactly<std::int64_t, OnDevice>(request);
-  default:
-    return reduce_inexactly<std::uint8_t, OnDevice>(request);
+template <bool OnDevice> void reduce(const Invocation& invocation) {
+  std::array<Argument, 2> inputs{invocation.input, invocation.mask.value_or(Array{})};
+  const table::Call call{invocation.call,
+                         invocation.mask ? entry_for<table::Form::masked, OnDevice>(invocation)
+                                         : entry_for<table::Form::plain, OnDevice>(invocation),
+                         std::span(inputs).first(invocation.mask ? 2 : 1),
+                         invocation.axes,
+                         invocation.output,
+                         invocation.ddof,
+                         invocation.stream,
+                         OnDevice && !invocation.output.on_device,
+                         invocation.has_kokkos};
+#if TRUEFOLD_C_HAS_MPI
+  if (invocation.comm != nullptr) {
+    return reduce_over_ranks(invocation, call);
   }
+#endif
+  table::reduce(call);
 }
+
+#if TRUEFOLD_BACKEND_CUDA
 
 /// Calls `visit(number, address)` for a host array's elements, numbered in row-major order.
 template <class Visit> void for_each_element(const Argument& array, const Visit& visit) {
@@ -52,28 +63,28 @@ template <class Visit> void for_each_element(const Argument& array, const Visit&
   }
 }
 
-#if TRUEFOLD_BACKEND_CUDA
-
-/// A request with its input on the device. The C++ calls write a single result to the host, and
+/// An invocation with its input on the device. The C++ calls write a single result to the host, and
 /// must if it comes from other ranks. They write all others to the device. Results that are wanted
 /// elsewhere pass through a dense array.
-class DeviceRequest {
+class DeviceInvocation {
 public:
-  explicit DeviceRequest(const Request& request) : request_(request), output_(request.output) {
-    if (output_.on_device ? request.is_whole && request.comm != nullptr : !request.is_whole) {
-      cuda::check_may_block(request.call, queue());
+  explicit DeviceInvocation(const Invocation& invocation)
+      : invocation_(invocation), output_(invocation.output) {
+    if (output_.on_device ? invocation.is_whole && invocation.comm != nullptr
+                          : !invocation.is_whole) {
+      cuda::check_may_block(invocation.call, queue());
       on_host_.resize(output_.layout.size() * output_.element_bytes);
-      request_.output.data = output_.on_device ? on_host_.data() : allocate();
-      request_.output.layout = row_major_layout(output_.layout.extents);
-      request_.output.on_device = !output_.on_device;
+      invocation_.output.data = output_.on_device ? on_host_.data() : allocate();
+      invocation_.output.layout = row_major_layout(output_.layout.extents);
+      invocation_.output.on_device = !output_.on_device;
     }
     if (output_.on_device && output_.layout.size() > 0) {
-      cuda::check_device_pointer(request.call, queue(), "output", output_.data);
+      cuda::check_device_pointer(invocation.call, queue(), "output", output_.data);
     }
   }
 
   void run() {
-    reduce<true>(request_);
+    reduce<true>(invocation_);
     if (!on_host_.empty() && output_.on_device) {
       copy(const_cast<void*>(output_.data), on_host_.data());
     } else if (!on_host_.empty()) {
@@ -82,28 +93,25 @@ public:
         std::memcpy(element, &on_host_[number * output_.element_bytes], output_.element_bytes);
       });
     }
-    if (output_.on_device && request_.counts_from_one) {
-      add_one_on_device(request_.call, request_.stream, output_);
-    }
   }
 
 private:
-  cuda::Queue queue() const { return {request_.stream.get(), -1}; }
+  cuda::Queue queue() const { return invocation_.stream; }
 
   /// In the stream's order, since cudaFree would wait for every other stream.
   void* allocate() {
     void* memory = nullptr;
-    cudaStream_t stream = request_.stream.get();
+    cudaStream_t stream = invocation_.stream.get();
     cuda::check(cudaMallocAsync(&memory, std::max<std::size_t>(on_host_.size(), 1), stream),
-                request_.call, "cudaMallocAsync");
+                invocation_.call, "cudaMallocAsync");
     on_device_.reset(memory, [stream](void* own) { cudaFreeAsync(own, stream); });
     return memory;
   }
   void copy(void* to, const void* from) const {
-    cuda::Workspace(request_.call, queue()).copy(to, from, on_host_.size());
+    cuda::Workspace(invocation_.call, queue()).copy(to, from, on_host_.size());
   }
 
-  Request request_;
+  Invocation invocation_;
   Array output_;
   std::vector<char> on_host_;
   std::shared_ptr<void> on_device_;
@@ -111,9 +119,9 @@ private:
 
 #else
 
-struct DeviceRequest {
-  explicit DeviceRequest(const Request& request) {
-    reject(request.call,
+struct DeviceInvocation {
+  explicit DeviceInvocation(const Invocation& invocation) {
+    reject(invocation.call,
            "the input is on the device, but truefold was not built with BACKEND=CUDA");
   }
   void run() {}
@@ -123,18 +131,19 @@ struct DeviceRequest {
 
 } // namespace
 
-void run(const Header& header, const std::function<void(Request&)>& complete) {
-  Request given{header};
-  Request request{header};
-  std::optional<DeviceRequest> on_device;
+void run(const Header& header, const std::function<void(Invocation&)>& complete) {
+  Invocation given{header};
+  Invocation invocation{header};
+  std::optional<DeviceInvocation> on_device;
   ranks::Attempt attempt;
   attempt.run([&] {
     complete(given);
     result_type(given);
-    request = lowered(given);
-    request.has_kokkos = start_kokkos(header.call, request.stream);
-    if (request.input.on_device) {
-      on_device.emplace(request);
+    invocation = lowered(given);
+    invocation.output = written_part(invocation.output);
+    invocation.has_kokkos = start_kokkos(header.call, invocation.stream);
+    if (invocation.input.on_device) {
+      on_device.emplace(invocation);
     }
   });
 #if TRUEFOLD_C_HAS_MPI
@@ -143,12 +152,8 @@ void run(const Header& header, const std::function<void(Request&)>& complete) {
   }
 #endif
   attempt.conclude(header.call, {});
-  on_device ? on_device->run() : reduce<false>(request);
-  if (request.counts_from_one && !request.output.on_device) {
-    for_each_element(request.output, [](std::int64_t /*number*/, char* position) {
-      ++*reinterpret_cast<std::int64_t*>(position);
-    });
-  }
+  on_device ? on_device->run() : reduce<false>(invocation);
+  complete_results(given);
 }
 
 truefold_status status_of_exception() noexcept {

@@ -1,7 +1,7 @@
-// Makes a Request of Fortran's array descriptors. Its axes are Fortran's dimensions in reverse, so
-// that row-major order is Fortran's array element order.
+// Makes an Invocation of Fortran's array descriptors. Its axes are Fortran's dimensions in reverse,
+// so that row-major order is Fortran's array element order.
 #include "../c/run.hpp"
-#include "../text.hpp"
+#include "../core/text.hpp"
 
 #if TRUEFOLD_C_HAS_MPI
 #include <truefold/detail/mpi/communicator.hpp>
@@ -148,38 +148,41 @@ mpi::Block block_of(const char* call, const AxisValues& first, const AxisValues&
 }
 
 /// A function's mask has the array's shape, as an intrinsic's must. tf_reduce's may be broadcast.
-void check_mask(const Request& request, const AxisValues& mask, bool is_function) {
-  const AxisValues& input = request.input.layout.extents;
+void check_mask(const Invocation& invocation, const AxisValues& mask, bool is_function) {
+  const AxisValues& input = invocation.input.layout.extents;
   const auto fits = [&](std::int64_t a, std::int64_t b) {
     return a == b || (a == 1 && !is_function);
   };
   if (mask.size() > input.size() || (is_function && mask.size() < input.size()) ||
       !std::equal(mask.begin(), mask.end(), input.end() - mask.size(), fits)) {
-    reject(request.call, "the mask has shape " + to_text(reversed(mask)) + ", but the array has " +
-                             to_text(reversed(input)));
+    reject(invocation.call, "the mask has shape " + to_text(reversed(mask)) +
+                                ", but the array has " + to_text(reversed(input)));
   }
 }
 
-void check_shapes(const Request& request, bool is_function) {
-  const AxisValues& input = request.input.layout.extents;
-  if (request.mask && request.mask->layout.rank() > 0) {
-    check_mask(request, request.mask->layout.extents, is_function);
+void check_shapes(const Invocation& invocation, bool is_function) {
+  const AxisValues& input = invocation.input.layout.extents;
+  if (invocation.mask && invocation.mask->layout.rank() > 0) {
+    check_mask(invocation, invocation.mask->layout.extents, is_function);
   }
-  if (is_function && is_positional(request.op) && request.is_whole && input.size() > 1 &&
-      request.comm != nullptr && !request.block) {
-    reject(request.call, "subscripts in the whole array need a block");
+  if (is_function && is_positional(invocation.op) && invocation.is_whole && input.size() > 1 &&
+      invocation.comm != nullptr && !invocation.block) {
+    reject(invocation.call, "subscripts in the whole array need a block");
   }
   // Without a block, an empty rank need not know the output's shape from its input.
-  if (request.comm != nullptr && !request.block) {
+  if (invocation.comm != nullptr && !invocation.block) {
     return;
   }
-  const Layout whole = row_major_layout(request.block ? request.block->global_extents : input);
-  const AxisSet axes = request.is_whole ? AxisSet::all(input.size())
-                                        : check_axes(request.call, request.input, request.axes);
-  const AxisValues& given = request.output.layout.extents;
+  const Layout whole =
+      row_major_layout(invocation.block ? invocation.block->global_extents : input);
+  const AxisSet axes = invocation.is_whole
+                           ? AxisSet::all(input.size())
+                           : check_axes(invocation.call, invocation.input, invocation.axes);
+  const AxisValues& given = invocation.output.layout.extents;
   if (!std::ranges::equal(given, result_extents(whole, axes, given.size() == input.size()))) {
-    reject(request.call, "the result has shape " + to_text(reversed(given)) + ", but must have " +
-                             to_text(reversed(result_extents(whole, axes, false))));
+    reject(invocation.call, "the result has shape " + to_text(reversed(given)) +
+                                ", but must have " +
+                                to_text(reversed(result_extents(whole, axes, false))));
   }
 }
 
@@ -222,32 +225,33 @@ extern "C" int truefold_detail_reduce_descriptors(
     const Handle handle(call, comm);
     // So that no number lies outside the enumeration's range.
     const auto known = static_cast<truefold_operator>(op >= 0 && op < 32 ? op : 0);
-    run({call, known, {}, dim == nullptr, handle.address()}, [&](Request& request) {
-      request.type = type_of(call, "array", *array);
+    run({call, known, {}, dim == nullptr, handle.address()}, [&](Invocation& invocation) {
+      invocation.type = type_of(call, "array", *array);
       // The compiler keeps such an array from the functions.
       if (!is_function && array->rank > 0 && array->dim[array->rank - 1].extent == -1) {
         reject(call, "the array is assumed-size, or a section such as (5:3) that looks like one");
       }
-      request.input = array_of(call, "array", *array, true, on_device);
-      request.output = array_of(call, "result", *result, false, on_device && !is_function);
+      invocation.input = array_of(call, "array", *array, true, on_device);
+      invocation.output = array_of(call, "result", *result, false, on_device && !is_function);
       if (mask != nullptr) {
-        request.mask = array_of(call, "mask", *mask, true, on_device);
+        invocation.mask = array_of(call, "mask", *mask, true, on_device);
       }
       if (dim != nullptr) {
-        request.axes = axes_of(call, integers_in(call, "dim", *dim), array->rank);
+        invocation.axes = axes_of(call, integers_in(call, "dim", *dim), array->rank);
       }
       if (first != nullptr) {
         if (comm == nullptr) {
           reject(call, "there is a block, but no comm");
         }
-        request.block =
+        invocation.block =
             block_of(call, integers_in(call, "first", *first), integers_in(call, "shape", *shape),
                      shape_of(call, "array", *array));
       }
-      request.ddof = ddof != nullptr ? *ddof : 0;
-      request.stream = CudaStream(static_cast<CUstream_st*>(stream != nullptr ? *stream : nullptr));
-      request.counts_from_one = is_positional(request.op);
-      check_shapes(request, is_function);
+      invocation.ddof = ddof != nullptr ? *ddof : 0;
+      invocation.stream =
+          CudaStream(static_cast<CUstream_st*>(stream != nullptr ? *stream : nullptr));
+      invocation.counts_from_one = is_positional(invocation.op);
+      check_shapes(invocation, is_function);
     });
   });
 }

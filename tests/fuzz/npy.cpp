@@ -1,5 +1,5 @@
 // Any bytes as a .npy file give an array that can be read whole, or an error.
-#include <npy.hpp>
+#include <bench/npy.hpp>
 
 #include <fstream>
 #include <sstream>

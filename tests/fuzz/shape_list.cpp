@@ -1,5 +1,5 @@
 // Any bytes as a list of shapes give shapes that have elements, or an error.
-#include <shape_list.hpp>
+#include <bench/shape_list.hpp>
 
 #include <cstdlib>
 #include <stdexcept>

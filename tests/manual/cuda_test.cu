@@ -1,5 +1,5 @@
 // The code in the manual that needs a GPU.
-#include "../streams.hpp"
+#include <harness/streams.hpp>
 
 #include <catch2/matchers/catch_matchers_string.hpp>
 

@@ -1,7 +1,7 @@
 // The Views that the manual's code speaks of.
 #pragma once
 
-#include "../views.hpp"
+#include <harness/views.hpp>
 
 namespace tests {
 

@@ -1,6 +1,6 @@
 // Whatever goes wrong on one rank, all ranks throw, none hangs, and the next call works.
-#include "../traps.hpp"
 #include "world.hpp"
+#include <harness/traps.hpp>
 
 #include <catch2/matchers/catch_matchers_string.hpp>
 

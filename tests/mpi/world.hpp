@@ -1,7 +1,7 @@
 // The ranks of the MPI tests. Each makes the whole array from one seed, and takes its own block.
 #pragma once
 
-#include "../exact_places.hpp"
+#include <harness/exact_places.hpp>
 
 #include <truefold/mpi.hpp>
 

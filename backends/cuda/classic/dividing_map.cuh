@@ -1,6 +1,6 @@
 #pragma once
 
-#include <truefold/detail/shape.hpp>
+#include <truefold/detail/shape/shape.hpp>
 #include <truefold/macros.hpp>
 
 #include <algorithm>

@@ -3,9 +3,9 @@
 
 #include <truefold/backends/cuda/classic/columns.cuh>
 #include <truefold/backends/cuda/classic/dividing_map.cuh>
-#include <truefold/backends/cuda/launch.cuh>
-#include <truefold/detail/host_memory.hpp>
-#include <truefold/detail/traps.hpp>
+#include <truefold/backends/cuda/dense/columns.cuh>
+#include <truefold/detail/arch/traps.hpp>
+#include <truefold/detail/utility/host_memory.hpp>
 #include <truefold/operators/sum.hpp>
 #include <truefold/strategies.hpp>
 
@@ -111,10 +111,14 @@ template <class R, class T, class Out>
 void reduce(Workspace& workspace, const Reduction<R, T, Out>& job,
             strategy::PlainDivision /*strategy*/) {
   using classic::DividingMap;
-  const Plan plan = make_strided_plan(job.shape, footprint_of(job), workspace.limits());
+  const KernelTraits traits = kernel_traits_of(job);
+  const Planning planning{job.shape, traits, workspace.limits()};
+  constexpr int loads = work_for<R, T>.strided_loads;
+  Plan plan = planning.spread(planning.share(1, loads), planning.width_for(1));
+  plan.name = StridedKernel::name;
   const Input<T, DividingMap> input{job.input.data, DividingMap(job.shape.kept),
                                     DividingMap(job.shape.reduced)};
-  launch_columns<1, work_for<R, T>.strided_loads, false>(workspace, plan, job, input);
+  launch_columns(workspace, plan, job, DirectLoads<1, loads, false>{}, input);
 }
 
 } // namespace truefold::detail::cuda

@@ -1,7 +1,7 @@
 // Five classic ways to reduce a whole array. docs/kernels.md walks through them.
 #pragma once
 
-#include <truefold/backends/cuda/lanes.cuh>
+#include <truefold/backends/cuda/block/combine.cuh>
 
 namespace truefold::detail::cuda::classic {
 

@@ -15,11 +15,7 @@ struct Directed {
   __device__ static double divide_down(double a, double b) { return __ddiv_rd(a, b); }
   __device__ static double divide_up(double a, double b) { return __ddiv_ru(a, b); }
 
-  __device__ static float to_float(double value) {
-    float nearest;
-    asm("cvt.rn.f32.f64 %0, %1;" : "=f"(nearest) : "d"(value));
-    return nearest;
-  }
+  __device__ static float to_float(double value) { return ptx::to_float(value); }
 
   /// It reads first, since millions of stores to one address would queue up.
   __device__ static void raise(unsigned& flag) {

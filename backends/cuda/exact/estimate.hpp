@@ -3,7 +3,8 @@
 // for a second pass.
 #pragma once
 
-#include <truefold/detail/exact/operator_tree.hpp>
+#include <truefold/detail/job/exact_operators.hpp>
+#include <truefold/detail/job/job.hpp>
 
 namespace truefold::detail::cuda {
 

@@ -1,5 +1,5 @@
-// A few finite floats, summed exactly in registers. For so few, a column's rounding would cost more
-// than all else.
+// A few finite floats, summed exactly in registers. For so few, a digit set's rounding would cost
+// more than all else.
 //
 // A level is a double that starts at 1.5 * 2^52 of its units. So it takes a number's whole units,
 // and leaves the rest, exactly, for the level below.

@@ -1,19 +1,18 @@
-// How the ledger kernels are launched. Plain host code: it needs no GPU.
+// How a kernel of an exact sum's second pass is launched. Plain host code: it needs no GPU.
 #pragma once
 
-#include <truefold/backends/cuda/plan.hpp>
+#include <truefold/backends/cuda/plan/plan.hpp>
 
 namespace truefold::detail::cuda {
 
-inline constexpr int float_bin_count = 16;
-
 // `words` is a TermFormat's.
-TRUEFOLD_FUNCTION constexpr int ledger_rows(int words) { return words + 4; }
-TRUEFOLD_FUNCTION constexpr int wide_sum_bytes(int words) { return 8 * (words + 5); }
+TRUEFOLD_FUNCTION constexpr int digit_rows(int words) { return words + 4; }
+TRUEFOLD_FUNCTION constexpr int superaccumulator_bytes(int words) { return 8 * (words + 5); }
 
-enum class LedgerKernel : std::uint8_t { own_columns, shared_ledger, float_bins };
+/// The elements that a thread loads at a time, where they are not adjacent.
+inline constexpr int exact_loads = 8;
 
-struct LedgerWalk {
+struct ExactWalk {
   std::int64_t outputs;
   std::int64_t length;
   /// The outputs that a block takes together.
@@ -22,56 +21,61 @@ struct LedgerWalk {
   bool in_packs = false;
 };
 
-struct LedgerPlan {
-  LedgerKernel kernel;
-  LedgerWalk walk;
+struct ExactPlan {
+  const char* name;
+  ExactWalk walk;
   /// In each split. A block takes as many turns as the outputs need.
   int blocks;
   int splits;
   int threads;
   int shared_bytes;
   std::size_t record_bytes = 0;
+
+  /// `most_threads` is what the kernel's registers allow on a multiprocessor.
+  std::int64_t resident(int most_threads, const DeviceLimits& device) const {
+    return device.resident_blocks(most_threads, threads, shared_bytes);
+  }
 };
 
-struct LedgerNeeds {
+/// What a kernel's rule looks at.
+struct ExactPlanning {
+  const Shape& shape;
+  KernelTraits traits;
+  const DeviceLimits& device;
   int words;
-  /// Otherwise every output is wanted, and may be a WideSum, which only a shared ledger makes.
+  /// Otherwise every output is wanted, and may be a Superaccumulator, which only a block makes.
   bool follows_first_pass;
   bool plain_floats;
+
+  ExactWalk walk() const {
+    // Shorter rows are mostly loose ends, and gain nothing from wide loads.
+    constexpr std::int64_t min_packed_length = 24;
+    return {shape.outputs(), shape.length(), 1,
+            traits.stored && shape.contiguous_rows() && !shape.across_outputs() &&
+                shape.length() >= min_packed_length};
+  }
 };
 
-LedgerPlan make_ledger_plan(const Shape& shape, const Footprint& footprint,
-                            const LedgerNeeds& needs, const DeviceLimits& device);
-
-const char* name_of(LedgerKernel kernel);
-std::string to_string(const LedgerPlan& plan, const Shape& shape);
+inline int at_most(std::int64_t value, std::int64_t most) {
+  return static_cast<int>(std::max<std::int64_t>(std::min(value, most), 1));
+}
 
 /// Whether a sum of plain floats or doubles should skip the first pass, so that no data slow it.
-bool suits_one_pass(const Shape& shape, const Footprint& footprint, const DeviceLimits& device);
+/// From this size on, the second pass's set-up and its final rounding hardly show.
+inline bool suits_one_pass(const Shape& shape, const KernelTraits& traits,
+                           const DeviceLimits& device) {
+  return shape.outputs() == 1 && shape.contiguous_rows() &&
+         shape.length() * traits.element_bytes >= std::int64_t{device.rough_size()} << 22;
+}
 
-struct Span {
-  std::int64_t output;
-  std::int64_t begin;
-  std::int64_t end;
-};
-
-/// The long segments and the giants. The lengths that part them from each other, and from the short
-/// ones, are such that no vector has more of either than there is room for.
-struct SpanLists {
-  /// Of a short segment, and of a long one.
-  std::int64_t longest[2];
-  unsigned room[2];
-  Span* spans[2] = {};
-};
-
-struct RaggedLedgerPlan {
-  LedgerPlan short_spans;
-  LedgerPlan listed_spans;
-  SpanLists lists;
-};
-
-/// `shares` is how many threads could take short segments at once.
-RaggedLedgerPlan make_ragged_ledger_plan(std::int64_t length, std::int64_t shares, int words,
-                                         const DeviceLimits& device);
+inline std::string to_string(const ExactPlan& plan, const Shape& shape) {
+  return to_string(Plan{.lanes = plan.threads,
+                        .splits = plan.splits,
+                        .blocks = plan.blocks,
+                        .shared_bytes = plan.shared_bytes,
+                        .block_partials_bytes = plan.record_bytes,
+                        .name = plan.name},
+                   shape);
+}
 
 } // namespace truefold::detail::cuda

@@ -2,11 +2,60 @@
 // any other: a long one for a block, and a giant for several.
 #pragma once
 
-#include <truefold/backends/cuda/exact/own_columns.cuh>
-#include <truefold/backends/cuda/exact/shared_ledger.cuh>
-#include <truefold/detail/ragged.hpp>
+#include <truefold/backends/cuda/exact/kernels.cuh>
+
+#ifdef __CUDACC__
+#include <truefold/detail/job/ragged.hpp>
+#endif
 
 namespace truefold::detail::cuda {
+
+struct Span {
+  std::int64_t output;
+  std::int64_t begin;
+  std::int64_t end;
+};
+
+/// The long segments and the giants. The lengths that part them from each other, and from the short
+/// ones, are such that no vector has more of either than there is room for.
+struct SpanLists {
+  /// Of a short segment, and of a long one.
+  std::int64_t longest[2];
+  unsigned room[2];
+  Span* spans[2] = {};
+};
+
+struct RaggedExactPlan {
+  ExactPlan short_spans;
+  ExactPlan listed_spans;
+  SpanLists lists;
+};
+
+/// `shares` is how many threads could take short segments at once.
+inline RaggedExactPlan make_ragged_exact_plan(std::int64_t length, std::int64_t shares, int words,
+                                              const DeviceLimits& device) {
+  // Half of the scratch memory lists the long segments, and the rest counts runs of keys.
+  constexpr std::int64_t max_long_spans = max_partials_bytes / 2 / sizeof(Span);
+  constexpr std::int64_t max_short_shares = max_partials_bytes / 4 / sizeof(std::int64_t);
+  const std::int64_t max_giants =
+      std::int64_t{max_block_partials_bytes} / superaccumulator_bytes(words);
+  const std::int64_t longest_short = std::max(max_own_length, divide_up(length, max_long_spans));
+  const std::int64_t longest_long = std::max(64 * max_own_length, divide_up(length, max_giants));
+  RaggedExactPlan plan{
+      PerThreadKernel::geometry({std::min(shares, max_short_shares), length}, words, device),
+      PerBlockKernel::geometry({1, std::int64_t{block_threads} * min_thread_elements}, words,
+                               device),
+      {{longest_short, longest_long},
+       {static_cast<unsigned>(length / longest_short),
+        static_cast<unsigned>(length / longest_long)}}};
+  plan.listed_spans.blocks =
+      at_most(divide_up(length, longest_short),
+              plan.listed_spans.resident(PerBlockKernel::most_threads, device));
+  plan.listed_spans.record_bytes = plan.lists.room[1] * std::size_t(superaccumulator_bytes(words));
+  return plan;
+}
+
+#ifdef __CUDACC__
 
 /// The keys, cut into tiles, with the number of runs that end before each tile and before the end.
 template <class Key> struct CountedRuns {
@@ -151,7 +200,7 @@ __global__ void __launch_bounds__(max_own_threads, min_own_blocks)
   if (!has_doubts(results.doubts)) {
     return;
   }
-  OwnColumn<typename R::Format>().clear();
+  ThreadDigits<typename R::Format>().clear();
   Spans<Bounds> spans(bounds);
 #pragma unroll 1
   for (Span span; spans.next(span) && span.output < capacity;) {
@@ -160,7 +209,7 @@ __global__ void __launch_bounds__(max_own_threads, min_own_blocks)
     }
     if (span.end - span.begin <= lists.longest[0]) {
       results[span.output] =
-          R::settle(fold_strided<ledger_loads>(reducer, input, 0, span.begin, 1, span.end));
+          R::settle(fold_strided<exact_loads>(reducer, input, 0, span.begin, 1, span.end));
       continue;
     }
     const int kind = span.end - span.begin <= lists.longest[1] ? 0 : 1;
@@ -177,7 +226,7 @@ __global__ void __launch_bounds__(max_block_threads, min_shared_blocks)
     listed_spans_kernel(const __grid_constant__ SpanLists lists,
                         const __grid_constant__ Input<T> input, const __grid_constant__ R reducer,
                         const __grid_constant__ PartResultsOf<R, Out> results,
-                        WideSum<typename R::Format>* records) {
+                        Superaccumulator<typename R::Format>* records) {
   if (!has_doubts(results.doubts)) {
     return;
   }
@@ -199,15 +248,67 @@ __global__ void __launch_bounds__(max_block_threads, min_shared_blocks)
     if (split >= splits) {
       continue;
     }
-    const SharedLedger<typename R::Format> ledger(1);
+    const BlockSuperaccumulators<typename R::Format> block_sums(1);
     const Tally tally =
-        fold_strided<ledger_loads>(reducer, input, 0, span.begin + split * blockDim.x + threadIdx.x,
-                                   splits * blockDim.x, span.end);
-    if (ledger.settle(tally, 1, is_long ? nullptr : records + (giant - 1), splits) &&
+        fold_strided<exact_loads>(reducer, input, 0, span.begin + split * blockDim.x + threadIdx.x,
+                                  splits * blockDim.x, span.end);
+    if (block_sums.settle(tally, 1, is_long ? nullptr : records + (giant - 1), splits) &&
         threadIdx.x == 0) {
-      results.store(span.output, *ledger.sums());
+      results.store(span.output, *block_sums.sums());
     }
   }
 }
+
+template <class Offset> std::int64_t shares_in(const Segments<Offset>& segments) {
+  return segments.count;
+}
+template <class Key> std::int64_t shares_in(const KeyRuns<Key>& runs) {
+  return divide_up(runs.length, warp_size);
+}
+
+/// What `Spans` walks. `scratch` has a number for each of the threads, and one more.
+template <class Offset>
+Segments<Offset> walkable(const Workspace& /*workspace*/, const Segments<Offset>& segments,
+                          int /*threads*/, std::int64_t* /*scratch*/, const Doubts* /*doubts*/) {
+  return segments;
+}
+template <class Key>
+CountedRuns<Key> walkable(const Workspace& workspace, const KeyRuns<Key>& runs, int threads,
+                          std::int64_t* scratch, const Doubts* doubts) {
+  const CountedRuns<Key> keys{runs, divide_up(runs.length, threads), threads, scratch};
+  const auto blocks =
+      static_cast<unsigned>(std::min(threads / warp_size, 4 * workspace.limits().multiprocessors));
+  launch_early<count_runs_kernel<Key>>(workspace, "count runs", {dim3(blocks), dim3(block_threads)},
+                                       keys, doubts);
+  launch_early<total_runs_kernel<Key>>(workspace, "total runs", {dim3(1), dim3(block_threads)},
+                                       keys, doubts);
+  return keys;
+}
+
+template <class Job, class R, class T, class Out, class Bounds>
+void launch_second_pass(Workspace& workspace, const Job& job,
+                        const Ragged<R, T, Out, Bounds>& shared, int part, Doubts* doubts) {
+  const auto own = kernel_form_by<ThreadAdder>(job);
+  auto [short_spans, listed_spans, lists] = make_ragged_exact_plan(
+      shared.bounds.length, shares_in(shared.bounds), R::Format::words, workspace.limits());
+  const int threads = short_spans.blocks * short_spans.threads;
+  const std::size_t entries = lists.room[0] + lists.room[1];
+  lists.spans[0] = static_cast<Span*>(
+      workspace.partials(entries * sizeof(Span) + (threads + 1) * sizeof(std::int64_t)));
+  lists.spans[1] = lists.spans[0] + lists.room[0];
+  auto bounds = walkable(workspace, shared.bounds, threads,
+                         reinterpret_cast<std::int64_t*>(lists.spans[0] + entries), doubts);
+
+  const PartResultsOf<R, Out> results{shared.sink.results, part, doubts};
+  launch_early<short_spans_kernel<decltype(own.reducer), T, Out, decltype(bounds)>>(
+      workspace, "short spans", grid_of(short_spans), bounds, shared.sink.capacity, lists,
+      own.input, for_part(own.reducer, part), results);
+  launch_early<listed_spans_kernel<R, T, Out>>(
+      workspace, "listed spans", grid_of(listed_spans), lists, shared.input,
+      for_part(shared.reducer, part), results,
+      records_for<typename R::Format>(workspace, listed_spans));
+}
+
+#endif
 
 } // namespace truefold::detail::cuda

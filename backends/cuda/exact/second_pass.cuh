@@ -2,15 +2,15 @@
 // they rewrite only the outputs that it marked.
 #pragma once
 
-#include <truefold/backends/cuda/exact/depositor.cuh>
+#include <truefold/backends/cuda/exact/digit_adder.cuh>
 #include <truefold/backends/cuda/exact/estimate.hpp>
-#include <truefold/backends/cuda/finish.cuh>
+#include <truefold/backends/cuda/runtime/launch.cuh>
 
 namespace truefold::detail::cuda {
 
 /// Null `doubts` mean that there was no first pass, and that every output is wanted.
 __device__ __forceinline__ bool has_doubts(const Doubts* doubts) {
-  await_previous_kernel();
+  ptx::await_previous_kernel();
   return doubts == nullptr || doubts->raised != 0;
 }
 
@@ -26,10 +26,11 @@ __device__ __forceinline__ void retire_doubts(Doubts* doubts) {
 }
 
 /// One part, real or imaginary, of each output.
-template <class Task, class Out> struct PartResults {
+template <class OwnTask, class Out> struct PartResults {
+  using Task = OwnTask;
   using Format = typename Task::Format;
   static constexpr bool unrounded = Task::outcome == Outcome::unrounded;
-  using Part = std::conditional_t<unrounded, WideSum<Format>, typename Format::Number>;
+  using Part = std::conditional_t<unrounded, Superaccumulator<Format>, typename Format::Number>;
   static_assert(sizeof(Out) == Task::parts * sizeof(Part));
 
   Results<Out> results;
@@ -48,7 +49,7 @@ template <class Task, class Out> struct PartResults {
     }
   }
 
-  __device__ __forceinline__ void store(std::int64_t output, WideSum<Format>& sum) const {
+  __device__ __forceinline__ void store(std::int64_t output, Superaccumulator<Format>& sum) const {
     if constexpr (unrounded) {
       sum.carry();
       (*this)[output] = sum;
@@ -59,5 +60,26 @@ template <class Task, class Out> struct PartResults {
 };
 
 template <class R, class Out> using PartResultsOf = PartResults<typename R::Task, Out>;
+
+inline Grid grid_of(const ExactPlan& plan) {
+  return {dim3(plan.blocks, plan.splits), dim3(plan.threads),
+          static_cast<std::size_t>(plan.shared_bytes)};
+}
+
+template <class Format>
+Superaccumulator<Format>* records_for(Workspace& workspace, const ExactPlan& plan) {
+  return reinterpret_cast<Superaccumulator<Format>*>(
+      plan.record_bytes > 0 ? workspace.block_partials(plan.record_bytes) : nullptr);
+}
+
+/// The job's kernel form, with this reducer for its exact operator.
+template <template <class> class Reducer, class Job> auto kernel_form_by(const Job& job) {
+  return kernel_form(job.with(with_reducer<Reducer>(job.op), job.results));
+}
+
+template <class R> R for_part(R reducer, int part) {
+  reducer.part = part;
+  return reducer;
+}
 
 } // namespace truefold::detail::cuda

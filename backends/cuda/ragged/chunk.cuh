@@ -2,20 +2,40 @@
 // they are. Each lane folds its own stretch, and a scan carries open segments from lane to lane.
 #pragma once
 
-#include <truefold/backends/cuda/packs.cuh>
-#include <truefold/backends/cuda/ragged/chunk_work.hpp>
-#include <truefold/detail/ragged.hpp>
+#include <truefold/backends/cuda/block/combine.cuh>
+#include <truefold/backends/cuda/load/packs.cuh>
+#include <truefold/detail/job/ragged.hpp>
 
 namespace truefold::detail::cuda {
+
+/// The adjacent elements that a lane has of a chunk, at most.
+inline constexpr int max_lane_items = 16;
+
+struct ChunkWork {
+  int items;
+  /// Of a block.
+  int warps;
+
+  TRUEFOLD_FUNCTION constexpr int chunk() const { return items * warp_size; }
+  TRUEFOLD_FUNCTION constexpr int threads() const { return warps * warp_size; }
+};
+
+/// Any element of a chunk may end a segment, so a warp keeps a state for each in shared memory. It
+/// also needs two bytes for each, a word for each lane, and a piece.
+constexpr ChunkWork chunk_work(const KernelTraits& traits, int key_bytes) {
+  const int others = traits.secondary_bytes + key_bytes;
+  const int state_bytes = traits.state_bytes;
+  const int items =
+      std::min(fitting(others > 0 ? 128 : 64, traits.element_bytes + others, max_lane_items),
+               fitting(std::clamp(4 * state_bytes, 128, 256), state_bytes, max_lane_items));
+  const int warp_bytes = warp_size * (items * (state_bytes + 2) + 4) + 2 * state_bytes + 64;
+  return {items, fitting(max_block_shared_bytes, warp_bytes, block_threads / warp_size)};
+}
 
 __device__ __forceinline__ int own_lane() { return threadIdx.x % warp_size; }
 /// The shuffle tells the compiler that the whole warp has the same number.
 __device__ __forceinline__ int own_warp() { return __shfl_sync(~0U, threadIdx.x / warp_size, 0); }
 __device__ __forceinline__ unsigned bits_below(int count) { return (1U << count) - 1; }
-
-__device__ __forceinline__ void prefetch(const void* address) {
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-}
 
 /// A lane's elements of a vector, from number `first` on, which may lie before its start.
 template <class T, int Items> struct LaneItems {
@@ -75,7 +95,7 @@ __device__ __forceinline__ void prefetch_chunk(Address<T> data, std::int64_t str
                                                std::int64_t length, std::int64_t base) {
   if constexpr (Stored<T>) {
     if (stride == 1 && base + Items * warp_size <= length) {
-      prefetch(data + base + own_lane() * Items);
+      ptx::prefetch_to_l2(data + base + own_lane() * Items);
     }
   }
 }

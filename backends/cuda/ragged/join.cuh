@@ -1,9 +1,9 @@
 // Joins pieces as a tree, in their order.
 #pragma once
 
-#include <truefold/backends/cuda/finish.cuh>
-#include <truefold/backends/cuda/ragged/chunk_work.hpp>
-#include <truefold/detail/ragged.hpp>
+#include <truefold/backends/cuda/block/combine.cuh>
+#include <truefold/backends/cuda/runtime/launch.cuh>
+#include <truefold/detail/job/ragged.hpp>
 
 namespace truefold::detail::cuda {
 
@@ -28,15 +28,14 @@ __device__ __forceinline__ void join_in_block(const Sink& sink, Piece<State>* pi
 }
 
 template <class State>
-inline constexpr int join_threads =
-    fitting(max_block_shared_bytes, sizeof(Piece<State>), max_join_threads);
+inline constexpr int join_threads = fitting(max_block_shared_bytes, sizeof(Piece<State>), 1024);
 
 template <class Sink, class State = typename Sink::State>
 __global__ void __launch_bounds__(join_threads<State>)
     join_kernel(const __grid_constant__ Sink sink, const Piece<State>* pieces, int count,
                 Piece<State>* joined) {
-  release_next_kernel();
-  await_previous_kernel();
+  ptx::release_next_kernel();
+  ptx::await_previous_kernel();
   const int first = blockIdx.x * blockDim.x;
   const int own_count = min(count - first, static_cast<int>(blockDim.x));
   Piece<State>* const own = shared_memory<Piece<State>>();
@@ -44,6 +43,23 @@ __global__ void __launch_bounds__(join_threads<State>)
     own[threadIdx.x] = pieces[first + threadIdx.x];
   }
   join_in_block(sink, own, own_count, joined);
+}
+
+/// Each level of the tree of joins has at most half as many pieces as the one before, and lies
+/// behind it in memory.
+inline constexpr std::size_t room_for_joins = 2;
+
+/// Joins the pieces into `*whole`, or completes the output if that is null.
+template <class Sink, class State>
+void launch_joins(const Workspace& workspace, const Sink& sink, Piece<State>* pieces, int count,
+                  Piece<State>* whole) {
+  for (int blocks = 0; blocks != 1; pieces += count, count = blocks) {
+    const int threads = std::min(count, join_threads<State>);
+    blocks = static_cast<int>(divide_up(count, threads));
+    launch_early<join_kernel<Sink>>(workspace, "join",
+                                    {dim3(blocks), dim3(threads), threads * sizeof(Piece<State>)},
+                                    sink, pieces, count, blocks == 1 ? whole : pieces + count);
+  }
 }
 
 } // namespace truefold::detail::cuda

@@ -17,16 +17,12 @@ struct TileCount {
     return {static_cast<std::uint64_t>(runs << 2 | (is_total ? 2 : 1))};
   }
   __device__ __forceinline__ static void post(TileCount* place, std::int64_t runs, bool is_total) {
-    const std::uint64_t word = of(runs, is_total).word;
-    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(place), "l"(word) : "memory");
+    ptx::store_relaxed(&place->word, of(runs, is_total).word);
   }
   __device__ __forceinline__ static TileCount await(const TileCount* place) {
     TileCount count;
     do {
-      asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];"
-                   : "=l"(count.word)
-                   : "l"(place)
-                   : "memory");
+      ptx::load_relaxed(&place->word, count.word);
     } while (count.word == 0);
     return count;
   }
@@ -47,7 +43,7 @@ struct Slice {
 };
 
 template <class R, class T, class Key>
-inline constexpr ChunkWork key_work = chunk_work(footprint_for<R, T>(), sizeof(Key));
+inline constexpr ChunkWork key_work = chunk_work(kernel_traits<R, T>(), sizeof(Key));
 
 template <class R, class T, class Key> struct KeyBlockScratch {
   static constexpr int warps = key_work<R, T, Key>.warps;
@@ -147,7 +143,7 @@ __global__ void __launch_bounds__(key_work<R, T, Key>.threads(),
     key_runs_kernel(const __grid_constant__ Ragged<R, T, Out, KeyRuns<Key>> job,
                     const __grid_constant__ Slice slice, Piece<typename R::State>* pieces) {
   constexpr ChunkWork work = key_work<R, T, Key>;
-  release_next_kernel();
+  ptx::release_next_kernel();
   auto& scratch = *shared_memory<KeyBlockScratch<R, T, Key>>();
   const KeyRuns<Key>& runs = job.bounds;
   const int warp = own_warp();
@@ -225,6 +221,41 @@ __global__ void __launch_bounds__(key_work<R, T, Key>.threads(),
     if (number > 0 || runs_before_warp > 0) {
       job.sink.store(first_run + number, own.state_at(own.places[number]));
     }
+  }
+}
+
+template <class R, class T, class Out, class Key>
+void reduce(Workspace& workspace, const Ragged<R, T, Out, KeyRuns<Key>>& job) {
+  using JobPiece = Piece<typename R::State>;
+  constexpr ChunkWork work = key_work<R, T, Key>;
+  constexpr int shared_bytes = sizeof(KeyBlockScratch<R, T, Key>);
+  static_assert(shared_bytes <= max_block_shared_bytes);
+  constexpr int tile = work.warps * work.chunk();
+  constexpr std::size_t tile_bytes = room_for_joins * sizeof(JobPiece) + sizeof(TileCount);
+
+  const int phase = phase_of<work.items>(job.input);
+  const std::int64_t tiles = std::max<std::int64_t>(divide_up(job.bounds.length + phase, tile), 1);
+  const std::int64_t slice_tiles =
+      std::min<std::int64_t>(tiles, max_partials_bytes / tile_bytes - 1);
+
+  // The first piece and the last count are for the slices so far.
+  auto* const earlier = static_cast<JobPiece*>(workspace.partials((slice_tiles + 1) * tile_bytes));
+  auto* const counts = reinterpret_cast<TileCount*>(earlier + room_for_joins * (slice_tiles + 1));
+  auto* const earlier_runs = reinterpret_cast<std::int64_t*>(counts + slice_tiles);
+
+  for (std::int64_t first = 0; first < tiles; first += slice_tiles) {
+    const auto blocks = static_cast<int>(std::min(slice_tiles, tiles - first));
+    const bool is_last = first + blocks == tiles;
+    workspace.check(cudaMemsetAsync(counts, 0, blocks * sizeof(TileCount), workspace.stream()),
+                    "cudaMemsetAsync");
+    const Slice slice{first * tile - phase, counts, first > 0 ? earlier_runs : nullptr,
+                      is_last ? job.bounds.count : earlier_runs,
+                      std::int64_t{2} * workspace.limits().rough_size() * tile};
+    launch(workspace, "key runs", {dim3(blocks), dim3(work.threads()), shared_bytes},
+           key_runs_kernel<R, T, Out, Key>, job, slice, earlier + 1);
+    const int carried = first > 0 ? 1 : 0;
+    launch_joins(workspace, job.sink, earlier + 1 - carried, blocks + carried,
+                 is_last ? nullptr : earlier);
   }
 }
 

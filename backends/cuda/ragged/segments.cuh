@@ -2,10 +2,16 @@
 // segments, a chunk at a time. It reads long stretches of one segment as the rows kernel does.
 #pragma once
 
+#include <stdexcept>
 #include <truefold/backends/cuda/ragged/chunk.cuh>
 #include <truefold/backends/cuda/ragged/join.cuh>
 
 namespace truefold::detail::cuda {
+
+/// How many offsets ahead a warp asks for, while it meets many short segments.
+inline constexpr int offsets_ahead = 256;
+/// Places in a warp's share of the segments are counted in 32 bits.
+inline constexpr int max_share = 1 << 29;
 
 /// How many lanes, from the first on, say true.
 __device__ __forceinline__ int leading_lanes(bool says) {
@@ -202,7 +208,7 @@ private:
       }
       read_offsets(segment_ + ends.count);
       if (number + offsets_ahead < left) {
-        prefetch(address_of(segment_ + number + offsets_ahead));
+        ptx::prefetch_to_l2(address_of(segment_ + number + offsets_ahead));
       }
     }
     return ends;
@@ -245,7 +251,7 @@ private:
 };
 
 template <class R, class T>
-inline constexpr ChunkWork segment_work = chunk_work(footprint_for<R, T>(), 0);
+inline constexpr ChunkWork segment_work = chunk_work(kernel_traits<R, T>(), 0);
 
 template <class R, class T> struct SegmentBlockScratch {
   SegmentScratch<typename R::State, segment_work<R, T>.items> warps[segment_work<R, T>.warps];
@@ -258,7 +264,7 @@ __global__ void __launch_bounds__(segment_work<R, T>.threads(),
     segments_kernel(const __grid_constant__ Ragged<R, T, Out, Segments<Offset>> job,
                     Piece<typename R::State>* joined) {
   constexpr ChunkWork work = segment_work<R, T>;
-  release_next_kernel();
+  ptx::release_next_kernel();
   auto& scratch = *shared_memory<SegmentBlockScratch<R, T>>();
   const int warp = own_warp();
   const PathShare share =
@@ -266,6 +272,35 @@ __global__ void __launch_bounds__(segment_work<R, T>.threads(),
   SegmentWalk<R, T, Out, Offset, work.items>(job, share, scratch.warps[warp], scratch.pieces[warp])
       .run();
   join_in_block(job.sink, scratch.pieces, work.warps, joined);
+}
+
+template <class R, class T, class Out, class Offset>
+void reduce(Workspace& workspace, const Ragged<R, T, Out, Segments<Offset>>& job) {
+  using JobPiece = Piece<typename R::State>;
+  constexpr ChunkWork work = segment_work<R, T>;
+  constexpr int shared_bytes = sizeof(SegmentBlockScratch<R, T>);
+  static_assert(shared_bytes <= max_block_shared_bytes);
+
+  // One wave of blocks, or as many waves as keep the chains short.
+  const std::int64_t chunks = divide_up(job.bounds.work(), work.warps * work.chunk());
+  const std::int64_t resident = workspace.limits().resident_blocks(
+      work_for<R, T>.min_blocks * max_block_threads, work.threads(), shared_bytes);
+  const auto blocks = static_cast<int>(
+      std::min({chunks, resident * divide_up(chunks, resident * max_chain),
+                std::int64_t{max_partials_bytes / room_for_joins / sizeof(JobPiece)}}));
+
+  if (job.bounds.work() / (blocks * work.warps) > max_share) {
+    throw std::length_error("truefold::reduce_segments: too many values for a state of this size");
+  }
+  auto* const pieces =
+      blocks == 1
+          ? nullptr
+          : static_cast<JobPiece*>(workspace.partials(room_for_joins * blocks * sizeof(JobPiece)));
+  launch(workspace, "segments", {dim3(blocks), dim3(work.threads()), shared_bytes},
+         segments_kernel<R, T, Out, Offset>, job, pieces);
+  if (blocks > 1) {
+    launch_joins(workspace, job.sink, pieces, blocks, static_cast<JobPiece*>(nullptr));
+  }
 }
 
 } // namespace truefold::detail::cuda

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <truefold/detail/drafts.hpp>
-#include <truefold/detail/reduction.hpp>
-#include <truefold/detail/winner.hpp>
-#include <truefold/detail/words.hpp>
+#include <truefold/detail/arch/intrinsics.hpp>
+#include <truefold/detail/reducer/adapters.hpp>
+#include <truefold/detail/reducer/batch_extremum.hpp>
+#include <truefold/detail/reducer/simd_states.hpp>
 
 namespace truefold {
 
@@ -29,8 +29,8 @@ template <Real T, Extreme Which> struct ArgExtremeReducer {
 
   /// Most batches hold nothing better than the state, and then no position is worked out.
   template <class Batch> TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
-    const Winner<T, Which> winner(batch);
-    const Key best = winner.key();
+    const BatchExtremum<T, Which> extremum(batch);
+    const Key best = extremum.key();
     if (best < state.key) {
       return;
     }
@@ -40,7 +40,7 @@ template <Real T, Extreme Which> struct ArgExtremeReducer {
       std::uint32_t ties = 0;
       TRUEFOLD_DETAIL_UNROLL
       for (int i = 0; i < span; ++i) {
-        const bool tie = batch.present(first + i) && winner.ties(batch[first + i]);
+        const bool tie = batch.present(first + i) && extremum.ties(batch[first + i]);
         ties |= tie ? 1U << i : 0U;
       }
       TRUEFOLD_DETAIL_KEEP_LOOP
@@ -65,7 +65,7 @@ template <Real T, Extreme Which> struct ArgExtremeReducer {
 
 /// Keeps the number of each slot's best element so far, and works out its position at the end.
 template <class T, Extreme Which, int Slots>
-struct Drafts<Positioned<ArgExtremeReducer<T, Which>>, Slots> {
+struct SimdStates<Positioned<ArgExtremeReducer<T, Which>>, Slots> {
   using R = Positioned<ArgExtremeReducer<T, Which>>;
   using Key = typename R::Key;
   /// As wide as a key, so that one comparison chooses both.

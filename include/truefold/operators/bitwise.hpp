@@ -1,7 +1,7 @@
 #pragma once
 
-#include <truefold/detail/element.hpp>
-#include <truefold/detail/reducer.hpp>
+#include <truefold/detail/numeric/element.hpp>
+#include <truefold/detail/reducer/reducer.hpp>
 
 namespace truefold {
 

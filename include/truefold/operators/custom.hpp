@@ -1,7 +1,7 @@
 // Operators that the user defines. docs/operators.md shows one.
 #pragma once
 
-#include <truefold/detail/binding.hpp>
+#include <truefold/detail/reducer/binding.hpp>
 
 namespace truefold {
 namespace detail {
@@ -36,7 +36,7 @@ template <class Op> constexpr bool is_commutative() {
   }
 }
 
-template <class Op, class T, Site Where> struct CustomReducer {
+template <class Op, class T, Side Where> struct CustomReducer {
   using State = CustomState<Op>;
   using Result = typename CustomResult<Op>::type;
   static constexpr bool uses_positions = Accumulates<Op, T, std::int64_t>;
@@ -77,7 +77,7 @@ template <class Op, class... Args> constexpr bool returns_nothing() {
   }
 }
 
-template <CustomOperator Op, class T, Site Where, class Out>
+template <CustomOperator Op, class T, Side Where, class Out>
   requires std::is_same_v<T, Plain<T>>
 auto make_reducer(const Op& op, Context<T, Where, Out> /*context*/) {
   static_assert(CopyableAsBytes<CustomState<Op>>,
@@ -125,7 +125,7 @@ template <Numeric To, Numeric From> constexpr bool keeps_values() {
   }
 }
 
-template <class State, class Join, bool Commutative, class T, Site Where, class Out>
+template <class State, class Join, bool Commutative, class T, Side Where, class Out>
   requires std::is_same_v<T, Plain<T>>
 auto make_reducer(const Fold<State, Join, Commutative>& fold, Context<T, Where, Out> context) {
   if constexpr (Numeric<State> && Numeric<T>) {

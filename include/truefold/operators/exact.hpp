@@ -1,7 +1,8 @@
 // Results that depend on the values alone. docs/exact.md gives the guarantee.
 #pragma once
 
-#include <truefold/detail/exact/wide_reducer.hpp>
+#include <truefold/detail/exact/superaccumulator_reducer.hpp>
+#include <truefold/operators/sum.hpp>
 
 namespace truefold {
 
@@ -19,12 +20,27 @@ inline constexpr Outcome outcome_of = std::is_same_v<Op, ExactSum> ? Outcome::su
 
 template <ExactOperator Op> inline constexpr int exact_count<Op> = 1;
 
-template <class Op> using ByWideSum = Exactly<outcome_of<Op>, By<WideReducer>>;
+/// An integer sum wraps, and is exact as it is.
+template <Outcome Wanted, class T>
+concept Wraps = Wanted == Outcome::sum && (Integer<T> || (is_weighted<T> && !HasSummands<T>));
+
+template <Outcome Wanted, class Method, class T>
+  requires(Wraps<Wanted, T> || (HasSummands<T> && !(is_weighted<T> && Wanted == Outcome::mean)))
+auto make_reducer([[maybe_unused]] const Exactly<Wanted, Method>& op,
+                  [[maybe_unused]] Element<T> type) {
+  if constexpr (Wraps<Wanted, T>) {
+    return make_reducer(Sum{}, type);
+  } else {
+    return op.method.template reducer<ExactTask<Wanted, T>>();
+  }
+}
+
+template <class Op> using ByDefault = Exactly<outcome_of<Op>, BySuperaccumulator>;
 
 template <ExactOperator Op, class T>
-  requires requires { make_reducer(ByWideSum<Op>{}, Element<T>{}); }
+  requires requires { make_reducer(ByDefault<Op>{}, Element<T>{}); }
 auto make_reducer(Op /*op*/, Element<T> type) {
-  return make_reducer(ByWideSum<Op>{}, type);
+  return make_reducer(ByDefault<Op>{}, type);
 }
 
 } // namespace detail

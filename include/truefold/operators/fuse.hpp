@@ -1,7 +1,7 @@
 #pragma once
 
-#include <truefold/detail/binding.hpp>
-#include <truefold/detail/output.hpp>
+#include <truefold/detail/reducer/binding.hpp>
+#include <truefold/detail/utility/tuple.hpp>
 
 #include <tuple>
 
@@ -41,7 +41,7 @@ template <std::size_t Index, class... Outs>
   requires(Index < sizeof...(Outs))
 struct PartOf<Index, Separate<Outs...>> : std::tuple_element<Index, std::tuple<Outs...>> {};
 
-template <class T, Site Where, class Out, std::size_t... I, class... Ops>
+template <class T, Side Where, class Out, std::size_t... I, class... Ops>
 auto fused_reducer(const Items<std::index_sequence<I...>, Ops...>& ops) {
   using Parts =
       Tuple<decltype(reducer_for<T, Where, typename PartOf<I, Out>::type>(at<I>(ops)))...>;
@@ -49,7 +49,7 @@ auto fused_reducer(const Items<std::index_sequence<I...>, Ops...>& ops) {
       {{reducer_for<T, Where, typename PartOf<I, Out>::type>(at<I>(ops))}...}};
 }
 
-template <class... Ops, class T, Site Where, class Out>
+template <class... Ops, class T, Side Where, class Out>
 auto make_reducer(const Fused<Ops...>& fused, Context<T, Where, Out> /*context*/) {
   return fused_reducer<T, Where, Out>(fused.ops);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <truefold/detail/exponential.hpp>
-#include <truefold/detail/ranking.hpp>
+#include <truefold/detail/numeric/exponential.hpp>
+#include <truefold/detail/numeric/ranking.hpp>
 #include <truefold/operators/sum.hpp>
 
 namespace truefold {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <truefold/detail/ranking.hpp>
-#include <truefold/detail/reducer.hpp>
+#include <truefold/detail/numeric/ranking.hpp>
+#include <truefold/detail/reducer/reducer.hpp>
 
 namespace truefold {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <truefold/detail/binding.hpp>
 #include <truefold/detail/exact/summands.hpp>
+#include <truefold/detail/reducer/binding.hpp>
 
 namespace truefold {
 namespace detail {
@@ -36,7 +36,7 @@ template <HasOptimisticTwin R>
 struct Optimistic<SkipNanReducer<R, false>>
     : OptimisticInside<SkipNanReducer<OptimisticForm<R>, false>, R> {};
 
-template <class Op, class T, Site Where, class Out>
+template <class Op, class T, Side Where, class Out>
   requires Numeric<Plain<T>>
 auto make_reducer(const SkipNan<Op>& skipping, Context<T, Where, Out> /*context*/) {
   const auto inner = counted(reducer_for<T, Where, Out>(skipping.op));

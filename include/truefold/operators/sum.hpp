@@ -1,7 +1,7 @@
 #pragma once
 
-#include <truefold/detail/adapters.hpp>
-#include <truefold/detail/compound.hpp>
+#include <truefold/detail/numeric/compound.hpp>
+#include <truefold/detail/reducer/adapters.hpp>
 
 namespace truefold {
 

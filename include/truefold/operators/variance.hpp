@@ -1,6 +1,6 @@
 #pragma once
 
-#include <truefold/detail/drafts.hpp>
+#include <truefold/detail/reducer/simd_states.hpp>
 #include <truefold/operators/mean.hpp>
 
 namespace truefold {
@@ -20,8 +20,7 @@ namespace detail {
 /// To 20 bits at least. On a GPU this is one instruction.
 TRUEFOLD_FUNCTION double rough_reciprocal(double value) {
 #ifdef __CUDA_ARCH__
-  asm("rcp.approx.ftz.f64 %0, %0;" : "+d"(value));
-  return value;
+  return ptx::rough_reciprocal(value);
 #else
   return 1 / value;
 #endif
@@ -234,7 +233,7 @@ TRUEFOLD_FUNCTION bool finalizes_in_vectors(const VarianceReducer<T, Out>& reduc
 }
 
 /// A stretch starts with its first element as its centre.
-template <Real T, class Out, int Slots> struct Drafts<VarianceReducer<T, Out>, Slots> {
+template <Real T, class Out, int Slots> struct SimdStates<VarianceReducer<T, Out>, Slots> {
   using R = VarianceReducer<T, Out>;
   using State = typename R::State;
   typename R::Centre centres[Slots];
@@ -269,7 +268,7 @@ template <Real T, class Out, int Slots> struct Drafts<VarianceReducer<T, Out>, S
   }
 };
 
-/// Those drafts cannot tell an overflow from an infinite element.
+/// Those SimdStates cannot tell an overflow from an infinite element.
 template <Real T>
   requires VarianceReducer<T, double>::may_overflow
 struct Optimistic<VarianceReducer<T, double>> {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <truefold/detail/binding.hpp>
+#include <truefold/detail/reducer/binding.hpp>
 
 #include <limits>
 
@@ -32,7 +32,7 @@ template <class Wide, bool Exact> struct Widen {
   }
 };
 
-template <class Wide, class Op, class T, Site Where, class Out>
+template <class Wide, class Op, class T, Side Where, class Out>
   requires Numeric<Plain<T>>
 auto make_reducer(const Widened<Wide, Op>& widened, Context<T, Where, Out> /*context*/) {
   using Map = Widen<Wide, (exact_count<Op> > 0)>;

@@ -1,26 +1,25 @@
 // An exact operator has one result, and a backend has its own method to reach it.
 #pragma once
 
-#include <truefold/detail/binding.hpp>
 #include <truefold/detail/exact/summands.hpp>
-#include <truefold/detail/exact/wide_sum.hpp>
-#include <truefold/operators/sum.hpp>
+#include <truefold/detail/exact/superaccumulator.hpp>
+#include <truefold/detail/reducer/binding.hpp>
 
 namespace truefold::detail {
 
-/// `unrounded` gives the WideSums themselves, to be merged with others.
+/// `unrounded` gives the Superaccumulators themselves, to be merged with others.
 enum class Outcome : std::uint8_t { sum, mean, unrounded };
 
 /// One for a real sum, and two for a complex one.
-template <class SumFormat, int Parts> struct WideSums {
+template <class SumFormat, int Parts> struct Superaccumulators {
   using Format = SumFormat;
   static constexpr int part_count = Parts;
-  WideSum<Format> parts[Parts];
+  Superaccumulator<Format> parts[Parts];
 
-  /// Carries, so that up to 2^31 such sums can be added cell by cell. `round` takes the total.
-  TRUEFOLD_FUNCTION WideSums summable() const {
-    WideSums copy = *this;
-    for (WideSum<Format>& part : copy.parts) {
+  /// Carries, so that up to 2^31 such sums can be added cell by cell. `rounded` takes the total.
+  TRUEFOLD_FUNCTION Superaccumulators summable() const {
+    Superaccumulators copy = *this;
+    for (Superaccumulator<Format>& part : copy.parts) {
       part.carry();
       part.cells[part.load] = 0;
     }
@@ -28,10 +27,10 @@ template <class SumFormat, int Parts> struct WideSums {
   }
 
   /// A real `Value` takes the first part, and a complex one both.
-  template <class Value, bool Mean> TRUEFOLD_FUNCTION Value round() {
+  template <class Value, bool Mean> TRUEFOLD_DETAIL_LONG_FUNCTION Value rounded() const {
     Scalar<Value> results[Parts];
     for (int part = 0; part < Parts; ++part) {
-      results[part] = parts[part].template round<Scalar<Value>, Mean>();
+      results[part] = Superaccumulator<Format>(parts[part]).template round<Scalar<Value>, Mean>();
     }
     return from_bits<Value>(results);
   }
@@ -40,12 +39,14 @@ template <class SumFormat, int Parts> struct WideSums {
 /// What is to be computed, from elements of type T. Each method's reducer derives from this.
 template <Outcome Wanted, class T> struct ExactTask : Summands<T> {
   using Task = ExactTask;
+  using Summed = T;
   using Value = typename Summands<T>::Value;
   using Format = typename Summands<T>::Format;
   static constexpr Outcome outcome = Wanted;
   static constexpr bool is_mean = Wanted == Outcome::mean;
   static constexpr int parts = Complex<Value> ? 2 : 1;
-  using Result = std::conditional_t<Wanted == Outcome::unrounded, WideSums<Format, parts>, Value>;
+  using Result =
+      std::conditional_t<Wanted == Outcome::unrounded, Superaccumulators<Format, parts>, Value>;
 };
 
 /// True of a single exact operator's reducer, inside any wrappers but `fuse`.
@@ -63,20 +64,5 @@ inline constexpr int exact_count<Exactly<Wanted, Method>> = 1;
 template <template <class> class Reducer> struct By {
   template <class Task> Reducer<Task> reducer() const { return {}; }
 };
-
-/// An integer sum wraps, and is exact as it is.
-template <Outcome Wanted, class T>
-concept Wraps = Wanted == Outcome::sum && (Integer<T> || (is_weighted<T> && !HasSummands<T>));
-
-template <Outcome Wanted, class Method, class T>
-  requires(Wraps<Wanted, T> || (HasSummands<T> && !(is_weighted<T> && Wanted == Outcome::mean)))
-auto make_reducer([[maybe_unused]] const Exactly<Wanted, Method>& op,
-                  [[maybe_unused]] Element<T> type) {
-  if constexpr (Wraps<Wanted, T>) {
-    return make_reducer(Sum{}, type);
-  } else {
-    return op.method.template reducer<ExactTask<Wanted, T>>();
-  }
-}
 
 } // namespace truefold::detail

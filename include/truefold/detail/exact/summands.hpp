@@ -1,8 +1,8 @@
 // From an input's element to the summands that it stands for.
 #pragma once
 
-#include <truefold/detail/compound.hpp>
 #include <truefold/detail/exact/terms.hpp>
+#include <truefold/detail/numeric/compound.hpp>
 
 namespace truefold::detail {
 

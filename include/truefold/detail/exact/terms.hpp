@@ -2,8 +2,8 @@
 // Only integer operations touch it, so no compiler flag and no mode of the CPU can change a bit.
 #pragma once
 
-#include <truefold/detail/element.hpp>
-#include <truefold/detail/words.hpp>
+#include <truefold/detail/arch/intrinsics.hpp>
+#include <truefold/detail/numeric/element.hpp>
 
 namespace truefold::detail {
 

@@ -1,7 +1,7 @@
 // The fingerprint of an operator on an element type.
 #pragma once
 
-#include <truefold/detail/exact/operator_tree.hpp>
+#include <truefold/detail/job/exact_operators.hpp>
 #include <truefold/detail/mpi/fingerprint.hpp>
 #include <truefold/operators/custom.hpp>
 #include <truefold/operators/variance.hpp>

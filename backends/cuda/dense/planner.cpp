@@ -1,0 +1,44 @@
+#include <truefold/backends/cuda/dense/kernels.cuh>
+
+namespace truefold::detail::cuda {
+namespace {
+
+Plan named(const char* name, Plan plan) {
+  plan.name = name;
+  return plan;
+}
+
+Plan first_plan(const Planning& planning, Ranked<> /*none*/) {
+  return named(StridedKernel::name, StridedKernel::plan(planning));
+}
+
+template <class Kernel, class... Later>
+Plan first_plan(const Planning& planning, Ranked<Kernel, Later...> /*kernels*/) {
+  const Shape& shape = planning.shape;
+  if (shape.length() > 0 && shape.outputs() > 0 &&
+      is_compiled<Kernel>(planning.traits, shape.outputs() == 1)) {
+    if (const std::optional<Plan> plan = Kernel::plan(planning)) {
+      return named(Kernel::name, *plan);
+    }
+  }
+  return first_plan(planning, Ranked<Later...>{});
+}
+
+} // namespace
+
+Plan make_plan(const Shape& shape, const KernelTraits& traits, const DeviceLimits& device) {
+  return first_plan({shape, traits, device}, DenseKernels{});
+}
+
+int output_tile_length(const Shape& shape) {
+  // Fewer scattered results cost less than the kernel that takes what the tiles leave over, and
+  // those of a longer reduction cost less than scattered reads.
+  if (shape.outputs() < 1 << 19 || shape.length() == 0 || shape.length() > 16) {
+    return 1;
+  }
+  // Eight floats fill a sector, and more make a warp read too many places at once. But where the
+  // results are a fifth of the traffic or more, their stores count for more than that.
+  return shape.length() <= max_tiny_length ? 16 : 8;
+}
+
+} // namespace truefold::detail::cuda

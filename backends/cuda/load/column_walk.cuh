@@ -1,0 +1,134 @@
+// A thread's walk down several columns at once, in all the arrays of a job.
+#pragma once
+
+#include <truefold/backends/cuda/load/column_batches.cuh>
+
+namespace truefold::detail::cuda {
+
+/// The outputs of a thread: `first + i * spacing`, where `i * spacing` is less than `limit`.
+struct OwnOutputs {
+  std::int64_t first;
+  int spacing;
+  int limit;
+
+  /// A column past the last output rereads the first, which costs less than a test at every load.
+  template <int Count, class T, class Map>
+  __device__ __forceinline__ void find_tops(const Input<T, Map>& input,
+                                            Address<T> (&tops)[Count]) const {
+    std::int64_t starts[Count];
+    input.kept.offsets(first, spacing, starts);
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      tops[i] = opaque(input.data + (i * spacing < limit ? starts[i] : starts[0]));
+    }
+  }
+};
+
+/// A thread's columns in a secondary, which come in wide loads where its own layout allows that.
+template <class T, int Columns, bool Wide> class SecondaryColumns {
+public:
+  __device__ __forceinline__ SecondaryColumns(const Input<T>& input, const OwnOutputs& outputs)
+      : reduced_(input.reduced) {
+    outputs.find_tops(input, tops_);
+  }
+
+  template <int Loads>
+  __device__ __forceinline__ auto load(std::int64_t index, int step, int count) const {
+    ColumnBatches<T, Columns, Loads, Wide> batches;
+    std::int64_t offsets[Loads];
+    reduced_.offsets(index, step, offsets);
+    if constexpr (Wide && Stored<T>) {
+      if (are_packs(offsets)) {
+        const T* const top[] = {tops_[0]};
+        batches.load(top, offsets, count);
+        return batches;
+      }
+    }
+    ColumnBatches<T, Columns, Loads, false> singles;
+    singles.load(tops_, offsets, count);
+    return from_bits<decltype(batches)>(singles);
+  }
+
+private:
+  template <int Loads>
+  __device__ __forceinline__ bool are_packs(const std::int64_t (&offsets)[Loads]) const {
+    bool all = true;
+#pragma unroll
+    for (int column = 1; column < Columns; ++column) {
+      all &= tops_[column] == tops_[0] + column;
+    }
+#pragma unroll
+    for (const std::int64_t offset : offsets) {
+      all &= is_aligned<Columns>(tops_[0] + offset);
+    }
+    return all;
+  }
+
+  const IndexMap& reduced_;
+  Address<T> tops_[Columns];
+};
+
+/// A thread's walk down its columns: `left` elements, from number `index` on, `step` apart.
+template <class T, int Columns, bool Wide> struct ColumnWalk {
+  Address<T> tops[Wide ? 1 : Columns];
+  std::int64_t index;
+  int step;
+  std::int64_t left;
+
+  template <int Loads, class R, class Map, class... Secondaries>
+  __device__ __forceinline__ void take_all(const R& reducer, typename R::State (&states)[Columns],
+                                           const Map& map, const Secondaries&... secondaries) {
+    if (map.is_linear()) {
+      take_linear<Loads>(reducer, states, map.stride(), secondaries...);
+    } else if (map.is_narrow()) {
+      take_mapped<Loads, std::int32_t>(reducer, states, map, secondaries...);
+    } else {
+      // 64-bit offsets take twice the registers.
+      take_mapped<(Loads + 1) / 2, std::int64_t>(reducer, states, map, secondaries...);
+    }
+  }
+
+  /// Takes evenly spaced elements.
+  template <int Loads, class R, class... Secondaries>
+  __device__ __forceinline__ void
+  take_linear(const R& reducer, typename R::State (&states)[Columns], std::int64_t stride,
+              const Secondaries&... secondaries) {
+#pragma unroll
+    for (Address<T>& top : tops) {
+      top = top + index * stride;
+    }
+    const std::int64_t pace = opaque(step * stride);
+    const auto take = [&](int count) {
+      ColumnBatches<T, Columns, Loads, Wide> batches;
+      batches.load_evenly(tops, pace, count);
+      batches.accumulate(reducer, states, index, step, count,
+                         secondaries.template load<Loads>(index, step, count)...);
+    };
+#pragma unroll 1
+    for (; left >= Loads; left -= Loads, index += Loads * step) {
+      take(Loads);
+    }
+    if (left > 0) {
+      take(static_cast<int>(left));
+    }
+  }
+
+  /// Takes elements wherever the map puts them.
+  template <int Loads, class Offset, class R, class Map, class... Secondaries>
+  __device__ __forceinline__ void take_mapped(const R& reducer,
+                                              typename R::State (&states)[Columns], const Map& map,
+                                              const Secondaries&... secondaries) {
+#pragma unroll 1
+    for (auto count = static_cast<Offset>(left); count > 0; count -= Loads, index += Loads * step) {
+      const auto present = static_cast<int>(min(count, Offset{Loads}));
+      Offset offsets[Loads];
+      map.offsets(index, step, offsets);
+      ColumnBatches<T, Columns, Loads, Wide> batches;
+      batches.load(tops, offsets, present);
+      batches.accumulate(reducer, states, index, step, present,
+                         secondaries.template load<Loads>(index, step, present)...);
+    }
+  }
+};
+
+} // namespace truefold::detail::cuda

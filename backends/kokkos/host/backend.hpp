@@ -1,0 +1,134 @@
+// The Kokkos backend on a CPU. call/backends.hpp says what a backend has.
+#pragma once
+
+#include <truefold/backends/kokkos/host/loops/loops_of.hpp>
+#include <truefold/backends/kokkos/host/steps/worker.hpp>
+#include <truefold/backends/kokkos/host/threads/threads.hpp>
+#include <truefold/detail/job/precompiled.hpp>
+#include <truefold/detail/job/profiling.hpp>
+
+namespace truefold::detail::kokkos {
+
+/// When an Optimistic reducer's result cannot be trusted.
+enum class Fails : std::uint8_t { never, on_overflow, on_underflow_too };
+
+/// Returns whether the results stand.
+bool run(const HostThreads& threads, const HostJob& job, const Loops& loops,
+         Fails fails = Fails::never);
+
+template <LoopSet Set, class R, class F, class... Ts>
+void reduce(const HostThreads& threads, const HostJob& job,
+            const HostReducer<R, F, Ts...>& reducer) {
+  // The user's function may overflow for reasons of its own, and must not be called twice.
+  if constexpr (is_plain<F> ? HasOptimisticForm<R> : HasOptimisticTwin<R> && !F::calls_user) {
+    const HostReducer<OptimisticForm<R>, F, Ts...> optimist{Optimistic<R>::from(reducer.core),
+                                                            reducer.formula};
+    if (!run(threads, job, loops_of<Set>(optimist),
+             Optimistic<R>::fails_on_underflow ? Fails::on_underflow_too : Fails::on_overflow)) {
+      run(threads, job, loops_of<LoopSet::strided>(reducer));
+    }
+  } else {
+    run(threads, job, loops_of<Set>(reducer));
+  }
+}
+
+#define TRUEFOLD_DETAIL_HOST_INSTANCE(Op, T)                                                       \
+  template void reduce<LoopSet::all>(const HostThreads&, const HostJob&,                           \
+                                     const HostReducer<PlainReducer<Op, T>, Operand<0>, T>&);
+#define TRUEFOLD_DETAIL_EXTERN_HOST(Op, T) extern TRUEFOLD_DETAIL_HOST_INSTANCE(Op, T)
+TRUEFOLD_DETAIL_FOR_PRECOMPILED(TRUEFOLD_DETAIL_EXTERN_HOST)
+
+template <class Result, class Out>
+void scatter(const void* typed, std::int64_t first, int step, int count, void* values) {
+  const Results<Out>& results = *static_cast<const Results<Out>*>(typed);
+  const auto* __restrict const own = static_cast<const Result*>(values);
+  bool is_done = false;
+  if constexpr (std::is_pointer_v<Target<Out>>) {
+    if ((is_done = results.kept.is_linear())) {
+      Out* const target = results.target(first);
+      const std::int64_t stride = step * results.kept.stride();
+      for (int i = 0; i < count; ++i) {
+        put(target + i * stride, own[i]);
+      }
+    }
+  }
+  for (int i = 0; i < count && !is_done; ++i) {
+    put(results.target(first + std::int64_t{i} * step), own[i]);
+  }
+  std::destroy_n(own, count);
+}
+
+template <class Result, class Out> RawResults raw_results(const Results<Out>& results) {
+  void* adjacent = nullptr;
+  if constexpr (std::is_same_v<Out, Result> && std::is_trivially_copyable_v<Result>) {
+    adjacent = results.kept.is_linear() && results.kept.stride() == 1 ? results.data : nullptr;
+  }
+  return {&results, scatter<Result, Out>, adjacent};
+}
+
+template <class R, Side Where, class Value, class F, class... Ts>
+HostReducer<R, F, Ts...> host_reducer(const R& reducer,
+                                      const Inputs<Where, Value, F, Ts...>& inputs) {
+  return {reducer, inputs.formula};
+}
+
+class HostBackend {
+public:
+  HostBackend(const HostThreads& threads, const Argument& input)
+      : threads_(threads), region_(threads.call, input, threads.tells_tools) {}
+
+  template <class AnyJob> void run(const AnyJob& job) { run_on(threads_, job); }
+
+  template <class DenseJob> void run_to_states(const DenseJob& job, StateOf<DenseJob>* states) {
+    run_on(threads_, job, states);
+  }
+
+  template <class DenseJob>
+  static std::string plan(const HostThreads& threads, const DenseJob& job) {
+    std::string text;
+    run_on(threads, job, nullptr, &text);
+    return text;
+  }
+
+  template <class T> T* slot_for(T* value) { return value; }
+  template <class T> void finish(T* /*value*/) {}
+
+  static int output_tile_length(const Traversal& /*traversal*/) { return 1; }
+  static void wait(const char* /*call*/, const auto& /*exec*/) {}
+  static void check_may_block(const char* /*call*/, const auto& /*exec*/) {}
+
+  static std::shared_ptr<void> allocate(const char* call, const auto& /*exec*/, std::size_t bytes) {
+    return allocate_on_host(call, bytes);
+  }
+
+  template <class Out, class Result>
+  static void store(const char* /*call*/, const auto& /*exec*/,
+                    const PutEach<Out, Result>& put_each, std::int64_t count) {
+    for (std::int64_t i = 0; i < count; ++i) {
+      put_each(i);
+    }
+  }
+
+private:
+  template <Side Where, class Value, class F, class... Ts, class Op, class Out, bool Whole>
+  static void run_on(const HostThreads& threads,
+                     const Job<Inputs<Where, Value, F, Ts...>, Op, Out, Dense<Whole>>& job,
+                     void* states = nullptr, std::string* plan = nullptr) {
+    using R = decltype(reducer_of(job));
+    constexpr bool is_compiled = is_plain<F> && (is_precompiled<R, Ts> && ...);
+    constexpr LoopSet set =
+        Lean<R> ? LoopSet::strided : (Whole && !is_compiled ? LoopSet::rows : LoopSet::all);
+    reduce<set>(threads,
+                {job.inputs.arrays, raw_results<typename R::Result>(job.results), states, plan},
+                host_reducer(reducer_of(job), job.inputs));
+  }
+
+  template <class RaggedJob> static void run_on(const HostThreads& threads, const RaggedJob& job) {
+    reduce_ragged(threads, job);
+  }
+
+  HostThreads threads_;
+  Region region_;
+};
+
+} // namespace truefold::detail::kokkos

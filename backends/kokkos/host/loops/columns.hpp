@@ -1,0 +1,139 @@
+// The loops across many outputs that lie side by side. Each output has a slot in the SimdStates.
+#pragma once
+
+#include <truefold/backends/kokkos/host/loops/rows.hpp>
+
+#include <memory>
+
+namespace truefold::detail::kokkos {
+
+template <class Reducer, class Indices> struct ColumnLoops;
+
+template <class R, class F, class T, class... Others, std::size_t... I>
+struct ColumnLoops<HostReducer<R, F, T, Others...>, std::index_sequence<I...>> {
+  using Reducer = HostReducer<R, F, T, Others...>;
+  using State = typename R::State;
+  using Result = typename R::Result;
+  using SlotStates = SimdStates<R, max_slots(Reducer::traits)>;
+  static constexpr bool has_simd_states = is_plain<F> && HasSimdStates<R>;
+
+  template <int Depth>
+  TRUEFOLD_DETAIL_VECTORISED static void add(const void* erased, void* __restrict simd_states,
+                                             const ColumnBlock& given) {
+    constexpr int chunk = copied_slots(Reducer::traits);
+    const Reducer& reducer = *static_cast<const Reducer*>(erased);
+    const ColumnBlock block = given;
+    [[maybe_unused]] const Tuple<const Others*...> others{
+        {static_cast<const Others*>(block.secondaries[I])}...};
+    const T* top = static_cast<const T*>(block.data);
+    for (int row = block.row; row + Depth <= block.row_end; row += Depth, top += block.pace) {
+      for (int first = 0, end = 0; first < block.slots; first = end) {
+        end = block.ahead != 0 ? std::min(first + chunk, block.slots) : block.slots;
+        for (int i = 0; i < Depth && block.ahead != 0; ++i) {
+          prefetch(top + block.offsets[i] + first, block.ahead, (end - first) * sizeof(T));
+        }
+        TRUEFOLD_DETAIL_INDEPENDENT
+        TRUEFOLD_DETAIL_LANES
+        for (int own = first; own < end; ++own) {
+          const int slot = block.slot + own;
+          SlotBatch<T, Depth> batch{{.first = block.first + std::int64_t{row} * block.abreast +
+                                              (block.abreast == 1 ? 0 : slot / block.width),
+                                     .step = block.abreast,
+                                     .count = Depth}};
+          for (int i = 0; i < Depth; ++i) {
+            batch.packs[i].values[0] = top[own + block.offsets[i]];
+          }
+          if constexpr (has_simd_states) {
+            static_cast<SlotStates*>(simd_states)->add(reducer.core, slot, batch, row);
+          } else {
+            reducer.accumulate(static_cast<State*>(simd_states)[slot], batch,
+                               RowBatch<Others, Depth, chunk>{at<I>(others) + own}...);
+          }
+        }
+      }
+    }
+  }
+
+  TRUEFOLD_DETAIL_VECTORISED static void finish(const void* reducer,
+                                                const void* __restrict simd_states, int count,
+                                                int length, void* __restrict results) {
+    const R core = static_cast<const Reducer*>(reducer)->core;
+    TRUEFOLD_DETAIL_LANES
+    for (int slot = 0; slot < count; ++slot) {
+      if constexpr (has_simd_states) {
+        static_cast<Result*>(results)[slot] = core.finalize(
+            static_cast<const SlotStates*>(simd_states)->state(core, slot, {0, 1, length}), length);
+      } else {
+        static_cast<Result*>(results)[slot] =
+            core.finalize(static_cast<const State*>(simd_states)[slot], length);
+      }
+    }
+  }
+
+  TRUEFOLD_DETAIL_VECTORISED static void start(const void* reducer, void* __restrict simd_states,
+                                               const ColumnBlock& block) {
+    const T* const row = static_cast<const T*>(block.data) + block.offsets[0];
+    TRUEFOLD_DETAIL_LANES
+    for (int own = 0, first = block.slot, end = block.slots; own < end; ++own) {
+      static_cast<SlotStates*>(simd_states)
+          ->start(static_cast<const Reducer*>(reducer)->core, first + own, row[own]);
+    }
+  }
+
+  TRUEFOLD_DETAIL_VECTORISED static void review(void* simd_states, int slots, int taken) {
+    TRUEFOLD_DETAIL_LANES
+    for (int slot = 0; slot < slots; ++slot) {
+      static_cast<SlotStates*>(simd_states)->review(slot, taken);
+    }
+  }
+
+  TRUEFOLD_DETAIL_VECTORISED static void to_states(const void* reducer,
+                                                   const void* __restrict simd_states, int first,
+                                                   int count, const Stretch& stretch,
+                                                   void* __restrict states) {
+    TRUEFOLD_DETAIL_LANES
+    for (int slot = first; slot < first + count; ++slot) {
+      static_cast<State*>(states)[slot] =
+          static_cast<const SlotStates*>(simd_states)
+              ->state(static_cast<const Reducer*>(reducer)->core, slot, stretch);
+    }
+  }
+
+  static void tiny(const void* reducer, const void* rows, int length, int count, void* results) {
+    static_assert(max_tiny_length == 4);
+    (length == 2 ? tiny_of<2> : (length == 3 ? tiny_of<3> : tiny_of<4>))(
+        static_cast<const Reducer*>(reducer)->core, static_cast<const T*>(rows), count,
+        static_cast<Result*>(results));
+  }
+
+private:
+  /// With the length as a constant, one pass of vector instructions goes from rows to results.
+  template <int Length>
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): a copy stays in registers.
+  TRUEFOLD_DETAIL_VECTORISED static void tiny_of(const R reducer, const T* __restrict rows,
+                                                 std::int64_t count, Result* __restrict results) {
+    // GCC would not move a test out of so long a loop.
+    if (!finalizes_in_vectors(reducer)) {
+      __builtin_unreachable();
+    }
+    TRUEFOLD_DETAIL_LANES
+    for (std::int64_t row = 0; row < count; ++row) {
+      SlotBatch<T, TinyBatch<T, Length>::size> batch{{.first = 0, .step = 1, .count = Length}};
+      for (int i = 0; i < Length; ++i) {
+        batch.packs[i].values[0] = rows[row * Length + i];
+      }
+      if constexpr (has_simd_states) {
+        SimdStates<R, 1> own;
+        own.start(reducer, 0, batch[0]);
+        own.add(reducer, 0, batch, 0);
+        results[row] = reducer.finalize(own.state(reducer, 0, {0, 1, Length}), Length);
+      } else {
+        State state = reducer.identity();
+        reducer.accumulate(state, batch);
+        results[row] = reducer.finalize(state, Length);
+      }
+    }
+  }
+};
+
+} // namespace truefold::detail::kokkos

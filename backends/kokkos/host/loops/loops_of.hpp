@@ -1,0 +1,86 @@
+// Compiles the loops that a reducer can use, and no others.
+#pragma once
+
+#include <truefold/backends/kokkos/host/loops/columns.hpp>
+
+namespace truefold::detail::kokkos {
+
+template <class Reducer> struct StateLoops {
+  using State = typename Reducer::State;
+
+  static void fill(const void* reducer, void* states, int count) {
+    const State identity = static_cast<const Reducer*>(reducer)->core.identity();
+    TRUEFOLD_DETAIL_LANES
+    for (int i = 0; i < count; ++i) {
+      static_cast<State*>(states)[i] = identity;
+    }
+  }
+
+  static void combine(const void* reducer, void* __restrict states, const void* __restrict later,
+                      int count) {
+    const auto& core = static_cast<const Reducer*>(reducer)->core;
+    TRUEFOLD_DETAIL_LANES
+    for (int i = 0; i < count; ++i) {
+      State& own = static_cast<State*>(states)[i];
+      own = core.combine(own, static_cast<const State*>(later)[i]);
+    }
+  }
+
+  static void finalize(const void* reducer, const void* __restrict states, int count,
+                       std::int64_t length, void* __restrict results) {
+    const auto& core = static_cast<const Reducer*>(reducer)->core;
+    using Result = typename std::decay_t<decltype(core)>::Result;
+    TRUEFOLD_DETAIL_LANES
+    for (int i = 0; i < count; ++i) {
+      new (static_cast<Result*>(results) + i)
+          Result(core.finalize(static_cast<const State*>(states)[i], length));
+    }
+  }
+};
+
+/// Each has the loops of the one before it.
+enum class LoopSet : std::uint8_t { strided, rows, all };
+
+template <LoopSet Set, class R, class F, class T, class... Others>
+Loops loops_of(const HostReducer<R, F, T, Others...>& reducer) {
+  using Reducer = HostReducer<R, F, T, Others...>;
+  using Rows = RowLoops<Reducer, std::index_sequence_for<T, Others...>>;
+  using States = StateLoops<Reducer>;
+  Loops loops{&reducer,        Reducer::traits,  States::fill,
+              States::combine, States::finalize, Rows::strided};
+  if (Set == LoopSet::strided || !has_vector_unit()) {
+    return loops;
+  }
+  if constexpr (Set >= LoopSet::rows) {
+    loops.adjacent_rows = Rows::adjacent;
+    loops.adjacent_batch = Rows::adjacent_batch;
+  }
+  if constexpr (Set == LoopSet::all && sizeof(typename R::State) <= 128) {
+    using Columns = ColumnLoops<Reducer, std::index_sequence_for<Others...>>;
+    if constexpr (Columns::has_simd_states) {
+      if (!Columns::SlotStates::suits(reducer.core)) {
+        return loops;
+      }
+      loops.simd_state_bytes = sizeof(typename Columns::SlotStates);
+      loops.start_simd_states = Columns::start;
+      loops.from_simd_states = Columns::to_states;
+      if constexpr (requires(typename Columns::SlotStates simd_states) {
+                      simd_states.review(0, 0);
+                    }) {
+        loops.review_simd_states = Columns::review;
+      }
+    }
+    loops.columns[0] = Columns::template add<max_depth>;
+    loops.columns[2] = Columns::template add<1>;
+    if constexpr (sizeof...(Others) == 0 && std::is_trivially_copyable_v<typename R::Result>) {
+      loops.columns[1] = Columns::template add<2>;
+      loops.finish_columns = Columns::finish;
+      if constexpr (is_plain<F> && suits_transposing(Reducer::traits)) {
+        loops.tiny_rows = finalizes_in_vectors(reducer.core) ? Columns::tiny : nullptr;
+      }
+    }
+  }
+  return loops;
+}
+
+} // namespace truefold::detail::kokkos

@@ -1,0 +1,150 @@
+// The loops along rows.
+#pragma once
+
+#include <truefold/backends/kokkos/host/loops/loops.hpp>
+
+namespace truefold::detail::kokkos {
+
+/// A reducer, and the formula that gives its elements from arrays of T and of the Others.
+template <class R, class F, class T, class... Others> struct HostReducer {
+  using State = typename R::State;
+  static constexpr KernelTraits traits = [] {
+    KernelTraits own = kernel_traits<R, T>();
+    own.secondary_bytes = (0 + ... + static_cast<int>(sizeof(Others)));
+    return own;
+  }();
+
+  R core;
+  F formula;
+
+  template <class... Batches>
+  TRUEFOLD_FUNCTION void accumulate(State& state, const Batches&... batches) const {
+    apply_formula(formula, AccumulateInto<R>{core, state}, batches...);
+  }
+};
+
+/// Evenly spaced elements, read straight from memory. `Step` is their spacing, or 0 if the compiler
+/// does not know that.
+template <class T, int Size, int Step> struct RowBatch {
+  static constexpr int size = Size;
+
+  const T* data;
+  std::int64_t step;
+  std::int64_t first;
+
+  TRUEFOLD_FUNCTION T operator[](int i) const {
+    return Step > 0 ? element_at(data, i * Step) : data[i * step];
+  }
+  TRUEFOLD_FUNCTION bool present(int /*i*/) const { return true; }
+  TRUEFOLD_FUNCTION std::int64_t index(int i) const { return first + i; }
+  TRUEFOLD_FUNCTION bool rising() const { return true; }
+
+  TRUEFOLD_FUNCTION const T* in_place() const
+    requires(Step == 1)
+  {
+    return data;
+  }
+};
+
+template <class Reducer, class Indices> struct RowLoops;
+
+template <class R, class F, class... Ts, std::size_t... I>
+struct RowLoops<HostReducer<R, F, Ts...>, std::index_sequence<I...>> {
+  using Reducer = HostReducer<R, F, Ts...>;
+  using State = typename R::State;
+  static constexpr int adjacent_batch = SmallBatches<R> ? min_dealt_size : max_batch_size;
+
+  static void strided(const void* reducer, void* states, const RowBlock& block) {
+    for_each_row(states, block, [&](State& state, Row row) __attribute__((always_inline)) {
+      row.template take<8, 0>(*static_cast<const Reducer*>(reducer), state);
+      row.template take<1, 0>(*static_cast<const Reducer*>(reducer), state);
+    });
+  }
+
+  TRUEFOLD_DETAIL_VECTORISED static void adjacent(const void* erased, void* states,
+                                                  const RowBlock& block) {
+    const Reducer& reducer = *static_cast<const Reducer*>(erased);
+    const std::int64_t ahead = look_ahead(block);
+    for_each_row(states, block, [&](State& state, Row row) __attribute__((always_inline)) {
+      row.template take<adjacent_batch, 1>(reducer, state, ahead);
+      if constexpr (adjacent_batch > min_dealt_size) {
+        row.template take<min_dealt_size, 1>(reducer, state, ahead);
+      }
+      if constexpr (sizeof...(Ts) == 1) {
+        row.template take_rest<min_dealt_size / 2>(reducer, state);
+      }
+    });
+  }
+
+private:
+  /// What is left of a row: the elements from number `index` up to `stop`.
+  struct Row {
+    Tuple<const Ts*...> next;
+    std::int64_t steps[sizeof...(Ts)];
+    std::int64_t index;
+    std::int64_t stop;
+
+    template <int Size, int Step>
+    __attribute__((always_inline)) void take_one(const Reducer& reducer, State& state) {
+      reducer.accumulate(state, RowBatch<Ts, Size, Step>{at<I>(next), steps[I], index}...);
+      ((at<I>(next) += Size * (Step > 0 ? Step : steps[I])), ...);
+      index += Size;
+    }
+
+    template <int Size, int Step>
+    __attribute__((always_inline)) void take(const Reducer& reducer, State& state,
+                                             std::int64_t ahead = 0) {
+      TRUEFOLD_DETAIL_LANES
+      while (index + Size <= stop) {
+        if (ahead != 0) {
+          prefetch(at<0>(next), ahead, Size * Reducer::traits.element_bytes);
+        }
+        take_one<Size, Step>(reducer, state);
+      }
+    }
+
+    /// Takes fewer than 2 * Size adjacent elements, in one batch for each bit of their number.
+    template <int Size>
+    __attribute__((always_inline)) void take_rest(const Reducer& reducer, State& state) {
+      if (((stop - index) & Size) != 0) {
+        take_one<Size, 1>(reducer, state);
+      }
+      if constexpr (Size > 1) {
+        take_rest<Size / 2>(reducer, state);
+      }
+    }
+  };
+
+  template <class Take>
+  __attribute__((always_inline)) static void for_each_row(void* states, const RowBlock block,
+                                                          const Take& take) {
+    const Strided arrays[] = {block.arrays[I]...};
+    for (int row = 0; row < block.rows; ++row) {
+      const std::int64_t first = block.first + (block.is_one_output ? row * block.length : 0);
+      State& own = static_cast<State*>(states)[block.is_one_output ? 0 : row];
+      // A small state is copied, so that it stays in registers.
+      std::conditional_t<sizeof(State) <= 64, State, State&> state = own;
+      take(state, Row{{{static_cast<const Ts*>(arrays[I].data) + row * arrays[I].spacing}...},
+                      {arrays[I].step...},
+                      first,
+                      first + block.length});
+      if constexpr (sizeof(State) <= 64) {
+        own = state;
+      }
+    }
+  }
+
+  /// Short rows ask for a later row. Along a long one, the CPU's own prefetcher is faster, unless
+  /// the work on a large state holds the loads up.
+  static std::int64_t look_ahead(const RowBlock& block) {
+    constexpr std::int64_t distance = prefetch_distance / 2;
+    constexpr std::int64_t bytes = Reducer::traits.element_bytes;
+    if (block.length * bytes > 2 * distance) {
+      return sizeof(State) > sizeof(double) ? distance : 0;
+    }
+    const std::int64_t spacing = block.arrays[0].spacing * bytes;
+    return spacing > 0 ? divide_up(distance, spacing) * spacing : 0;
+  }
+};
+
+} // namespace truefold::detail::kokkos

@@ -1,0 +1,68 @@
+// Segments and runs of keys on a CPU, where the row loops take the long ones.
+#pragma once
+
+#include <truefold/backends/kokkos/host/backend.hpp>
+#include <truefold/backends/kokkos/host/steps/row_reader.hpp>
+#include <truefold/backends/kokkos/ragged/tasks.hpp>
+
+namespace truefold::detail::kokkos {
+
+template <class Reducer> struct HostLauncher {
+  const HostThreads& threads;
+  HostJob job;
+  Loops loops;
+
+  template <class Task> void for_each(std::int64_t count, const Task& task) const {
+    threads.run(count, [&](std::int64_t first, std::int64_t last) {
+      for (; first < last; ++first) {
+        task(first);
+      }
+    });
+  }
+
+  template <class Task> void walk(std::int64_t count, const Task& task) const {
+    threads.run(count, [&](std::int64_t first, std::int64_t last) {
+      Worker worker(job, loops);
+      RowReader reader(worker);
+      const bool is_adjacent = reader.takes_adjacent();
+      const auto take_long = [&](void* state, std::int64_t index, std::int64_t stop,
+                                 std::int64_t origin) {
+        if (!is_adjacent || stop - index < min_dealt_size) {
+          return false;
+        }
+        if constexpr (Reducer::traits.secondary_bytes == 0 && Reducer::traits.stored) {
+          const Strided array{worker.readers[0].at(index), 1, 0};
+          loops.adjacent_rows(loops.reducer, state, {&array, 1, stop - index, index - origin});
+        } else {
+          reader.take(state, 0, 1, index, stop, origin);
+        }
+        return true;
+      };
+      for (; first < last; ++first) {
+        task(first, OnHost<decltype(take_long)>{take_long});
+      }
+    });
+  }
+
+  template <class Scan> void scan(std::int64_t count, const Scan& step) const {
+    for (std::int64_t task = 0, sum = 0; task < count; ++task) {
+      step(task, sum, true);
+    }
+  }
+};
+
+template <class RaggedJob> void reduce_ragged(const HostThreads& threads, const RaggedJob& job) {
+  // Less than this takes about as long as waking a thread.
+  constexpr std::int64_t task_work = 32 << 10;
+  const auto form = kernel_form(job);
+  const auto reducer = host_reducer(form.sink.reducer, job.inputs);
+  const std::int64_t tasks = 1 + form.bounds.work() / task_work;
+  const auto pieces = new_array<Piece<typename decltype(form)::State>>(threads.call, tasks);
+  const auto counts = new_array<std::int64_t>(threads.call, tasks);
+  run_tasks(HostLauncher<decltype(reducer)>{threads,
+                                            {job.inputs.arrays},
+                                            loops_of<LoopSet::rows>(reducer)},
+            form, tasks, pieces.get(), counts.get());
+}
+
+} // namespace truefold::detail::kokkos

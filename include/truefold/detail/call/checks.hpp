@@ -1,0 +1,28 @@
+// The checks on a call's arguments. Each throws before anything is written.
+#pragma once
+
+#include <truefold/detail/shape/argument.hpp>
+
+#include <span>
+
+namespace truefold::detail {
+
+/// Throws std::logic_error unless Kokkos is running.
+void check_kokkos_is_running(const char* call);
+
+// These throw std::invalid_argument.
+void check_pointer(const char* call, const char* role, const Argument& array);
+/// Also broadcasts the arrays to their common shape.
+void check_inputs(const char* call, std::span<Argument> inputs);
+AxisSet check_axes(const char* call, const Argument& input, const AxisValues& axes);
+void check_output_shape(const char* call, const Argument& input, AxisSet axes,
+                        const Argument& output);
+/// That each output has memory, which it shares with no input and no other output.
+void check_output_memory(const char* call, std::span<const Argument> inputs,
+                         std::span<const Argument> outputs);
+/// That the array has rank 1, and this many elements unless `size` is negative. `why` explains it.
+void check_vector(const char* call, const char* role, const Argument& array, std::int64_t size = -1,
+                  const char* why = "");
+void check_scalar(const char* call, const char* role, const Argument& array);
+
+} // namespace truefold::detail

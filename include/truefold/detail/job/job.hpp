@@ -1,0 +1,123 @@
+// What a backend gets: the inputs, the operator and the results, with nothing left to check.
+#pragma once
+
+#include <truefold/detail/job/reduction.hpp>
+#include <truefold/detail/reducer/binding.hpp>
+#include <truefold/detail/shape/argument.hpp>
+
+#include <span>
+
+namespace truefold::detail {
+
+/// An array that a job reads, without its type.
+struct RawInput {
+  /// Null, with `element_bytes` 0, for an array of Counters.
+  const void* data;
+  int element_bytes;
+  /// The offset of the first output's first element.
+  std::int64_t origin;
+  Shape shape;
+
+  RawInput(const Argument& array, const Traversal& traversal);
+
+  template <class T> Input<T> typed() const {
+    Address<T> first{};
+    if constexpr (Stored<T>) {
+      first = static_cast<const T*>(data);
+    }
+    return {first + origin, IndexMap(shape.kept), IndexMap(shape.reduced)};
+  }
+};
+
+/// The formula F gives a Value from one element of each array. The first array is the primary one.
+template <Side Where, class Value, class F, class T, class... Others> struct Inputs {
+  template <class Op, class Out> static auto bind(const Op& op) {
+    if constexpr (F::masks) {
+      return counted(reducer_for<Value, Where, Out>(op));
+    } else {
+      return reducer_for<Value, Where, Out>(op);
+    }
+  }
+
+  F formula;
+  RawInput arrays[1 + sizeof...(Others)];
+
+  static Inputs of(const F& formula, std::span<const Argument> operands,
+                   const Traversal& traversal) {
+    return [&]<std::size_t... I>(std::index_sequence<I...> /*slots*/) {
+      return Inputs{formula, {{operands[I], traversal}...}};
+    }(std::index_sequence_for<T, Others...>{});
+  }
+
+  const Shape& shape() const { return arrays[0].shape; }
+  Input<T> primary() const { return arrays[0].template typed<T>(); }
+
+  /// A reducer of Values becomes one of the primary array's elements.
+  template <class R> auto behind_formula(const R& reducer) const {
+    if constexpr (is_plain<F>) {
+      return reducer;
+    } else {
+      return [&]<std::size_t... I>(std::index_sequence<I...> /*others*/) {
+        return Evaluating<F, R, Tuple<Input<Others>...>>{
+            reducer, formula, {{arrays[I + 1].template typed<Others>()}...}};
+      }(std::index_sequence_for<Others...>{});
+    }
+  }
+};
+
+/// The outputs lie along the kept axes. `Whole` says that there are none, and so spares the
+/// compiler the kernels for many outputs.
+template <bool Whole> struct Dense {
+  /// Only for an operator that takes positions.
+  Dims positions;
+};
+
+/// `Cut` says which elements go to which output: it is Dense, or one of ragged.hpp's.
+template <class In, class Op, class Out, class Cut> struct Job {
+  In inputs;
+  Op op;
+  Results<Out> results;
+  Cut cut;
+
+  /// For a backend that reaches the result through other operators.
+  template <class OtherOp, class OtherOut>
+  Job<In, OtherOp, OtherOut, Cut> with(const OtherOp& other,
+                                       const Results<OtherOut>& its_results) const {
+    return {inputs, other, its_results, cut};
+  }
+};
+
+template <class In, class Op, class Out>
+using BoundReducer = decltype(In::template bind<Op, Out>(std::declval<const Op&>()));
+
+template <bool Whole, class In, class Formula, class Op, class Out>
+Job<In, Op, Out, Dense<Whole>> dense_job(const Formula& formula, std::span<const Argument> operands,
+                                         const Traversal& traversal, const Op& op,
+                                         const Results<Out>& results) {
+  return {In::of(formula, operands, traversal),
+          op,
+          results,
+          {UsesPositions<BoundReducer<In, Op, Out>> ? traversal.positions() : Dims{}}};
+}
+
+/// The reducer of the formula's values.
+template <class In, class Op, class Out, bool Whole>
+auto reducer_of(const Job<In, Op, Out, Dense<Whole>>& job) {
+  return with_positions(In::template bind<Op, Out>(job.op), job.cut.positions);
+}
+
+template <class DenseJob>
+using StateOf = typename decltype(reducer_of(std::declval<const DenseJob&>()))::State;
+
+/// The job as a device's kernels take it.
+template <class In, class Op, class Out, bool Whole>
+auto kernel_form(const Job<In, Op, Out, Dense<Whole>>& job,
+                 StateOf<Job<In, Op, Out, Dense<Whole>>>* states = nullptr) {
+  const Shape& shape = job.inputs.shape();
+  auto reducer = job.inputs.behind_formula(reducer_of(job));
+  auto input = job.inputs.primary();
+  return Reduction<decltype(reducer), typename decltype(input)::Value, Out>{
+      shape, reducer, input, {job.results, shape.length()}, states};
+}
+
+} // namespace truefold::detail

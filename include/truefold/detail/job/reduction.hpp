@@ -1,0 +1,64 @@
+// A reduction as a device's kernels take it, and what a plan needs to know of one.
+#pragma once
+
+#include <truefold/detail/job/formula.hpp>
+#include <truefold/detail/job/output.hpp>
+#include <truefold/detail/reducer/reducer.hpp>
+
+namespace truefold::detail {
+
+template <class R, class T, class Out> struct Reduction {
+  using State = typename R::State;
+  Shape shape;
+  R reducer;
+  Input<T> input;
+  Output<Out> output;
+  /// Unless it is null, this gets each output's state, and `output` gets nothing.
+  State* states = nullptr;
+};
+
+/// What a plan needs to know of a reduction besides its shape.
+struct KernelTraits {
+  int element_bytes;
+  int state_bytes;
+  /// The address of the first element.
+  std::uintptr_t address;
+  /// Of one element of each of the other arrays that are read.
+  int secondary_bytes = 0;
+  /// Whether the elements are in memory, and aligned so that wide loads can take several.
+  bool packs = true;
+  bool stored = true;
+  bool ordered = false;
+  int result_bytes = 0;
+  bool lean = false;
+  bool emits_states = false;
+};
+
+/// Some kernels' inner reducers only accumulate.
+template <class R> inline constexpr int result_bytes_of = 0;
+template <class R>
+  requires requires { typename R::Result; }
+inline constexpr int result_bytes_of<R> = sizeof(typename R::Result);
+
+template <class R, class T> constexpr KernelTraits kernel_traits() {
+  return {.element_bytes = sizeof(T),
+          .state_bytes = sizeof(typename R::State),
+          .secondary_bytes = secondary_bytes_of<R>,
+          .packs = Stored<T> && fills_alignment<T> && sizeof(T) <= 16,
+          .stored = Stored<T>,
+          .ordered = Ordered<R>,
+          .result_bytes = result_bytes_of<R>,
+          .lean = Lean<R>};
+}
+
+template <class R, class T, class Out>
+KernelTraits kernel_traits_of(const Reduction<R, T, Out>& job) {
+  KernelTraits traits = kernel_traits<R, T>();
+  traits.emits_states = job.states != nullptr;
+  if constexpr (Stored<T>) {
+    traits.address = reinterpret_cast<std::uintptr_t>(job.input.data);
+  }
+  return traits;
+}
+
+} // namespace truefold::detail

@@ -1,0 +1,145 @@
+// From a C++ call over ranks to the exchange, which knows no types.
+#pragma once
+
+#include <truefold/detail/call/allocate.hpp>
+#include <truefold/detail/job/exact_operators.hpp>
+#include <truefold/detail/mpi/communicator.hpp>
+#include <truefold/detail/mpi/operation.hpp>
+
+#include <optional>
+
+namespace truefold::detail::ranks {
+
+struct Blank {};
+template <class State> inline constexpr bool is_blank = std::is_same_v<State, Blank>;
+template <class Indices, class... States>
+inline constexpr bool is_blank<Items<Indices, States...>> = (is_blank<States> && ...);
+
+/// Keeps an exact operator's place among the others.
+template <class Task> struct BlankReducer {
+  using State = Blank;
+  using Result = typename Task::Result;
+
+  TRUEFOLD_FUNCTION State identity() const { return {}; }
+  template <class Batch>
+  TRUEFOLD_FUNCTION void accumulate(State& /*state*/, const Batch& /*batch*/) const {}
+  TRUEFOLD_FUNCTION State combine(State /*a*/, State /*b*/) const { return {}; }
+  TRUEFOLD_FUNCTION Result finalize(State /*state*/, std::int64_t /*count*/) const {
+    return convert<Result>(0);
+  }
+};
+
+/// Calls `visit(its_operator, its_results)` for each Part of an operator whose results are of type
+/// Out. Those of an exact part point into `result`.
+template <class Exec, class Source, class Out, class Op, class Result, class Visit>
+void for_each_part(const Op& op, Result& result, const Visit& visit) {
+  using Others = decltype(with_reducer<BlankReducer>(op));
+  if constexpr (!is_blank<typename Binding<Exec, Source, Others, Out>::Reducer::State>) {
+    visit(with_reducer<BlankReducer>(op), Results<Out>{});
+  }
+  for_each_exact(op, Results<Result>{&result, {}},
+                 [&]<class Exact>([[maybe_unused]] const Exact& exact,
+                                  [[maybe_unused]] const auto& its_results) {
+                   if constexpr (ExactReducer<typename Binding<Exec, Source, Exact>::Reducer>) {
+                     visit(exact, its_results);
+                   }
+                 });
+}
+
+template <class Exec, class Source, class Out, class Op> Operation operation_of(const Op& op) {
+  Operation operation{operation_fingerprint<ElementOf<Source>>(op)};
+  typename Binding<Exec, Source, Op, Out>::Result result{};
+  for_each_part<Exec, Source, Out>(
+      op, result, [&]<class Own, class Value>(const Own& own, const Results<Value>& results) {
+        using R = typename Binding<Exec, Source, Own, Value>::Reducer;
+        std::ptrdiff_t offset = 0;
+        if constexpr (ExactReducer<R>) {
+          offset = reinterpret_cast<char*>(results.data) - reinterpret_cast<char*>(&result);
+        }
+        operation.parts.push_back(part_for<typename R::State, Value>(
+            reducer_for<ElementOf<Source>, Side::host, Value>(own), offset));
+      });
+  return operation;
+}
+
+/// Calls `use(work)`.
+template <bool Whole, class Out, class Exec, class Source, class Axes, class Op, class Use>
+auto with_local_work(const char* call, const Exec& exec, const Source& source, const Axes& axes,
+                     const Op& op, const mpi::Block* block, const Use& use) {
+  Operands<Source> operands{};
+  const auto check = [&](CheckedInput& input) {
+    operands = checked_input(call, exec, source);
+    input = {operands, Whole ? AxisSet::all(operands[0].layout.rank())
+                             : check_axes(call, operands[0], axis_list(axes))};
+    BackendFor<Exec>::check_may_block(call, exec);
+  };
+  const auto reduce = [&](int wanted, std::span<const Argument> windows, const Traversal& traversal,
+                          void* states) {
+    typename Binding<Exec, Source, Op, Out>::Result unused{};
+    for_each_part<Exec, Source, Out>(
+        op, unused, [&]<class Value>(const auto& own, const Results<Value>& /*results*/) {
+          if (wanted-- == 0) {
+            reduce_to_states<Whole, Value>(call, exec, source, windows, traversal, own, states);
+          }
+        });
+  };
+  return use(LocalWork{block, check, reduce}, operands);
+}
+
+/// A flat reduction that has begun.
+template <class Result> struct Pending {
+  std::unique_ptr<FlatExchange> exchange;
+  std::function<Result(FlatExchange&)> finish;
+};
+
+template <class Exec, class Source, class Op>
+auto start_flat(const char* call, MPI_Comm comm, bool blocking, const Exec& exec,
+                const Source& source, const Op& op, const mpi::Block* block) {
+  using Result = ResultOf<Exec, Source, Op>;
+  return Pending<decltype(published(Result{}))>{
+      with_local_work<true, Result>(call, exec, source, AxisValues{}, op, block,
+                                    [&](const LocalWork& work, const auto& /*operands*/) {
+                                      return std::make_unique<FlatExchange>(
+                                          std::make_unique<Communicator>(call, comm, blocking),
+                                          operation_of<Exec, Source, Result>(op), work);
+                                    }),
+      [op](FlatExchange& exchange) {
+        Result result{};
+        exchange.finish(&result);
+        deliver(op, result);
+        return published(result);
+      }};
+}
+
+/// `make_out(whole, axes)` gives the output, for an input with the whole array's layout.
+template <class Exec, class Source, class Axes, class Op, class MakeOut>
+auto reduce_along_axes(const char* call, MPI_Comm comm, const Exec& exec, const Source& source,
+                       const Axes& axes, const Op& op, const mpi::Block* block,
+                       const MakeOut& make_out) {
+  using Array = decltype(make_out(Layout{}, AxisSet{}));
+  using Out = ElementOfOutput<Array>;
+  using Result = typename Binding<Exec, Source, Op, Out>::Result;
+  Communicator collectives(call, comm);
+  std::optional<Array> out;
+  std::unique_ptr<Result[]> results;
+  with_local_work<false, Out>(
+      call, exec, source, axes, op, block, [&](const LocalWork& work, const auto& operands) {
+        const auto prepare = [&](const Argument& whole, AxisSet set, std::int64_t count,
+                                 void*& room) {
+          checked_outputs(call, exec, operands, whole, set,
+                          out.emplace(make_out(whole.layout, set)));
+          results = std::make_unique<Result[]>(count);
+          room = results.get();
+        };
+        const auto store = [&](const Traversal& order, std::int64_t first, std::int64_t count) {
+          BackendFor<Exec>::store(
+              call, exec, PutEach<Out, Result>{results_of(*out, order), first, &results[first]},
+              count);
+        };
+        exchange_along_axes(collectives, operation_of<Exec, Source, Out>(op), work,
+                            {sizeof(Result), prepare, store});
+      });
+  return *out; // NOLINT(bugprone-unchecked-optional-access): the exchange has thrown otherwise.
+}
+
+} // namespace truefold::detail::ranks

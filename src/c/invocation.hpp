@@ -1,0 +1,53 @@
+// A call from C or Fortran, whose operator and element type are known only at run time.
+#pragma once
+
+#include <truefold/detail/call/checks.hpp>
+#include <truefold/mpi/block.hpp>
+#include <truefold/stream.hpp>
+#include <truefold/truefold.h>
+
+#include <optional>
+
+namespace truefold::detail::c {
+
+struct Array : Argument {
+  truefold_type type;
+  bool on_device;
+};
+
+/// What all ranks pass alike, and what decides the collectives that they enter.
+struct Header {
+  const char* call;
+  truefold_operator op;
+  truefold_type type;
+  /// Whether all axes are reduced, with no list of them.
+  bool is_whole;
+  /// Points to an MPI_Comm, or is null.
+  const void* comm = nullptr;
+};
+
+struct Invocation : Header {
+  Array input{};
+  std::optional<Array> mask;
+  Array output{};
+  AxisValues axes;
+  std::optional<mpi::Block> block;
+  int ddof = 0;
+  CudaStream stream;
+  /// Whether positions count from 1, with 0 for none.
+  bool counts_from_one = false;
+  /// False inside a parallel region, until a call outside one has started Kokkos.
+  bool has_kokkos = false;
+};
+
+bool is_positional(truefold_operator op);
+
+/// Both throw std::invalid_argument: for an unknown type or operator, and for a pair that does not
+/// go together.
+int bytes_of(const char* call, truefold_type type);
+truefold_type result_type(const Header& header);
+
+/// Checks what the C++ calls' types would, and turns complex numbers into pairs of real ones.
+Invocation lowered(Invocation invocation);
+
+} // namespace truefold::detail::c

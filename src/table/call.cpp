@@ -1,0 +1,163 @@
+// Checks a run-time call, and hands its entry a backend.
+#include "table.hpp"
+
+#include <truefold/detail/call/backends.hpp>
+#include <truefold/detail/shape/output_tiles.hpp>
+
+namespace truefold::detail::table {
+namespace {
+
+DefaultHost host_of(const Call& call) {
+  return {{}, call.has_kokkos ? std::optional(KokkosHost()) : std::nullopt};
+}
+
+/// Calls `use(exec)`.
+template <class Use> void on_place_of(const Call& call, const Use& use) {
+#if TRUEFOLD_BACKEND_CUDA
+  if (call.entry.on_device) {
+    return use(call.stream);
+  }
+#endif
+  use(host_of(call));
+}
+
+/// Calls `use` with an unsigned integer that is as large as the results.
+template <class Use> void with_word_of(const Call& call, const Use& use) {
+  switch (call.entry.result_bytes) {
+  case 1:
+    return use(std::uint8_t{});
+  case 2:
+    return use(std::uint16_t{});
+  case 4:
+    return use(std::uint32_t{});
+  default:
+    return use(std::uint64_t{});
+  }
+}
+
+void check_place([[maybe_unused]] const Call& call, [[maybe_unused]] const char* role,
+                 [[maybe_unused]] const Argument& array) {
+#if TRUEFOLD_BACKEND_CUDA
+  if (call.entry.on_device && array.layout.size() > 0 && array.data != nullptr) {
+    cuda::check_device_pointer(call.name, call.stream, role, array.data);
+  }
+#endif
+}
+
+AxisSet checked_axes(const Call& call) {
+  for (const Argument& input : call.inputs) {
+    check_place(call, "input", input);
+  }
+  check_inputs(call.name, call.inputs);
+  return check_axes(call.name, call.inputs[0], call.axes);
+}
+
+void check_output(const Call& call, const Argument& shaped, AxisSet axes) {
+  if (!call.to_host) {
+    check_place(call, "output", call.output);
+  }
+  check_output_shape(call.name, shaped, axes, call.output);
+  check_output_memory(call.name, call.inputs, {&call.output, 1});
+}
+
+/// The entry's own type of backend, from which the host's derives.
+void* erased(kokkos::HostBackend& backend) { return &backend; }
+template <class Strategy> void* erased(CudaBackend<Strategy>& backend) { return &backend; }
+
+/// Calls `use(operation, work)`.
+template <class Use> void with_local_work(const Call& call, const Ranks& all, const Use& use) {
+  ranks::Operation operation{all.fingerprint};
+  operation.parts.push_back(call.entry.part(call.ddof));
+  const auto check = [&](ranks::CheckedInput& input) {
+    input = {call.inputs, checked_axes(call)};
+    on_place_of(call, [&]<class Exec>(const Exec& exec) {
+      BackendFor<Exec>::check_may_block(call.name, exec);
+    });
+  };
+  const auto reduce_part = [&](int /*part*/, std::span<const Argument> windows,
+                               const Traversal& traversal, void* states) {
+    on_place_of(call, [&]<class Exec>(const Exec& exec) {
+      BackendFor<Exec> backend(call.name, exec, windows[0]);
+      call.entry.run(erased(backend), {windows, traversal, call.ddof, nullptr, {}, states});
+    });
+  };
+  use(operation, ranks::LocalWork{all.block, check, reduce_part});
+}
+
+} // namespace
+
+void reduce(const Call& call) {
+  const AxisSet axes = checked_axes(call);
+  check_output(call, call.inputs[0], axes);
+  if (call.output.layout.size() == 0) {
+    return;
+  }
+  Traversal traversal(call.inputs[0].layout, axes);
+  void* const output = const_cast<void*>(call.output.data);
+  on_place_of(call, [&]<class Exec>(const Exec& exec) {
+    BackendFor<Exec> backend(call.name, exec, call.inputs[0]);
+    if (call.to_host) {
+      return with_word_of(call, [&](auto word) {
+        call.entry.run(erased(backend),
+                       {call.inputs, traversal, call.ddof, backend.slot_for(&word)});
+        backend.finish(&word);
+        std::memcpy(output, &word, sizeof(word));
+      });
+    }
+    const OutputTiles tiles(traversal, call.output.layout, backend.output_tile_length(traversal));
+    for (const AxisRanges& part : tiles) {
+      traversal.confine_to(part);
+      call.entry.run(erased(backend), {call.inputs, traversal, call.ddof, output,
+                                       traversal.output(call.output.layout)});
+    }
+  });
+}
+
+std::string plan(const Call& call) {
+  const AxisSet axes = checked_axes(call);
+  const Traversal traversal(call.inputs[0].layout, axes);
+  const Work work{call.inputs, traversal, call.ddof};
+#if TRUEFOLD_BACKEND_CUDA
+  if (call.entry.on_device) {
+    const cuda::Queue queue = call.stream;
+    return call.entry.plan(call.name, &queue, work);
+  }
+#endif
+  const DefaultHost host = host_of(call);
+  const kokkos::HostThreads threads = kokkos::threads_of(call.name, host);
+  return call.entry.plan(call.name, &threads, work);
+}
+
+void reduce_flat(const Call& call, Ranks all, std::size_t least_words) {
+  with_local_work(call, all, [&](ranks::Operation& operation, const ranks::LocalWork& work) {
+    ranks::FlatExchange(std::move(all.collectives), std::move(operation), work, least_words)
+        .finish(const_cast<void*>(call.output.data));
+  });
+}
+
+void reduce_along_axes(const Call& call, const Ranks& all) {
+  std::shared_ptr<void> results;
+  const auto prepare = [&](const Argument& whole, AxisSet axes, std::int64_t count, void*& room) {
+    check_output(call, whole, axes);
+    results = allocate_on_host(call.name, count * call.entry.result_bytes);
+    room = results.get();
+  };
+  const auto store = [&](const Traversal& order, std::int64_t first, std::int64_t count) {
+    const Dims places = order.output(call.output.layout);
+    with_word_of(call, [&]<class Word>(Word /*word*/) {
+      auto* const output = static_cast<Word*>(const_cast<void*>(call.output.data));
+      const PutEach<Word, Word> put_each{{output + places.start, IndexMap(places)},
+                                         first,
+                                         static_cast<Word*>(results.get()) + first};
+      on_place_of(call, [&]<class Exec>(const Exec& exec) {
+        BackendFor<Exec>::store(call.name, exec, put_each, count);
+      });
+    });
+  };
+  with_local_work(call, all, [&](const ranks::Operation& operation, const ranks::LocalWork& work) {
+    ranks::exchange_along_axes(*all.collectives, operation, work,
+                               {call.entry.result_bytes, prepare, store});
+  });
+}
+
+} // namespace truefold::detail::table

@@ -1,0 +1,179 @@
+// One page of the table, which the TRUEFOLD_PAGE_ macros name. It includes no Kokkos.
+#include "table.hpp"
+
+#include <truefold/half.hpp>
+
+#if TRUEFOLD_PAGE_ON_DEVICE
+#include <truefold/backends/cuda/backend.hpp>
+#else
+#include <truefold/backends/kokkos/host/backend.hpp>
+#endif
+
+namespace truefold::detail::table {
+namespace {
+
+constexpr Type type = Type::TRUEFOLD_PAGE_TYPE;
+constexpr Form form = Form::TRUEFOLD_PAGE_FORM;
+constexpr bool on_device = TRUEFOLD_PAGE_ON_DEVICE;
+
+using T = std::tuple_element_t<
+    static_cast<std::size_t>(type),
+    std::tuple<bool, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t,
+               std::uint32_t, std::int64_t, std::uint64_t, half, bfloat16, float, double>>;
+
+constexpr bool is_real = type == Type::f32 || type == Type::f64;
+
+/// Whether an operator gets all the kernels. Any other gets only the plainest, which compiles about
+/// five times as quickly.
+constexpr bool is_common(truefold_operator op) {
+  const bool is_plain = form == Form::plain;
+  switch (op) {
+  case TRUEFOLD_SUM:
+  case TRUEFOLD_MEAN:
+  case TRUEFOLD_MIN:
+  case TRUEFOLD_MAX:
+  case TRUEFOLD_ARGMIN:
+  case TRUEFOLD_ARGMAX:
+    return is_plain || is_real;
+  case TRUEFOLD_PROD:
+    return is_plain;
+  case TRUEFOLD_VARIANCE:
+  case TRUEFOLD_STDDEV:
+    return is_real || (is_plain && (type == Type::i32 || type == Type::i64 || type == Type::f16));
+  case TRUEFOLD_EXACT_SUM:
+  case TRUEFOLD_EXACT_MEAN:
+    return is_real;
+  case TRUEFOLD_NORM1:
+  case TRUEFOLD_NORM2:
+    return is_plain && (is_real || type == Type::i32);
+  case TRUEFOLD_NORMINF:
+  case TRUEFOLD_LOGSUMEXP:
+    return is_plain && is_real;
+  case TRUEFOLD_COUNT_NONZERO:
+  case TRUEFOLD_ANY:
+  case TRUEFOLD_ALL:
+    return is_plain && (type == Type::f32 || type == Type::u8);
+  case TRUEFOLD_BIT_AND:
+  case TRUEFOLD_BIT_OR:
+  case TRUEFOLD_BIT_XOR:
+    return is_plain && (type == Type::i32 || (type == Type::boolean && op == TRUEFOLD_BIT_AND));
+  default:
+    return false;
+  }
+}
+
+/// C's logicals are bytes. Its exact sum of integers is their ordinary one.
+constexpr bool is_wanted_by_c(truefold_operator op) {
+  const bool is_integer = type == Type::i32 || type == Type::i64;
+  const char letter = is_real ? 'r' : (is_integer ? 'i' : (type == Type::u8 ? 'l' : '-'));
+  return facts_of(op).takes.find(letter) != std::string_view::npos &&
+         (is_real || !facts_of(op).is_exact);
+}
+
+template <class Op> struct Leanly {
+  Op op;
+};
+template <class R> struct LeanReducer : R {
+  static constexpr bool lean = true;
+};
+template <class Op, class Value, Side Where, class Out>
+auto make_reducer(const Leanly<Op>& lean, Context<Value, Where, Out> /*context*/) {
+  return LeanReducer<decltype(reducer_for<Value, Where>(lean.op))>{
+      reducer_for<Value, Where>(lean.op)};
+}
+
+constexpr Side side = on_device ? Side::device : Side::host;
+using Weighing = Formula<AttachWeight, Tuple<Operand<0>, Operand<1>>>;
+template <class Inner, std::size_t Slot>
+using Masking = Formula<ApplyMask, Tuple<Inner, Operand<Slot>>>;
+using In = std::tuple_element_t<
+    static_cast<std::size_t>(form),
+    std::tuple<Inputs<side, T, Operand<0>, T>,
+               Inputs<side, T, Masking<Operand<0>, 1>, T, std::uint8_t>,
+               Inputs<side, Weighted<T, T>, Weighing, T, T>,
+               Inputs<side, Weighted<T, T>, Masking<Weighing, 2>, T, T, std::uint8_t>>>;
+using Value = std::conditional_t<form >= Form::weighted, Weighted<T, T>, T>;
+
+#if TRUEFOLD_PAGE_ON_DEVICE
+using Backend = cuda::CudaBackend<strategy::Automatic>;
+#else
+using Backend = kokkos::HostBackend;
+#endif
+
+template <class Op, bool Common> struct Code {
+  using Result = typename BoundReducer<In, Op, void>::Result;
+
+  static Op op_with([[maybe_unused]] int ddof) {
+    if constexpr (HasDdof<Op>) {
+      return {ddof};
+    } else {
+      return {};
+    }
+  }
+
+  __attribute__((noinline)) static auto job_of(const Work& work) {
+    return dense_job<false, In>(
+        decltype(In::formula){}, work.operands, work.traversal,
+        std::conditional_t<Common, Op, Leanly<Op>>{op_with(work.ddof)},
+        Results<Result>{static_cast<Result*>(work.results) + work.places.start,
+                        IndexMap(work.places)});
+  }
+
+  static void run(void* erased, const Work& work) {
+    Backend& backend = *static_cast<Backend*>(erased);
+    const auto job = job_of(work);
+    work.states == nullptr
+        ? backend.run(job)
+        : backend.run_to_states(job, static_cast<StateOf<decltype(job)>*>(work.states));
+  }
+
+  static std::string plan([[maybe_unused]] const char* call, const void* place, const Work& work) {
+#if TRUEFOLD_PAGE_ON_DEVICE
+    return Backend::plan(call, *static_cast<const cuda::Queue*>(place), job_of(work));
+#else
+    return Backend::plan(*static_cast<const kokkos::HostThreads*>(place), job_of(work));
+#endif
+  }
+
+  static std::unique_ptr<ranks::Part> part(int ddof) {
+    return ranks::part_for<typename BoundReducer<In, Op, void>::State, Result>(
+        reducer_for<Value, Side::host>(op_with(ddof)));
+  }
+};
+
+template <class Op, truefold_operator Number> const Entry* entry_of() {
+  constexpr bool has_form = Takes<Op, Value, side, void> || ignores_weights<Op>;
+  if constexpr (has_form && (is_common(Number) || is_wanted_by_c(Number))) {
+    using Own = Code<Op, is_common(Number)>;
+    using Kinds = std::tuple<Total<T>, Average<T>, Scalar<T>, T, std::int64_t, std::int64_t, bool>;
+    static_assert(
+        form >= Form::weighted ||
+            std::is_same_v<typename Own::Result,
+                           std::tuple_element_t<std::size_t(facts_of(Number).gives), Kinds>>,
+        "truefold: the list in operators.hpp has the wrong kind of result");
+    static constexpr Entry entry = [] {
+      Entry own{on_device, sizeof(typename Own::Result), Own::run, Own::plan};
+      if constexpr (is_wanted_by_c(Number) && TRUEFOLD_C_HAS_MPI) {
+        own.part = Own::part;
+      }
+      return own;
+    }();
+    return &entry;
+  } else {
+    return nullptr;
+  }
+}
+
+} // namespace
+
+template <> const Entry* look_up<type, form, on_device>(truefold_operator op) {
+  switch (op) {
+#define TRUEFOLD_ENTRY(Op, NAME, ...)                                                              \
+  case TRUEFOLD_##NAME:                                                                            \
+    return entry_of<Op, TRUEFOLD_##NAME>();
+    TRUEFOLD_DETAIL_OPERATORS(TRUEFOLD_ENTRY)
+  }
+  return nullptr;
+}
+
+} // namespace truefold::detail::table

@@ -1,0 +1,76 @@
+// From an operator, an element type and a form to compiled code, for callers that know these only
+// at run time. A page holds one type and one form, for the host or for the GPU. A program links the
+// pages that it names.
+#pragma once
+
+#include "operators.hpp"
+
+#include <truefold/detail/mpi/exchange.hpp>
+#include <truefold/stream.hpp>
+
+namespace truefold::detail::table {
+
+/// One job, which has passed its checks.
+struct Work {
+  std::span<const Argument> operands;
+  const Traversal& traversal;
+  int ddof;
+  /// The output, and where each result lies in it.
+  void* results = nullptr;
+  Dims places = {};
+  /// Unless it is null, this gets the states, on the host.
+  void* states = nullptr;
+};
+
+struct Entry {
+  bool on_device;
+  int result_bytes;
+  /// `backend` is a HostBackend, or on the device a CudaBackend.
+  void (*run)(void* backend, const Work& work);
+  /// `place` is the HostThreads, or the cuda::Queue.
+  std::string (*plan)(const char* call, const void* place, const Work& work);
+  std::unique_ptr<ranks::Part> (*part)(int ddof);
+};
+
+/// Null for an operator that the page lacks.
+template <Type Element, Form Arrays, bool OnDevice> const Entry* look_up(truefold_operator op);
+
+template <Form Arrays, bool OnDevice, Type... Elements>
+const Entry* find(Type type, truefold_operator op) {
+  const Entry* entry = nullptr;
+  ((entry = type == Elements ? look_up<Elements, Arrays, OnDevice>(op) : entry), ...);
+  return entry;
+}
+
+/// Its arrays are checked and broadcast as those of a C++ call are.
+struct Call {
+  const char* name;
+  const Entry& entry;
+  std::span<Argument> inputs;
+  AxisValues axes;
+  Argument output;
+  int ddof = 0;
+  CudaStream stream = {};
+  /// For an entry on the device: the output is one element on the host, and the call waits for it.
+  bool to_host = false;
+  /// For an entry on the host: whether Kokkos runs.
+  bool has_kokkos = true;
+};
+
+void reduce(const Call& call);
+
+/// It does not look at the output.
+std::string plan(const Call& call);
+
+struct Ranks {
+  std::unique_ptr<ranks::Collectives> collectives;
+  const mpi::Block* block;
+  /// Equal on all ranks that make the same call.
+  std::int64_t fingerprint;
+};
+
+/// The output is one element on the host. Exact sums are padded to `least_words`.
+void reduce_flat(const Call& call, Ranks all, std::size_t least_words);
+void reduce_along_axes(const Call& call, const Ranks& all);
+
+} // namespace truefold::detail::table
