@@ -30,13 +30,15 @@ public:
   template <concepts::Executor Exec, concepts::Input Source>
   void add(const Exec& exec, const Source& input) {
     using namespace detail;
-    static_assert(!is_weighted<ElementOf<Source>> && HasSummands<ElementOf<Source>>,
-                  "truefold: an ExactAccumulator takes numbers, and products that have a "
-                  "floating-point factor");
-    const auto sums = reduce_to_state(add_name, exec, input, ExactMean{});
-    check_parts<decltype(sums)::part_count>();
-    for (int part = 0; part < sums.part_count; ++part) {
-      sums_.parts[part].merge(sums.parts[part]);
+    if constexpr (!is_weighted<ElementOf<Source>> && HasSummands<ElementOf<Source>>) {
+      const auto sums = reduce_to_state(add_name, exec, input, ExactMean{});
+      check_parts<decltype(sums)::part_count>();
+      for (int part = 0; part < sums.part_count; ++part) {
+        sums_.parts[part].merge(sums.parts[part]);
+      }
+    } else {
+      static_assert(never<Source>, "truefold: an ExactAccumulator takes numbers, and products that "
+                                   "have a floating-point factor");
     }
   }
   template <concepts::Input Source> void add(const Source& input) {

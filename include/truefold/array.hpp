@@ -28,6 +28,8 @@ public:
   std::int64_t stride(int axis) const { return layout_.strides[layout_.checked_axis(axis)]; }
   std::int64_t size() const { return layout_.size(); }
 
+  friend const Layout& own_layout(const ArrayBase& array) { return array.layout_; }
+
 private:
   T* data_;
   Layout layout_;

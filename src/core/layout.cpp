@@ -21,10 +21,9 @@ void check_extents(const AxisValues& extents) {
     if (extent < 0) {
       reject(extents, "has a negative extent");
     }
-    if (extent > max_span / size) {
+    if (__builtin_mul_overflow(size, std::max<std::int64_t>(extent, 1), &size) || size > max_span) {
       reject(extents, "has more than 2^56 elements");
     }
-    size *= std::max<std::int64_t>(extent, 1);
   }
 }
 
@@ -59,8 +58,9 @@ Layout strided_layout(const AxisValues& extents, const AxisValues& strides) {
     reject(extents, "needs one stride for each axis, but has the strides " + to_text(strides));
   }
   for (int axis = 0; axis < extents.size(); ++axis) {
-    const std::int64_t limit = max_span / max_rank / std::max<std::int64_t>(extents[axis], 1);
-    if (strides[axis] > limit || strides[axis] < -limit) {
+    std::int64_t reach = 0;
+    if (__builtin_mul_overflow(strides[axis], std::max<std::int64_t>(extents[axis], 1), &reach) ||
+        reach > max_span / max_rank || reach < -max_span / max_rank) {
       reject(extents, "with the strides " + to_text(strides) + " is larger than any memory");
     }
   }

@@ -39,23 +39,25 @@ void reduce(const HostThreads& threads, const HostJob& job,
 TRUEFOLD_DETAIL_FOR_PRECOMPILED(TRUEFOLD_DETAIL_EXTERN_HOST)
 
 template <class Result, class Out>
-void scatter(const void* typed, std::int64_t first, int step, int count, void* values) {
+void scatter(const void* typed, std::int64_t first, int count, int columns, void* values) {
   const Results<Out>& results = *static_cast<const Results<Out>*>(typed);
-  const auto* __restrict const own = static_cast<const Result*>(values);
-  bool is_done = false;
-  if constexpr (std::is_pointer_v<Target<Out>>) {
-    if ((is_done = results.kept.is_linear())) {
-      Out* const target = results.target(first);
-      const std::int64_t stride = step * results.kept.stride();
-      for (int i = 0; i < count; ++i) {
-        put(target + i * stride, own[i]);
+  const auto* __restrict own = static_cast<const Result*>(values);
+  for (int column = 0, each = count / columns; column < columns; ++column, own += each) {
+    if constexpr (std::is_pointer_v<Target<Out>>) {
+      if (results.kept.is_linear()) {
+        Out* const target = results.data + (first + column) * results.kept.stride();
+        const std::int64_t stride = columns * results.kept.stride();
+        for (int i = 0; i < each; ++i) {
+          put(target + i * stride, own[i]);
+        }
+        continue;
       }
     }
+    for (int i = 0; i < each; ++i) {
+      put(results.target(first + column + std::int64_t{i} * columns), own[i]);
+    }
   }
-  for (int i = 0; i < count && !is_done; ++i) {
-    put(results.target(first + std::int64_t{i} * step), own[i]);
-  }
-  std::destroy_n(own, count);
+  std::destroy_n(static_cast<Result*>(values), count);
 }
 
 template <class Result, class Out> RawResults raw_results(const Results<Out>& results) {

@@ -25,14 +25,17 @@ template <class Reducer> struct HostLauncher {
       Worker worker(job, loops);
       RowReader reader(worker);
       const bool is_adjacent = reader.takes_adjacent();
+      [[maybe_unused]] const std::byte* const values =
+          Reducer::traits.stored ? worker.readers[0].at(0) : nullptr;
       const auto take_long = [&](void* state, std::int64_t index, std::int64_t stop,
                                  std::int64_t origin) {
         if (!is_adjacent || stop - index < min_dealt_size) {
           return false;
         }
         if constexpr (Reducer::traits.secondary_bytes == 0 && Reducer::traits.stored) {
-          const Strided array{worker.readers[0].at(index), 1, 0};
-          loops.adjacent_rows(loops.reducer, state, {&array, 1, stop - index, index - origin});
+          const Strided array{values + index * Reducer::traits.element_bytes, 1, 0};
+          RowLoops<Reducer, std::index_sequence<0>>::adjacent(
+              loops.reducer, state, {&array, 1, stop - index, index - origin});
         } else {
           reader.take(state, 0, 1, index, stop, origin);
         }

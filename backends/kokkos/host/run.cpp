@@ -74,20 +74,20 @@ private:
     }
     // Each piece's states, for all the outputs.
     Untyped partials{nullptr, shape.outputs() * loops_.traits.state_bytes};
-    std::optional<Worker> joiner;
+    std::unique_ptr<std::byte[]> memory;
     if (tasks.pieces > 1) {
-      naming_bad_alloc(threads_.call, [&] {
-        partials.data =
-            joiner.emplace(job_, loops_).allocate_states(tasks.pieces * shape.outputs()).data;
-      });
+      std::size_t room = tasks.pieces * partials.each + max_alignment;
+      memory = new_array<std::byte>(threads_.call, room);
+      void* start = memory.get();
+      partials.data =
+          static_cast<std::byte*>(std::align(max_alignment, room - max_alignment, start, room));
     }
     threads_.run(tasks.groups * tasks.pieces, [&](std::int64_t first, std::int64_t last) {
       run_tasks<Kernel>(*sweeps, tasks, partials, first, last);
     });
-    if (joiner) {
-      threads_.run(1, [&](std::int64_t /*first*/, std::int64_t /*last*/) {
-        join(*joiner, partials, tasks.pieces);
-      });
+    if (memory) {
+      threads_.run(
+          1, [&](std::int64_t /*first*/, std::int64_t /*last*/) { join(partials, tasks.pieces); });
     }
     return true;
   }
@@ -118,7 +118,8 @@ private:
     check_flags();
   }
 
-  void join(Worker& worker, const Untyped& partials, std::int64_t pieces) {
+  void join(const Untyped& partials, std::int64_t pieces) {
+    Worker worker(job_, loops_);
     const std::int64_t outputs = job_.shape().outputs();
     const std::int64_t most = max_slots(loops_.traits);
     for (std::int64_t first = 0; first < outputs; first += most) {

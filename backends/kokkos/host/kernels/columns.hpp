@@ -27,7 +27,7 @@ public:
 
   ColumnsKernel(Worker& worker, const Sweeps& /*sweeps*/)
       : worker_(worker), columns_(worker), rows_(worker), primary_(worker.readers[0]),
-        has_loops_(worker.loops.columns[0] != nullptr) {}
+        has_loops_(columns_.has_loops()) {}
 
   void run(std::int64_t first, int count, std::int64_t begin, std::int64_t end) {
     output_ = first;

@@ -26,11 +26,12 @@ public:
 
   RowsKernel(Worker& worker, const Sweeps& sweeps)
       : worker_(worker), reader_(worker), states_(worker.allocate_states(sweeps.outputs)) {
-    // Small batches are counted in fours, and a run may end in several.
-    const std::int64_t batch =
-        reader_.takes_adjacent() ? std::min(4 * worker.loops.adjacent_batch, max_batch_size) : 8;
-    const std::int64_t run = worker.job.shape().reduced.fastest().extent;
-    leaf_ = run >= 16 * batch ? 64 * batch : 16 * std::min(run, batch);
+    // A leaf has at most a quarter of the longest chain. A run may end in 12 small batches.
+    constexpr std::int64_t chain = max_chain / 4;
+    const std::int64_t batch = reader_.takes_adjacent() ? worker.loops.adjacent_batch : 8;
+    const std::int64_t run = std::max<std::int64_t>(worker.job.shape().reduced.fastest().extent, 1);
+    const std::int64_t runs = chain / (run / batch + 12);
+    leaf_ = runs > 0 ? runs * run : chain * batch;
   }
 
   void run(std::int64_t first, int count, std::int64_t begin, std::int64_t end) {

@@ -38,7 +38,7 @@ public:
   }
 
   TilesKernel(Worker& worker, const Sweeps& sweeps)
-      : worker_(worker), columns_(worker), primary_(worker.readers[0]),
+      : worker_(worker), columns_(worker, true), primary_(worker.readers[0]),
         inner_(static_cast<int>(worker.job.shape().inner())),
         pitch_(slabs_of(worker.job.shape()).stride),
         tile_(worker.allocate(sweeps.outputs * worker.job.shape().length(), primary_.bytes).data),

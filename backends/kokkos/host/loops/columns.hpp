@@ -17,40 +17,58 @@ struct ColumnLoops<HostReducer<R, F, T, Others...>, std::index_sequence<I...>> {
   using SlotStates = SimdStates<R, max_slots(Reducer::traits)>;
   static constexpr bool has_simd_states = is_plain<F> && HasSimdStates<R>;
 
-  template <int Depth>
+  template <int Depth, bool Spaced = false>
   TRUEFOLD_DETAIL_VECTORISED static void add(const void* erased, void* __restrict simd_states,
-                                             const ColumnBlock& given) {
-    constexpr int chunk = copied_slots(Reducer::traits);
+                                             const ColumnBlock& block) {
+    constexpr int chunk = chunk_slots(Reducer::traits);
     const Reducer& reducer = *static_cast<const Reducer*>(erased);
-    const ColumnBlock block = given;
-    [[maybe_unused]] const Tuple<const Others*...> others{
-        {static_cast<const Others*>(block.secondaries[I])}...};
+    // Copies, one by one: a store to a state could change the block, as far as the compiler knows,
+    // and a wide load would wait for the narrow stores that have just filled it.
     const T* top = static_cast<const T*>(block.data);
-    for (int row = block.row; row + Depth <= block.row_end; row += Depth, top += block.pace) {
-      for (int first = 0, end = 0; first < block.slots; first = end) {
-        end = block.ahead != 0 ? std::min(first + chunk, block.slots) : block.slots;
-        for (int i = 0; i < Depth && block.ahead != 0; ++i) {
-          prefetch(top + block.offsets[i] + first, block.ahead, (end - first) * sizeof(T));
+    [[maybe_unused]] Tuple<const Others*...> others{
+        {static_cast<const Others*>(block.secondaries[I].data)}...};
+    [[maybe_unused]] const std::int64_t steps[] = {block.secondaries[I].step..., 0};
+    std::int64_t offsets[Depth];
+    for (int i = 0; i < Depth; ++i) {
+      offsets[i] = *static_cast<const volatile std::int64_t*>(block.offsets + i);
+    }
+    const std::int64_t index = block.first;
+    const std::int64_t ahead = Spaced ? 0 : block.ahead;
+    const std::int64_t spacing = Spaced ? block.spacing : 1;
+    const int first_slot = block.slot;
+    const int slots = block.slots;
+    const int width = block.width;
+    const int abreast = block.abreast;
+    for (int row = block.row; row + Depth <= block.row_end; row += Depth) {
+      for (int first = 0, end = 0; first < slots; first = end) {
+        end = ahead != 0 ? std::min(first + chunk, slots) : slots;
+        for (int i = 0; i < Depth && ahead != 0; ++i) {
+          prefetch(top + offsets[i] + first, ahead, (end - first) * sizeof(T));
+          (prefetch(at<I>(others) + i * steps[I] + first, block.secondaries[I].spacing,
+                    block.secondaries[I].spacing != 0 ? (end - first) * sizeof(Others) : 0),
+           ...);
         }
         TRUEFOLD_DETAIL_INDEPENDENT
         TRUEFOLD_DETAIL_LANES
         for (int own = first; own < end; ++own) {
-          const int slot = block.slot + own;
-          SlotBatch<T, Depth> batch{{.first = block.first + std::int64_t{row} * block.abreast +
-                                              (block.abreast == 1 ? 0 : slot / block.width),
-                                     .step = block.abreast,
-                                     .count = Depth}};
+          const int slot = first_slot + own;
+          SlotBatch<T, Depth> batch{
+              {.first = index + std::int64_t{row} * abreast + (abreast == 1 ? 0 : slot / width),
+               .step = abreast,
+               .count = Depth}};
           for (int i = 0; i < Depth; ++i) {
-            batch.packs[i].values[0] = top[own + block.offsets[i]];
+            batch.packs[i].values[0] = top[own * spacing + offsets[i]];
           }
-          if constexpr (has_simd_states) {
+          if constexpr (has_simd_states && !Spaced) {
             static_cast<SlotStates*>(simd_states)->add(reducer.core, slot, batch, row);
           } else {
             reducer.accumulate(static_cast<State*>(simd_states)[slot], batch,
-                               RowBatch<Others, Depth, chunk>{at<I>(others) + own}...);
+                               RowBatch<Others, Depth, false>{at<I>(others) + own, steps[I]}...);
           }
         }
       }
+      top += block.pace;
+      ((at<I>(others) += Depth * steps[I]), ...);
     }
   }
 

@@ -39,8 +39,11 @@ struct ColumnBlock {
   /// Of the loop's first few rows, and from those to the next few.
   std::int64_t offsets[max_depth];
   std::int64_t pace;
-  /// A copy of each secondary's elements, whose rows are `copied_slots` long.
-  const void* const* secondaries;
+  /// From slot to slot, for the spaced loops.
+  std::int64_t spacing;
+  /// For each secondary operand: its first row, the step to its next, and in place of the spacing,
+  /// how many bytes further to prefetch.
+  const Strided* secondaries;
   int row;
   int row_end;
   int slot;
@@ -60,7 +63,7 @@ constexpr int max_slots(const KernelTraits& traits) {
 }
 
 /// The slots that are taken between two prefetches: few, so that those overlap the arithmetic.
-constexpr int copied_slots(const KernelTraits& traits) {
+constexpr int chunk_slots(const KernelTraits& traits) {
   return traits.secondary_bytes > 0
              ? static_cast<int>(std::bit_floor(std::clamp<unsigned>(
                    1024 / (traits.element_bytes + traits.secondary_bytes), 8, 128)))
@@ -95,7 +98,10 @@ struct Loops {
   int adjacent_batch = 0;
 
   /// They take max_depth rows at a time, 2 and 1.
-  Columns columns[3] = {};
+  using ColumnsByDepth = std::array<Columns, 3>;
+  ColumnsByDepth columns = {};
+  /// The same for a plain array's columns at any spacing. These keep the reducer's own states.
+  ColumnsByDepth spaced_columns = {};
   void (*finish_columns)(const void*, const void* simd_states, int count, int length,
                          void* results) = nullptr;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <truefold/backends/kokkos/host/loops/columns.hpp>
+#include <truefold/detail/exact/methods.hpp>
 
 namespace truefold::detail::kokkos {
 
@@ -57,6 +58,10 @@ Loops loops_of(const HostReducer<R, F, T, Others...>& reducer) {
   }
   if constexpr (Set == LoopSet::all && sizeof(typename R::State) <= 128) {
     using Columns = ColumnLoops<Reducer, std::index_sequence_for<Others...>>;
+    if constexpr (is_plain<F> && !ExactReducer<R>) {
+      loops.spaced_columns = {Columns::template add<max_depth, true>, nullptr,
+                              Columns::template add<1, true>};
+    }
     if constexpr (Columns::has_simd_states) {
       if (!Columns::SlotStates::suits(reducer.core)) {
         return loops;

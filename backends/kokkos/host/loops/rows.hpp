@@ -23,24 +23,22 @@ template <class R, class F, class T, class... Others> struct HostReducer {
   }
 };
 
-/// Evenly spaced elements, read straight from memory. `Step` is their spacing, or 0 if the compiler
-/// does not know that.
-template <class T, int Size, int Step> struct RowBatch {
+/// Evenly spaced elements, read straight from memory. `Adjacent` tells the compiler that the step
+/// is 1.
+template <class T, int Size, bool Adjacent> struct RowBatch {
   static constexpr int size = Size;
 
   const T* data;
   std::int64_t step;
   std::int64_t first;
 
-  TRUEFOLD_FUNCTION T operator[](int i) const {
-    return Step > 0 ? element_at(data, i * Step) : data[i * step];
-  }
+  TRUEFOLD_FUNCTION T operator[](int i) const { return element_at(data, Adjacent ? i : i * step); }
   TRUEFOLD_FUNCTION bool present(int /*i*/) const { return true; }
   TRUEFOLD_FUNCTION std::int64_t index(int i) const { return first + i; }
   TRUEFOLD_FUNCTION bool rising() const { return true; }
 
   TRUEFOLD_FUNCTION const T* in_place() const
-    requires(Step == 1)
+    requires Adjacent
   {
     return data;
   }
@@ -56,8 +54,8 @@ struct RowLoops<HostReducer<R, F, Ts...>, std::index_sequence<I...>> {
 
   static void strided(const void* reducer, void* states, const RowBlock& block) {
     for_each_row(states, block, [&](State& state, Row row) __attribute__((always_inline)) {
-      row.template take<8, 0>(*static_cast<const Reducer*>(reducer), state);
-      row.template take<1, 0>(*static_cast<const Reducer*>(reducer), state);
+      row.template take<8, false>(*static_cast<const Reducer*>(reducer), state);
+      row.template take<1, false>(*static_cast<const Reducer*>(reducer), state);
     });
   }
 
@@ -66,9 +64,9 @@ struct RowLoops<HostReducer<R, F, Ts...>, std::index_sequence<I...>> {
     const Reducer& reducer = *static_cast<const Reducer*>(erased);
     const std::int64_t ahead = look_ahead(block);
     for_each_row(states, block, [&](State& state, Row row) __attribute__((always_inline)) {
-      row.template take<adjacent_batch, 1>(reducer, state, ahead);
+      row.template take<adjacent_batch, true>(reducer, state, ahead);
       if constexpr (adjacent_batch > min_dealt_size) {
-        row.template take<min_dealt_size, 1>(reducer, state, ahead);
+        row.template take<min_dealt_size, true>(reducer, state, ahead);
       }
       if constexpr (sizeof...(Ts) == 1) {
         row.template take_rest<min_dealt_size / 2>(reducer, state);
@@ -84,14 +82,14 @@ private:
     std::int64_t index;
     std::int64_t stop;
 
-    template <int Size, int Step>
+    template <int Size, bool Adjacent>
     __attribute__((always_inline)) void take_one(const Reducer& reducer, State& state) {
-      reducer.accumulate(state, RowBatch<Ts, Size, Step>{at<I>(next), steps[I], index}...);
-      ((at<I>(next) += Size * (Step > 0 ? Step : steps[I])), ...);
+      reducer.accumulate(state, RowBatch<Ts, Size, Adjacent>{at<I>(next), steps[I], index}...);
+      ((at<I>(next) += Size * (Adjacent ? 1 : steps[I])), ...);
       index += Size;
     }
 
-    template <int Size, int Step>
+    template <int Size, bool Adjacent>
     __attribute__((always_inline)) void take(const Reducer& reducer, State& state,
                                              std::int64_t ahead = 0) {
       TRUEFOLD_DETAIL_LANES
@@ -99,7 +97,7 @@ private:
         if (ahead != 0) {
           prefetch(at<0>(next), ahead, Size * Reducer::traits.element_bytes);
         }
-        take_one<Size, Step>(reducer, state);
+        take_one<Size, Adjacent>(reducer, state);
       }
     }
 
@@ -107,7 +105,7 @@ private:
     template <int Size>
     __attribute__((always_inline)) void take_rest(const Reducer& reducer, State& state) {
       if (((stop - index) & Size) != 0) {
-        take_one<Size, 1>(reducer, state);
+        take_one<Size, true>(reducer, state);
       }
       if constexpr (Size > 1) {
         take_rest<Size / 2>(reducer, state);
@@ -116,18 +114,20 @@ private:
   };
 
   template <class Take>
-  __attribute__((always_inline)) static void for_each_row(void* states, const RowBlock block,
+  __attribute__((always_inline)) static void for_each_row(void* states, const RowBlock& block,
                                                           const Take& take) {
-    const Strided arrays[] = {block.arrays[I]...};
-    for (int row = 0; row < block.rows; ++row) {
-      const std::int64_t first = block.first + (block.is_one_output ? row * block.length : 0);
-      State& own = static_cast<State*>(states)[block.is_one_output ? 0 : row];
+    Tuple<const Ts*...> next{{static_cast<const Ts*>(block.arrays[I].data)}...};
+    const std::int64_t length = block.length;
+    std::int64_t first = block.first;
+    State* place = static_cast<State*>(states);
+    const int states_on = block.is_one_output ? 0 : 1;
+    for (int rows = block.rows; rows > 0; --rows, place += states_on) {
+      State& own = *place;
       // A small state is copied, so that it stays in registers.
       std::conditional_t<sizeof(State) <= 64, State, State&> state = own;
-      take(state, Row{{{static_cast<const Ts*>(arrays[I].data) + row * arrays[I].spacing}...},
-                      {arrays[I].step...},
-                      first,
-                      first + block.length});
+      take(state, Row{next, {block.arrays[I].step...}, first, first + length});
+      ((at<I>(next) += block.arrays[I].spacing), ...);
+      first += states_on == 0 ? length : 0;
       if constexpr (sizeof(State) <= 64) {
         own = state;
       }

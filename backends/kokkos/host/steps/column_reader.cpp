@@ -15,23 +15,36 @@ std::int64_t look_ahead(const Sweep& sweep, const Reader& reader, int depth) {
   return pace * (std::abs(pace) / 4 < prefetch_distance ? 2 : 1);
 }
 
+/// Whether a row of the sweep's slots is evenly spaced in this array.
+bool has_even_rows(const Reader& reader, const Sweep& sweep) {
+  return reader.kept.is_even_between(sweep.output, sweep.output + sweep.width - 1) &&
+         (sweep.abreast == 1 || (reader.reduced.is_linear() &&
+                                 reader.reduced.stride() == sweep.width * reader.kept.stride()));
+}
+
+/// Whether a loop can read a secondary operand's rows where they lie, from `row` up to `end`.
+bool is_in_place(const Reader& reader, const Sweep& sweep, int row, int end) {
+  return reader.is_stored() && reader.kept.stride() == 1 && has_even_rows(reader, sweep) &&
+         reader.reduced.is_even_between(sweep.index_of(row), sweep.index_of(end - 1));
+}
+
+Strided place_of(const Reader& reader, const Sweep& sweep, int depth, const ColumnBlock& block) {
+  return {
+      reader.at(reader.kept(sweep.output) + reader.reduced(sweep.index_of(block.row)) + block.slot),
+      sweep.abreast * reader.reduced.stride(), look_ahead(sweep, reader, depth)};
+}
+
 /// Copies one array's part of a block, to rows that lie `pitch` elements apart.
 void copy_block(const Reader& reader, const Sweep& sweep, const ColumnBlock& block, int depth,
                 std::int64_t pitch, std::byte* to) {
-  const std::int64_t index = sweep.first + std::int64_t{block.row} * sweep.abreast;
+  const std::int64_t index = sweep.index_of(block.row);
   const std::int64_t stride = reader.kept.stride();
-  const bool is_even = reader.kept.is_even_between(sweep.output, sweep.output + sweep.width - 1) &&
-                       (sweep.abreast == 1 || (reader.reduced.is_linear() &&
-                                               reader.reduced.stride() == sweep.width * stride));
-  if (is_even) {
+  if (has_even_rows(reader, sweep)) {
     std::int64_t offsets[max_depth];
     reader.reduced.offsets(index, sweep.abreast, offsets);
     const std::int64_t top = reader.kept(sweep.output) + block.slot * stride;
-    const std::int64_t ahead = look_ahead(sweep, reader, depth);
     for (int i = 0; i < depth; ++i) {
-      if (stride == 1 && reader.is_stored()) {
-        prefetch(reader.at(top + offsets[i]), ahead, block.slots * reader.bytes);
-      }
+
       reader.copy(top + offsets[i], stride, block.slots, to + i * pitch * reader.bytes);
     }
     return;
@@ -48,6 +61,15 @@ void copy_block(const Reader& reader, const Sweep& sweep, const ColumnBlock& blo
 }
 
 } // namespace
+
+// A copy of spaced elements pays only for a reducer with SimdStates, whose work costs more.
+ColumnReader::ColumnReader(Worker& worker, bool takes_tiles)
+    : worker_(worker), loops_(worker.loops),
+      is_spaced_(!takes_tiles && loops_.spaced_columns[0] != nullptr &&
+                 loops_.simd_state_bytes == 0 &&
+                 (loops_.columns[0] == nullptr || worker.readers[0].kept.stride() != 1)),
+      by_depth_(is_spaced_ ? loops_.spaced_columns : loops_.columns),
+      secondaries_(worker.allocate<Strided>(std::ssize(worker.readers) - 1)) {}
 
 void ColumnReader::fold(const Sweep& sweep, void* states) {
   const void* const simd_states = sweep_down(sweep, states);
@@ -82,32 +104,33 @@ void* ColumnReader::sweep_down(const Sweep& sweep, void* states) {
     row = take(loops_.columns[0], max_depth, sweep, row, max_depth, simd_states);
     loops_.review_simd_states(simd_states, sweep.slots(), max_depth);
   }
-  row = take(loops_.columns[0], max_depth, sweep, row, sweep.rows, simd_states);
-  row = take(loops_.columns[1], 2, sweep, row, sweep.rows, simd_states);
-  take(loops_.columns[2], 1, sweep, row, sweep.rows, simd_states);
+  for (int number = 0; row < sweep.rows; ++number) {
+    const int depth = std::array{max_depth, 2, 1}[number];
+    if (row + depth <= sweep.rows && by_depth_[number] != nullptr) {
+      row = take(by_depth_[number], depth, sweep, row, sweep.rows, simd_states);
+    }
+  }
   return simd_states;
 }
 
 /// Takes `depth` rows at a time from `row` up to `end`, and returns the first that it has left.
 int ColumnReader::take(Loops::Columns loop, int depth, const Sweep& sweep, int row, int end,
                        void* simd_states) {
-  if (loop == nullptr || row + depth > end) {
-    return row;
-  }
   end = row + ((end - row) & -depth);
-  ColumnBlock block{sweep.tile,
-                    {},
-                    std::int64_t{depth} * sweep.width,
-                    nullptr,
-                    row,
-                    end,
-                    0,
-                    sweep.slots(),
-                    sweep.first,
-                    sweep.width,
-                    sweep.abreast,
-                    0};
+  // Not an aggregate's braces, which would first clear it all.
+  ColumnBlock block;
+  block.secondaries = secondaries_;
+  block.row = row;
+  block.row_end = end;
+  block.slot = 0;
+  block.slots = sweep.slots();
+  block.first = sweep.first;
+  block.width = sweep.width;
+  block.abreast = sweep.abreast;
   if (sweep.tile != nullptr) {
+    block.data = sweep.tile;
+    block.pace = std::int64_t{depth} * sweep.width;
+    block.ahead = 0;
     for (int i = 0; i < depth; ++i) {
       block.offsets[i] = std::int64_t{row + i} * sweep.width;
     }
@@ -115,50 +138,64 @@ int ColumnReader::take(Loops::Columns loop, int depth, const Sweep& sweep, int r
     return end;
   }
   const Reader& primary = worker_.readers[0];
-  const bool copies =
-      worker_.readers.size() > 1 || !primary.is_stored() || primary.kept.stride() != 1;
-  block.data = primary.is_stored() ? primary.at(primary.kept(sweep.output)) : nullptr;
+  const auto others = worker_.readers.subspan(1);
+  block.spacing = primary.kept.stride();
+  const bool is_readable = primary.is_stored() && (block.spacing == 1 || is_spaced_);
+  const auto are_in_place = [&](int last) {
+    return is_readable && std::ranges::all_of(others, [&](const Reader& reader) {
+             return is_in_place(reader, sweep, block.row, last);
+           });
+  };
+  const bool takes_all = primary.reduced.is_linear() && are_in_place(end);
   block.pace = std::int64_t{depth} * sweep.abreast * primary.reduced.stride();
-  block.ahead = look_ahead(sweep, primary, depth);
+  block.ahead = is_readable ? look_ahead(sweep, primary, depth) : 0;
   for (; block.row < end; block.row = block.row_end) {
-    block.row_end = primary.reduced.is_linear() && !copies ? end : block.row + depth;
-    primary.reduced.offsets(sweep.first + std::int64_t{block.row} * sweep.abreast, sweep.abreast,
-                            block.offsets);
-    if (copies) {
-      take_copies(loop, depth, sweep, block, simd_states);
-    } else {
+    block.row_end = takes_all ? end : block.row + depth;
+    block.data = is_readable ? primary.at(primary.kept(sweep.output)) : nullptr;
+    primary.reduced.offsets(sweep.index_of(block.row), sweep.abreast, block.offsets);
+    if (takes_all || are_in_place(block.row_end)) {
+      for (std::size_t number = 0; number < others.size(); ++number) {
+        secondaries_[number] = place_of(others[number], sweep, depth, block);
+      }
       loop(loops_.reducer, simd_states, block);
+    } else {
+      take_copies(loop, depth, sweep, block, simd_states);
+      block.slot = 0;
+      block.slots = sweep.slots();
     }
   }
   return end;
 }
 
+/// A chunk of the slots at a time. Without data, the block gets a copy of the primary operand too.
 void ColumnReader::take_copies(Loops::Columns loop, int depth, const Sweep& sweep,
-                               ColumnBlock block, void* simd_states) {
+                               ColumnBlock& block, void* simd_states) {
   const std::span<const Reader> readers = worker_.readers;
-  const int pitch = copied_slots(loops_.traits);
+  const int pitch = chunk_slots(loops_.traits);
   if (copies_ == nullptr) {
-    copies_ = worker_.allocate<void*>(std::ssize(readers));
+    copies_ = worker_.allocate<std::byte*>(std::ssize(readers));
     for (std::size_t number = 0; number < readers.size(); ++number) {
       copies_[number] =
           worker_.allocate(std::int64_t{max_depth} * pitch, readers[number].bytes).data;
     }
   }
-  const bool is_in_place = readers[0].is_stored() && readers[0].kept.stride() == 1;
   const auto* const top = static_cast<const std::byte*>(block.data);
-  block.secondaries = copies_ + 1;
-  if (!is_in_place) {
-    block.ahead = 0;
-    for (int i = 0; i < depth; ++i) {
-      block.offsets[i] = std::int64_t{i} * pitch;
-    }
+  for (int i = 0; i < depth && top == nullptr; ++i) {
+    block.offsets[i] = std::int64_t{i} * pitch;
   }
   for (; block.slot < sweep.slots(); block.slot += pitch) {
     block.slots = std::min(pitch, sweep.slots() - block.slot);
-    block.data = is_in_place ? top + std::int64_t{block.slot} * readers[0].bytes : copies_[0];
-    for (std::size_t number = is_in_place ? 1 : 0; number < readers.size(); ++number) {
-      copy_block(readers[number], sweep, block, depth, pitch,
-                 static_cast<std::byte*>(copies_[number]));
+    block.data = top != nullptr ? top + std::int64_t{block.slot} * readers[0].bytes : copies_[0];
+    if (top == nullptr) {
+      copy_block(readers[0], sweep, block, depth, pitch, copies_[0]);
+    }
+    for (std::size_t number = 1; number < readers.size(); ++number) {
+      if (is_in_place(readers[number], sweep, block.row, block.row_end)) {
+        secondaries_[number - 1] = place_of(readers[number], sweep, depth, block);
+      } else {
+        copy_block(readers[number], sweep, block, depth, pitch, copies_[number]);
+        secondaries_[number - 1] = {copies_[number], pitch, 0};
+      }
     }
     loop(loops_.reducer, simd_states, block);
   }

@@ -1,6 +1,5 @@
-// Feeds the column loops: a few rows at a time, across many outputs that lie side by side. The
-// secondaries' elements are first copied side by side, and so are a primary's that are not
-// adjacent.
+// Feeds the column loops: a few rows at a time, across many outputs that lie side by side. An
+// operand whose elements do not lie as a loop needs them is first copied.
 #pragma once
 
 #include <truefold/backends/kokkos/host/steps/worker.hpp>
@@ -19,11 +18,15 @@ struct Sweep {
   const void* tile = nullptr;
 
   int slots() const { return abreast * width; }
+  std::int64_t index_of(int row) const { return first + std::int64_t{row} * abreast; }
 };
 
 class ColumnReader {
 public:
-  explicit ColumnReader(Worker& worker) : worker_(worker), loops_(worker.loops) {}
+  explicit ColumnReader(Worker& worker, bool takes_tiles = false);
+
+  /// Otherwise the reducer has only the row loops.
+  bool has_loops() const { return by_depth_[0] != nullptr; }
 
   /// Leaves each slot's state in `states`.
   void fold(const Sweep& sweep, void* states);
@@ -34,14 +37,17 @@ public:
 private:
   void* sweep_down(const Sweep& sweep, void* states);
   int take(Loops::Columns loop, int depth, const Sweep& sweep, int row, int end, void* simd_states);
-  void take_copies(Loops::Columns loop, int depth, const Sweep& sweep, ColumnBlock block,
+  void take_copies(Loops::Columns loop, int depth, const Sweep& sweep, ColumnBlock& block,
                    void* simd_states);
 
   Worker& worker_;
   const Loops& loops_;
+  bool is_spaced_;
+  const Loops::ColumnsByDepth& by_depth_;
+  Strided* secondaries_;
   void* simd_states_ = nullptr;
   /// One for each array, of max_depth rows.
-  void** copies_ = nullptr;
+  std::byte** copies_ = nullptr;
 };
 
 } // namespace truefold::detail::kokkos

@@ -80,7 +80,7 @@ Worker::Worker(const HostJob& own_job, const Loops& own_loops)
 
 Untyped Worker::allocate(std::int64_t count, std::int64_t each) {
   // A type's alignment divides its size.
-  const auto alignment = std::clamp<std::size_t>(each & -each, cache_line_bytes, 1024);
+  const auto alignment = std::clamp<std::size_t>(each & -each, cache_line_bytes, max_alignment);
   const auto bytes = static_cast<std::size_t>(count * each);
   if (std::align(alignment, bytes, free_, room_) != nullptr) {
     auto* const data = static_cast<std::byte*>(free_);
@@ -118,10 +118,7 @@ void* Worker::results_for(std::int64_t first, int count, int columns) {
 
 void Worker::store_results(std::int64_t first, int count, int columns) const {
   if (job.results.adjacent == nullptr || columns > 1) {
-    for (int column = 0, each = count / columns; column < columns; ++column) {
-      job.results.scatter(job.results.typed, first + column, columns, each,
-                          results_[std::int64_t{column} * each]);
-    }
+    job.results.scatter(job.results.typed, first, count, columns, results_.data);
   }
 }
 

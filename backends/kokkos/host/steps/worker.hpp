@@ -12,8 +12,8 @@ namespace truefold::detail::kokkos {
 /// A job's Results.
 struct RawResults {
   const void* typed;
-  /// Moves `count` results to the outputs `first`, `first + step`, and so on.
-  void (*scatter)(const void* typed, std::int64_t first, int step, int count, void* results);
+  /// Moves a table of `columns` rows, whose transpose is the `count` outputs from `first` on.
+  void (*scatter)(const void* typed, std::int64_t first, int count, int columns, void* results);
   /// The outputs themselves, if they are adjacent and of the results' type.
   void* adjacent;
 };
@@ -28,6 +28,9 @@ struct HostJob {
 
   const Shape& shape() const { return inputs[0].shape; }
 };
+
+/// Enough for any state, since those of all but the exact operators are smaller.
+inline constexpr std::size_t max_alignment = 1024;
 
 /// An array of states, results or elements, without their type.
 struct Untyped {

@@ -32,7 +32,7 @@ inline bool has_vector_unit() {
 }
 
 /// GCC vectorises no loop that chooses by a bool from memory, so that is read as a byte.
-template <class T> TRUEFOLD_FUNCTION T element_at(const T* data, int index) {
+template <class T> TRUEFOLD_FUNCTION T element_at(const T* data, std::int64_t index) {
   if constexpr (std::is_same_v<T, bool>) {
     return reinterpret_cast<const unsigned char*>(data)[index] != 0;
   } else {

@@ -73,20 +73,18 @@ template <AnyArray Array> auto default_exec_of() {
 }
 
 template <AnyArray Array> Layout layout_of([[maybe_unused]] const Array& array) {
-  Layout layout;
-  if constexpr (!requires { requires KokkosView<Array> && Array::rank == 0; }) {
-    int rank = 0;
-    if constexpr (KokkosView<Array>) {
-      rank = static_cast<int>(Array::rank);
-    } else {
-      rank = array.rank();
+  if constexpr (!KokkosView<Array>) {
+    return own_layout(array);
+  } else {
+    Layout layout;
+    if constexpr (Array::rank > 0) {
+      for (int axis = 0; axis < static_cast<int>(Array::rank); ++axis) {
+        layout.extents.push_back(static_cast<std::int64_t>(array.extent(axis)));
+        layout.strides.push_back(static_cast<std::int64_t>(array.stride(axis)));
+      }
     }
-    for (int axis = 0; axis < rank; ++axis) {
-      layout.extents.push_back(static_cast<std::int64_t>(array.extent(axis)));
-      layout.strides.push_back(static_cast<std::int64_t>(array.stride(axis)));
-    }
+    return layout;
   }
-  return layout;
 }
 
 template <AnyArray Array> Argument lower(const Array& array) {
