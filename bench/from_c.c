@@ -1,4 +1,4 @@
-/* Times the C interface's shared kernels beside its precompiled sum, on 8192 x 8192 floats. With
+/* Times three common calls of the C interface, and a rare one, on 8192 x 8192 floats. With
  * BACKEND=CUDA, the argument "device" puts them there. */
 #include <truefold/truefold.h>
 #if TRUEFOLD_BACKEND_CUDA
@@ -76,12 +76,13 @@ int main(int argc, char** argv) {
   const truefold_array mask = array_in(memory, flags, TRUEFOLD_BOOL, 2, sizeof(flags));
   const truefold_array out = array_in(memory, results, TRUEFOLD_FLOAT, 1, sizeof(results));
 
-  printf("microseconds %10s %10s %10s\n", "sum", "norm2", "masked sum");
+  printf("microseconds %10s %10s %10s %12s\n", "sum", "norm2", "masked sum", "masked norm2");
   for (int axis = 1; axis >= 0; --axis) {
-    printf("%-12s %10.0f %10.0f %10.0f\n", axis == 1 ? "rows" : "columns",
+    printf("%-12s %10.0f %10.0f %10.0f %12.0f\n", axis == 1 ? "rows" : "columns",
            microseconds(TRUEFOLD_SUM, x, out, axis, NULL),
            microseconds(TRUEFOLD_NORM2, x, out, axis, NULL),
-           microseconds(TRUEFOLD_SUM, x, out, axis, &mask));
+           microseconds(TRUEFOLD_SUM, x, out, axis, &mask),
+           microseconds(TRUEFOLD_NORM2, x, out, axis, &mask));
   }
   return 0;
 }

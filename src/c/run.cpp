@@ -98,14 +98,9 @@ public:
 private:
   cuda::Queue queue() const { return invocation_.stream; }
 
-  /// In the stream's order, since cudaFree would wait for every other stream.
   void* allocate() {
-    void* memory = nullptr;
-    cudaStream_t stream = invocation_.stream.get();
-    cuda::check(cudaMallocAsync(&memory, std::max<std::size_t>(on_host_.size(), 1), stream),
-                invocation_.call, "cudaMallocAsync");
-    on_device_.reset(memory, [stream](void* own) { cudaFreeAsync(own, stream); });
-    return memory;
+    on_device_ = cuda::Workspace(invocation_.call, queue()).allocate_zeros(on_host_.size());
+    return on_device_.get();
   }
   void copy(void* to, const void* from) const {
     cuda::Workspace(invocation_.call, queue()).copy(to, from, on_host_.size());

@@ -66,6 +66,9 @@ template <class Strategy> void* erased(CudaBackend<Strategy>& backend) { return 
 
 /// Calls `use(operation, work)`.
 template <class Use> void with_local_work(const Call& call, const Ranks& all, const Use& use) {
+  if (call.entry.part == nullptr) {
+    reject(call.name, "this operator on these elements is not compiled for calls over ranks");
+  }
   ranks::Operation operation{all.fingerprint};
   operation.parts.push_back(call.entry.part(call.ddof));
   const auto check = [&](ranks::CheckedInput& input) {

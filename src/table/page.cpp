@@ -142,7 +142,11 @@ template <class Op, bool Common> struct Code {
 };
 
 template <class Op, truefold_operator Number> const Entry* entry_of() {
-  constexpr bool has_form = Takes<Op, Value, side, void> || ignores_weights<Op>;
+  constexpr bool has_form =
+      Takes<Op, Value, side, void> || (ignores_weights<Op> && Takes<Op, T, side, void>);
+  static_assert(
+      has_form || form >= Form::weighted || !is_wanted_by_c(Number),
+      "truefold: the list in operators.hpp names elements that the operator does not take");
   if constexpr (has_form && (is_common(Number) || is_wanted_by_c(Number))) {
     using Own = Code<Op, is_common(Number)>;
     using Kinds = std::tuple<Total<T>, Average<T>, Scalar<T>, T, std::int64_t, std::int64_t, bool>;
@@ -151,6 +155,7 @@ template <class Op, truefold_operator Number> const Entry* entry_of() {
             std::is_same_v<typename Own::Result,
                            std::tuple_element_t<std::size_t(facts_of(Number).gives), Kinds>>,
         "truefold: the list in operators.hpp has the wrong kind of result");
+    static_assert(sizeof(typename Own::Result) <= 8, "truefold: call.cpp moves results as words");
     static constexpr Entry entry = [] {
       Entry own{on_device, sizeof(typename Own::Result), Own::run, Own::plan};
       if constexpr (is_wanted_by_c(Number) && TRUEFOLD_C_HAS_MPI) {

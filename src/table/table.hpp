@@ -29,6 +29,7 @@ struct Entry {
   void (*run)(void* backend, const Work& work);
   /// `place` is the HostThreads, or the cuda::Queue.
   std::string (*plan)(const char* call, const void* place, const Work& work);
+  /// Null unless C can make this call over ranks.
   std::unique_ptr<ranks::Part> (*part)(int ddof);
 };
 

@@ -13,6 +13,60 @@ static int is_refused(truefold_status status, const char* cause) {
   return status == TRUEFOLD_INVALID_ARGUMENT && strstr(truefold_error_message(), cause) != NULL;
 }
 
+/* Every operator, with and without a mask, whole and along an axis, against the same call on one
+ * rank that has all the rows. Sums and products of these values are exact in any order. */
+static int count_disagreements(int rank, int ranks, truefold_type type, int is_masked) {
+  enum { own_rows = 5, columns = 3, most = 8 * own_rows * columns };
+  double reals[most];
+  int64_t integers[most];
+  unsigned char flags[most];
+  for (int i = 0; i < most; ++i) {
+    integers[i] = i * 7 % 5 == 0 ? -2 : 1 + i % 2;
+    reals[i] = (double)integers[i];
+    flags[i] = i % 4 != 1;
+  }
+  const char* const values = type == TRUEFOLD_DOUBLE ? (char*)reals : (char*)integers;
+  const int64_t first = (int64_t)rank * own_rows * columns;
+  const int64_t own[] = {own_rows, columns};
+  const int64_t all[] = {(int64_t)ranks * own_rows, columns};
+  const truefold_array x = truefold_host_array(values + 8 * first, type, 2, own, NULL);
+  const truefold_array whole = truefold_host_array(values, type, 2, all, NULL);
+  const truefold_array mask = truefold_host_array(flags + first, TRUEFOLD_BOOL, 2, own, NULL);
+  const truefold_array whole_mask = truefold_host_array(flags, TRUEFOLD_BOOL, 2, all, NULL);
+  const truefold_options options = {.mask = is_masked ? &mask : NULL};
+  const truefold_options whole_options = {.mask = is_masked ? &whole_mask : NULL};
+  const truefold_type results[] = {TRUEFOLD_DOUBLE, TRUEFOLD_INT64, TRUEFOLD_BOOL};
+  const int axes[] = {0, 1};
+  int compared = 0;
+  int wrong = 0;
+  for (int number = TRUEFOLD_SUM; number <= TRUEFOLD_BIT_XOR; ++number) {
+    const truefold_operator op = (truefold_operator)number;
+    for (int form = 0; form < 6; ++form) {
+      const int kept = form / 3;
+      union {
+        double real[columns];
+        int64_t integer[columns];
+      } expected = {{0}}, found = {{0}};
+      truefold_array out = truefold_host_array(&expected, results[form % 3], kept, own + 1, NULL);
+      if (truefold_reduce_axis(op, whole, out, 2 - kept, axes, &whole_options) !=
+          TRUEFOLD_SUCCESS) {
+        continue;
+      }
+      ++compared;
+      out.data = &found;
+      wrong += kept ? truefold_mpi_reduce_axis(MPI_COMM_WORLD, op, x, out, 1, axes, &options, NULL)
+                    : truefold_mpi_reduce_1d(MPI_COMM_WORLD, op, x, out, &options, NULL);
+      for (int i = 0; i < columns; ++i) {
+        const double ratio = out.type == TRUEFOLD_DOUBLE ? found.real[i] / expected.real[i] : 0;
+        wrong +=
+            found.integer[i] != expected.integer[i] && !(ratio > 1 - 1e-13 && ratio < 1 + 1e-13);
+      }
+    }
+  }
+  /* Doubles lack the three operators on bits, and integers the exact mean. */
+  return wrong + (compared != 2 * (type == TRUEFOLD_DOUBLE ? 19 : 21));
+}
+
 int main(int argc, char** argv) {
   const MPI_Comm comm = MPI_COMM_WORLD;
   int rank = 0;
@@ -45,6 +99,12 @@ int main(int argc, char** argv) {
     puts(truefold_error_message());
   }
   CHECK(total == rows * (2 * rows - 1));
+
+  CHECK(ranks <= 8);
+  for (int form = 0; form < 4; ++form) {
+    CHECK(count_disagreements(rank, ranks, form < 2 ? TRUEFOLD_DOUBLE : TRUEFOLD_INT64, form % 2) ==
+          0);
+  }
 
   int64_t place = 0;
   const truefold_array position = truefold_host_array(&place, TRUEFOLD_INT64, 0, NULL, NULL);

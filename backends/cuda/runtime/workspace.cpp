@@ -111,7 +111,10 @@ void* Workspace::partials(std::size_t bytes) {
 }
 
 std::shared_ptr<void> Workspace::allocate_zeros(std::size_t bytes) const {
-  std::shared_ptr<void> memory = allocate(call_, CudaStream(stream_), bytes);
+  // In the stream's order, since cudaFree would wait for every other stream.
+  void* raw = nullptr;
+  check(cudaMallocAsync(&raw, std::max<std::size_t>(bytes, 1), stream_), "cudaMallocAsync");
+  std::shared_ptr<void> memory(raw, [stream = stream_](void* own) { cudaFreeAsync(own, stream); });
   check(cudaMemsetAsync(memory.get(), 0, bytes, stream_), "cudaMemsetAsync");
   return memory;
 }

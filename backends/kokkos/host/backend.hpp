@@ -23,7 +23,11 @@ void reduce(const HostThreads& threads, const HostJob& job,
   if constexpr (is_plain<F> ? HasOptimisticForm<R> : HasOptimisticTwin<R> && !F::calls_user) {
     const HostReducer<OptimisticForm<R>, F, Ts...> optimist{Optimistic<R>::from(reducer.core),
                                                             reducer.formula};
-    if (!run(threads, job, loops_of<Set>(optimist),
+    // Whoever asks for the states expects those of R.
+    constexpr bool has_other_states =
+        !std::is_same_v<typename OptimisticForm<R>::State, typename R::State>;
+    if ((has_other_states && job.states != nullptr) ||
+        !run(threads, job, loops_of<Set>(optimist),
              Optimistic<R>::fails_on_underflow ? Fails::on_underflow_too : Fails::on_overflow)) {
       run(threads, job, loops_of<LoopSet::strided>(reducer));
     }

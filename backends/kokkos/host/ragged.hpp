@@ -62,9 +62,9 @@ template <class RaggedJob> void reduce_ragged(const HostThreads& threads, const 
   const std::int64_t tasks = 1 + form.bounds.work() / task_work;
   const auto pieces = new_array<Piece<typename decltype(form)::State>>(threads.call, tasks);
   const auto counts = new_array<std::int64_t>(threads.call, tasks);
-  run_tasks(HostLauncher<decltype(reducer)>{threads,
-                                            {job.inputs.arrays},
-                                            loops_of<LoopSet::rows>(reducer)},
+  run_tasks(HostLauncher<std::remove_const_t<decltype(reducer)>>{threads,
+                                                                 {job.inputs.arrays},
+                                                                 loops_of<LoopSet::rows>(reducer)},
             form, tasks, pieces.get(), counts.get());
 }
 

@@ -12,7 +12,8 @@ struct Mistaken {
 };
 
 template <class T>
-concept Container = !AnyArray<T> && requires(const T& values) { std::data(values); };
+concept Container =
+    !AnyArray<T> && requires(const T& values) { std::data(values) == &*std::begin(values); };
 
 enum class Mistake : std::uint8_t { none, container, no_executor, scalar_result, operator_first };
 
