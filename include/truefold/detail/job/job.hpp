@@ -59,7 +59,7 @@ template <Side Where, class Value, class F, class T, class... Others> struct Inp
     } else {
       return [&]<std::size_t... I>(std::index_sequence<I...> /*others*/) {
         return Evaluating<F, R, Tuple<Input<Others>...>>{
-            reducer, formula, {{arrays[I + 1].template typed<Others>()}...}};
+            reducer, formula, tuple_of(arrays[I + 1].template typed<Others>()...)};
       }(std::index_sequence_for<Others...>{});
     }
   }

@@ -29,19 +29,20 @@ template <class Task> struct BlankReducer {
   }
 };
 
-/// Calls `visit(its_operator, its_results)` for each Part of an operator whose results are of type
-/// Out. Those of an exact part point into `result`.
+/// Calls `visit(its_operator, no_results, place)` for each Part of an operator whose output holds
+/// Out. The second argument has the type of the part's job. An exact part is rounded to `*place`,
+/// which lies in `result` and may be wider.
 template <class Exec, class Source, class Out, class Op, class Result, class Visit>
 void for_each_part(const Op& op, Result& result, const Visit& visit) {
   using Others = decltype(with_reducer<BlankReducer>(op));
   if constexpr (!is_blank<typename Binding<Exec, Source, Others, Out>::Reducer::State>) {
-    visit(with_reducer<BlankReducer>(op), Results<Out>{});
+    visit(with_reducer<BlankReducer>(op), Results<Out>{}, &result);
   }
   for_each_exact(op, Results<Result>{&result, {}},
                  [&]<class Exact>([[maybe_unused]] const Exact& exact,
                                   [[maybe_unused]] const auto& its_results) {
                    if constexpr (ExactReducer<typename Binding<Exec, Source, Exact>::Reducer>) {
-                     visit(exact, its_results);
+                     visit(exact, Results<ResultOf<Exec, Source, Exact>>{}, its_results.data);
                    }
                  });
 }
@@ -50,14 +51,13 @@ template <class Exec, class Source, class Out, class Op> Operation operation_of(
   Operation operation{operation_fingerprint<ElementOf<Source>>(op)};
   typename Binding<Exec, Source, Op, Out>::Result result{};
   for_each_part<Exec, Source, Out>(
-      op, result, [&]<class Own, class Value>(const Own& own, const Results<Value>& results) {
-        using R = typename Binding<Exec, Source, Own, Value>::Reducer;
-        std::ptrdiff_t offset = 0;
-        if constexpr (ExactReducer<R>) {
-          offset = reinterpret_cast<char*>(results.data) - reinterpret_cast<char*>(&result);
-        }
-        operation.parts.push_back(part_for<typename R::State, Value>(
-            reducer_for<ElementOf<Source>, Side::host, Value>(own), offset));
+      op, result,
+      [&]<class Own, class Into, class Value>(const Own& own, const Results<Into>& /*none*/,
+                                              Value* place) {
+        using State = typename Binding<Exec, Source, Own, Into>::Reducer::State;
+        operation.parts.push_back(part_for<State, Value>(
+            reducer_for<ElementOf<Source>, Side::host, Into>(own),
+            reinterpret_cast<char*>(place) - reinterpret_cast<char*>(&result)));
       });
   return operation;
 }
@@ -77,9 +77,10 @@ auto with_local_work(const char* call, const Exec& exec, const Source& source, c
                           void* states) {
     typename Binding<Exec, Source, Op, Out>::Result unused{};
     for_each_part<Exec, Source, Out>(
-        op, unused, [&]<class Value>(const auto& own, const Results<Value>& /*results*/) {
+        op, unused,
+        [&]<class Into>(const auto& own, const Results<Into>& /*none*/, void* /*place*/) {
           if (wanted-- == 0) {
-            reduce_to_states<Whole, Value>(call, exec, source, windows, traversal, own, states);
+            reduce_to_states<Whole, Into>(call, exec, source, windows, traversal, own, states);
           }
         });
   };
