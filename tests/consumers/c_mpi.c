@@ -54,8 +54,9 @@ static int count_disagreements(int rank, int ranks, truefold_type type, int is_m
       }
       ++compared;
       out.data = &found;
-      wrong += kept ? truefold_mpi_reduce_axis(MPI_COMM_WORLD, op, x, out, 1, axes, &options, NULL)
-                    : truefold_mpi_reduce_1d(MPI_COMM_WORLD, op, x, out, &options, NULL);
+      wrong += TRUEFOLD_SUCCESS !=
+               (kept ? truefold_mpi_reduce_axis(MPI_COMM_WORLD, op, x, out, 1, axes, &options, NULL)
+                     : truefold_mpi_reduce_1d(MPI_COMM_WORLD, op, x, out, &options, NULL));
       for (int i = 0; i < columns; ++i) {
         const double ratio = out.type == TRUEFOLD_DOUBLE ? found.real[i] / expected.real[i] : 0;
         wrong +=

@@ -65,7 +65,8 @@ template <bool OnGpu> bool add() {
 }
 
 constexpr bool has_gpu = TRUEFOLD_BACKEND_CUDA != 0;
-const bool added = add<false>() && add<has_gpu>();
+const bool added = add<false>();
+[[maybe_unused]] const bool added_on_gpu = has_gpu && add<has_gpu>();
 
 } // namespace
 
@@ -74,8 +75,9 @@ std::string plan_of(Memory memory, const Problem& problem, const void* input) {
     return "";
   }
   tf::Argument array = argument_of(input, problem.type, problem.input);
-  return table::plan(memory == Memory::gpu ? call_of<has_gpu>(problem, array)
-                                           : call_of<false>(problem, array));
+  const auto make_call =
+      std::array{call_of<false>, call_of<has_gpu>}[memory == Memory::gpu ? 1 : 0];
+  return table::plan(make_call(problem, array));
 }
 
 } // namespace support

@@ -24,7 +24,8 @@ struct FlatKernel {
       return {};
     }
     const int state_bytes = p.traits.state_bytes;
-    const std::int64_t batches = divide_up(p.shape.length(), p.work.pack_width * p.work.pack_loads);
+    const std::int64_t batches =
+        divide_up(p.shape.length(), std::int64_t{p.work.pack_width} * p.work.pack_loads);
     Plan plan{.lanes = batches <= block_threads ? block_threads : max_block_threads,
               .blocks = 1,
               .shared_bytes = max_block_warps * state_bytes};

@@ -53,8 +53,7 @@ private:
       return reader_.take(state, output, 1, begin, end);
     }
     if (levels_.data == nullptr) {
-      levels_ = worker_.allocate_states(
-          1 + std::bit_width(static_cast<std::uint64_t>(worker_.job.shape().length() / leaf_)));
+      levels_ = worker_.allocate_states(2 + highest_set_bit(worker_.job.shape().length() / leaf_));
     }
     const auto level = [&](int number) { return number == 0 ? state : levels_[number - 1]; };
     int top = -1;

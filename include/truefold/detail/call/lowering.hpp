@@ -99,7 +99,7 @@ Traversal traversal_of(const Argument& input, AxisSet axes) {
 template <bool Whole, class Exec, class Source, class Op, class Out>
 auto job_of(const Source& source, std::span<const Argument> operands, const Traversal& traversal,
             const Op& op, const Results<Out>& results) {
-  static_assert(sizeof(Binding<Exec, Source, Op, Out>) > 0);
+  [[maybe_unused]] const Binding<Exec, Source, Op, Out> checks{};
   return dense_job<Whole, InputsOf<Exec, Source>>(formula_of<side_of<Exec>, Source, 0>(source),
                                                   operands, traversal, op, results);
 }

@@ -59,7 +59,7 @@ template <class Exec, class Source, class Bounds> struct RaggedCall {
   template <class Backend, class Op, class Out>
   void run(Backend&& backend, const Op& op, const Out& out) const {
     using In = InputsOf<Exec, Source>;
-    static_assert(sizeof(Binding<Exec, Source, Op, ElementOfOutput<Out>>) > 0);
+    [[maybe_unused]] const Binding<Exec, Source, Op, ElementOfOutput<Out>> checks{};
     const Traversal forwards(operands[0].layout, AxisSet::all(1), true);
     backend.run(Job<In, Op, ElementOfOutput<Out>, CutAt<Bounds>>{
         In::of(formula_of<side_of<Exec>, Source, 0>(values), operands, forwards),

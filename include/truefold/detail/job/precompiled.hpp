@@ -17,6 +17,7 @@ namespace truefold::detail {
 
 template <class Op, class T> using PlainReducer = PositionedIfNeeded<ReducerFor<Op, T>>;
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are types.
 #define TRUEFOLD_DETAIL_OR_IS(Op, U)                                                               \
   || (std::is_same_v<R, PlainReducer<Op, U>> && std::is_same_v<T, U>)
 template <class R, class T>
