@@ -17,9 +17,10 @@ namespace truefold::detail {
 
 template <class Op, class T> using PlainReducer = PositionedIfNeeded<ReducerFor<Op, T>>;
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are types.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #define TRUEFOLD_DETAIL_OR_IS(Op, U)                                                               \
   || (std::is_same_v<R, PlainReducer<Op, U>> && std::is_same_v<T, U>)
+// NOLINTEND(bugprone-macro-parentheses)
 template <class R, class T>
 inline constexpr bool is_precompiled = false TRUEFOLD_DETAIL_FOR_PRECOMPILED(TRUEFOLD_DETAIL_OR_IS);
 
