@@ -28,8 +28,10 @@ add_library(truefold_bench_main OBJECT comparison.cpp main.cpp options.cpp repor
 target_compile_definitions(truefold_bench_main PRIVATE BENCH_HAS_GPU=$<STREQUAL:${TRUEFOLD_BACKEND},CUDA>)
 target_link_libraries(truefold_bench_main PUBLIC truefold_bench_io truefold_timing PRIVATE CLI11::CLI11)
 truefold_own_flags(truefold_bench_main)
-# CLI11 is slow to optimise, and nothing here is timed.
+# These are slow to optimise, and nothing in them is timed.
 set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(cases.cpp main.cpp npy_header.cpp random_cases.cpp report.cpp shape_list.cpp
+  PROPERTIES COMPILE_OPTIONS -Og)
 
 add_executable(truefold_bench)
 target_link_libraries(truefold_bench PRIVATE truefold_bench_main truefold_engines)

@@ -127,7 +127,7 @@ std::string describe_result(const support::Problem& problem, const support::Buff
   if (!problem.output.extents.empty()) {
     text += " " + support::to_text(problem.output.extents);
   }
-  text += ":";
+  text += ':';
   for (std::int64_t position = 0; position < count; ++position) {
     if (position == shown_at_each_end && count > 4 * shown_at_each_end) {
       text += " ...";
