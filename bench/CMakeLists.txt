@@ -9,6 +9,12 @@ file(READ shapes.csv shapes)
 file(CONFIGURE OUTPUT shapes.inc CONTENT "R\"(${shapes})\"\n")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS shapes.csv)
 
+if(TRUEFOLD_WITH_C)
+  add_executable(from_c from_c.c)
+  target_link_libraries(from_c PRIVATE truefold::c)
+  truefold_own_flags(from_c)
+endif()
+
 find_package(CLI11 2.1 QUIET)
 if(NOT CLI11_FOUND)
   message(STATUS "truefold: no CLI11 2.1 or later found, so no benchmark. bench/run provides one.")
@@ -38,9 +44,3 @@ target_link_libraries(truefold_bench PRIVATE truefold_bench_main truefold_engine
 # For bench/run's default table, which need not wait for the other types to compile.
 add_executable(truefold_bench_f32 EXCLUDE_FROM_ALL)
 target_link_libraries(truefold_bench_f32 PRIVATE truefold_bench_main truefold_f32_engines)
-
-if(TRUEFOLD_WITH_C)
-  add_executable(from_c from_c.c)
-  target_link_libraries(from_c PRIVATE truefold::c)
-  truefold_own_flags(from_c)
-endif()

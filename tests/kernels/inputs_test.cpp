@@ -10,7 +10,7 @@ namespace {
 constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
 
 /// Layouts of a second array: the input's, the other order, and broadcasts of several kinds.
-std::vector<Layout> companions_of(const Layout& input) {
+std::vector<Layout> secondaries_of(const Layout& input) {
   std::vector<Layout> layouts{input, column_major(input.extents), Layout{}};
   if (!input.extents.empty()) {
     layouts.push_back(row_major({input.extents.begin() + 1, input.extents.end()}));
@@ -30,7 +30,7 @@ template <class Check> void for_each_pairing(std::uint64_t seed, const Check& ch
     shapes.push_back(make_problem(Type::f32, Op::sum, row_major({19, 11, 301}), {axis}));
   }
   for (const Problem& shape : shapes) {
-    for (const Layout& layout : companions_of(shape.input)) {
+    for (const Layout& layout : secondaries_of(shape.input)) {
       INFO(to_text(shape) << " with " << to_text(layout.extents) << " by "
                           << to_text(layout.strides));
       check(shape, layout, ++round % 3 == 0 ? 1 : 0);
