@@ -50,7 +50,7 @@ int main(int argc, char** argv) {
 
   if (strcmp(argv[1], "exit") == 0) {
 #pragma omp parallel
-#pragma omp master
+#pragma omp masked
     {
       puts("passed");
       exit(0);

@@ -38,9 +38,9 @@ contains
     end do
     call check(all(near(totals, 800004.0_real64)), 'in a loop')
     !$omp parallel
-    !$omp master
+    !$omp masked
     call check(near(tf_sum(ones), 400002.0_real64), 'on the master')
-    !$omp end master
+    !$omp end masked
     !$omp end parallel
   end subroutine
 

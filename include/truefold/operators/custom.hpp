@@ -125,14 +125,18 @@ template <Numeric To, Numeric From> constexpr bool keeps_values() {
   }
 }
 
-template <class State, class Join, bool Commutative, class T, Side Where, class Out>
-  requires std::is_same_v<T, Plain<T>>
-auto make_reducer(const Fold<State, Join, Commutative>& fold, Context<T, Where, Out> context) {
+template <class State, class T> constexpr void check_identity() {
   if constexpr (Numeric<State> && Numeric<T>) {
     static_assert(keeps_values<State, T>(),
                   "truefold: the identity's type would narrow the elements, or change their sign: "
                   "write one such as 0.0, std::int64_t{0} or std::uint64_t{0}");
   }
+}
+
+template <class State, class Join, bool Commutative, class T, Side Where, class Out>
+  requires std::is_same_v<T, Plain<T>>
+auto make_reducer(const Fold<State, Join, Commutative>& fold, Context<T, Where, Out> context) {
+  check_identity<State, T>();
   return make_reducer(
       FoldOperator<State, Sited<Where, Join>, Commutative>{{fold.initial, {fold.join}}}, context);
 }

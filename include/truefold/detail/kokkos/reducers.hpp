@@ -78,15 +78,18 @@ template <class Op>
   requires requires { Op::value_type::min_val; }
 struct Compared<Op> : std::type_identity<decltype(Op::value_type::min_val)> {};
 
-template <ReducerOfKokkos Op, class T, Side Where, class Out>
-  requires std::is_same_v<T, Plain<T>>
-auto make_reducer(const Op& op, Context<T, Where, Out> context) {
-  using Key = typename Compared<Op>::type;
+template <class Key, class T> constexpr void check_key() {
   if constexpr (Integer<Key> && Integer<T>) {
     static_assert(std::is_signed_v<Key> == std::is_signed_v<T> || holds_integers<Key, T>,
                   "truefold: the reducer's type would change the sign of some elements: give it "
                   "the elements' own type");
   }
+}
+
+template <ReducerOfKokkos Op, class T, Side Where, class Out>
+  requires std::is_same_v<T, Plain<T>>
+auto make_reducer(const Op& op, Context<T, Where, Out> context) {
+  check_key<typename Compared<Op>::type, T>();
   return make_reducer(KokkosOperator<Op>{op}, context);
 }
 

@@ -31,6 +31,22 @@ struct ToPlain {
   }
 };
 
+// A call binds its operator more than once. So each check stands in a function that depends on
+// neither the side nor the output, and fails only once.
+template <class Op, class T> constexpr void explain_refusal() {
+  if constexpr (is_weighted<T>) {
+    static_assert(never<Op>, "truefold: this operator has no weighted form");
+  } else if constexpr (std::is_invocable_v<const Op&, const T&, const T&>) {
+    static_assert(never<Op>, "truefold: a function of two elements is not an operator: write "
+                             "Sum{}, or fold(identity, function)");
+  } else if constexpr (requires { &Op::operator(); }) {
+    static_assert(never<Op>, "truefold: a loop's body is not an operator: write "
+                             "reduce_1d(generated(function_of_i, n), Sum{})");
+  } else {
+    static_assert(never<Op>, "truefold: this is not an operator on the input's element type");
+  }
+}
+
 /// Takes the place of a reducer that cannot be made, so that one error says all.
 template <class Out> struct NoReducer {
   using State = int;
@@ -49,17 +65,7 @@ template <class T, Side Where, class Out, class Op> auto direct_reducer(const Op
   } else if constexpr (is_factors<T> || (is_weighted<T> && ignores_weights<Op>)) {
     return mapped<ToPlain>(direct_reducer<Plain<T>, Where, Out>(op));
   } else {
-    if constexpr (is_weighted<T>) {
-      static_assert(never<Op>, "truefold: this operator has no weighted form");
-    } else if constexpr (std::is_invocable_v<const Op&, const T&, const T&>) {
-      static_assert(never<Op>, "truefold: a function of two elements is not an operator: write "
-                               "Sum{}, or fold(identity, function)");
-    } else if constexpr (requires { &Op::operator(); }) {
-      static_assert(never<Op>, "truefold: a loop's body is not an operator: write "
-                               "reduce_1d(generated(function_of_i, n), Sum{})");
-    } else {
-      static_assert(never<Op>, "truefold: this is not an operator on the input's element type");
-    }
+    explain_refusal<Op, T>();
     return NoReducer<Out>{};
   }
 }
