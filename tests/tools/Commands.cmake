@@ -33,6 +33,7 @@ add_command_test(layers "Every include goes down the layers")
 
 add_library(misuse OBJECT EXCLUDE_FROM_ALL interfaces/misuse.cpp)
 target_link_libraries(misuse PRIVATE truefold::truefold)
+target_compile_options(misuse PRIVATE $<$<CXX_COMPILER_ID:Clang,AppleClang,IntelLLVM>:-ferror-limit=0>)
 set_target_properties(misuse PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_command_test(misuse "Each misuse gives one error, which names the cause")
 set_tests_properties("Each misuse gives one error, which names the cause" PROPERTIES RESOURCE_LOCK build_tree)
