@@ -13,13 +13,16 @@ inline constexpr int trapped = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW;
 /// On this thread and on OpenMP's.
 inline void set_traps([[maybe_unused]] bool on) {
 #ifdef __GLIBC__
-#ifdef _OPENMP
-#pragma omp parallel
-#endif
-  {
+  const auto set = [on] {
     std::feclearexcept(FE_ALL_EXCEPT);
     on ? feenableexcept(trapped) : fedisableexcept(trapped);
-  }
+  };
+  // At a region's end, LLVM's OpenMP gives this thread the traps that it had before.
+  set();
+#ifdef _OPENMP
+#pragma omp parallel
+  set();
+#endif
 #endif
 }
 
