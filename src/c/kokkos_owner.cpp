@@ -40,6 +40,15 @@ int device_to_start_on([[maybe_unused]] const char* call, [[maybe_unused]] CudaS
   return device;
 }
 
+/// Kokkos 5 ends its host instance with the last copy, and aborts if that is inside a region. So an
+/// exit from there keeps one copy for ever.
+void end_at_exit() {
+  end_own_kokkos();
+  if (Kokkos::is_initialized()) {
+    [[maybe_unused]] static const KokkosHost* const volatile kept = new KokkosHost;
+  }
+}
+
 /// Kokkos counts the threads of one team, and fails if its next team is smaller.
 void start_with_a_full_team(int device) {
 #ifdef KOKKOS_ENABLE_OPENMP
@@ -69,7 +78,7 @@ bool start_kokkos(const char* call, CudaStream stream) {
     }
     start_with_a_full_team(device_to_start_on(call, stream));
     owner = std::this_thread::get_id();
-    std::atexit(end_own_kokkos);
+    std::atexit(end_at_exit);
   }
   has_seen_kokkos = true;
   return true;
