@@ -6,7 +6,7 @@ make_unstable_root() {
   local system=$1 mirror library
   [[ ! -e $system/complete ]] || return 0
   ((EUID == 0)) && mirror=$(debian_mirror) || return 1
-  have debootstrap || install_packages debootstrap || return 1
+  have debootstrap || return 1
   rm -rf "$system"
   logged "$deps/unstable.log" debootstrap --variant=minbase unstable "$system" "$mirror" &&
     logged "$deps/unstable.log" chroot "$system" env DEBIAN_FRONTEND=noninteractive \

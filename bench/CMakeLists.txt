@@ -9,6 +9,11 @@ file(READ shapes.csv shapes)
 file(CONFIGURE OUTPUT shapes.inc CONTENT "R\"(${shapes})\"\n")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS shapes.csv)
 
+# The tests need no more than that.
+if(NOT TRUEFOLD_BUILD_BENCH)
+  return()
+endif()
+
 if(TRUEFOLD_WITH_C)
   add_executable(from_c from_c.c)
   target_link_libraries(from_c PRIVATE truefold::c)

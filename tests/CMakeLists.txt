@@ -4,6 +4,8 @@ include(Catch)
 # its table keep the build's flags.
 set(TRUEFOLD_TEST_FLAGS -O1 CACHE STRING "More compiler flags for the main test programs' own files")
 set(test_flags "$<$<COMPILE_LANGUAGE:CXX>:${TRUEFOLD_TEST_FLAGS}>")
+set(TRUEFOLD_TEST_FILES . CACHE STRING
+  "A regular expression for the files of the main test program, or 'device' for those that use a GPU")
 
 function(add_skipped_test title lack)
   add_test(NAME "${title}" COMMAND sh -c "echo 'skipped: this build has ${lack}'; exit 4")
@@ -34,12 +36,15 @@ endif()
 # A file's includes tell whether it makes calls on a GPU, makes any calls, or needs no Kokkos.
 foreach(test IN LISTS tests)
   file(STRINGS ${test} includes REGEX "^#include")
+  set(kind plain)
   if(includes MATCHES "places\\.hpp" AND NOT test MATCHES "/(stack|traps)_test" OR test MATCHES "\\.cu$")
-    list(APPEND device_tests ${test})
+    set(kind device)
   elseif(includes MATCHES "places\\.hpp|views\\.hpp|fields\\.hpp|truefold\\.hpp|truefold_calls\\.hpp")
-    list(APPEND kokkos_tests ${test})
-  else()
-    list(APPEND plain_tests ${test})
+    set(kind kokkos)
+  endif()
+  # The plain ones cost little to build.
+  if(test MATCHES "${TRUEFOLD_TEST_FILES}" OR kind MATCHES "^(plain|${TRUEFOLD_TEST_FILES})$")
+    list(APPEND ${kind}_tests ${test})
   endif()
 endforeach()
 

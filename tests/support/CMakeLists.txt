@@ -7,6 +7,8 @@ add_library(truefold_support STATIC
 target_include_directories(truefold_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(truefold_support PUBLIC Threads::Threads)
 truefold_own_flags(truefold_support)
+# Most of a test's time goes to its input and its expected values, in any kind of build.
+target_compile_options(truefold_support PRIVATE -O2)
 if(TRUEFOLD_BACKEND STREQUAL "CUDA")
   target_sources(truefold_support PRIVATE gpu_cuda.cpp)
   target_link_libraries(truefold_support PUBLIC CUDA::cudart)
