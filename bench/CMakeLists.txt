@@ -1,6 +1,6 @@
 find_package(Iconv REQUIRED)
 add_library(truefold_bench_io STATIC
-  cases.cpp csv.cpp npy.cpp npy_header.cpp output_file.cpp random_cases.cpp shape_list.cpp)
+  cases.cpp csv.cpp npy.cpp npy_header.cpp output_file.cpp random_cases.cpp shape_list.cpp workloads.cpp)
 target_include_directories(truefold_bench_io PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(truefold_bench_io PUBLIC truefold_support PRIVATE Iconv::Iconv)
 truefold_own_flags(truefold_bench_io)
@@ -41,11 +41,12 @@ target_link_libraries(truefold_bench_main PUBLIC truefold_bench_io truefold_timi
 truefold_own_flags(truefold_bench_main)
 # These are slow to optimise, and nothing in them is timed.
 set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -O0)
-set_source_files_properties(cases.cpp main.cpp npy_header.cpp random_cases.cpp report.cpp shape_list.cpp
+set_source_files_properties(cases.cpp main.cpp npy_header.cpp random_cases.cpp report.cpp shape_list.cpp workloads.cpp
   PROPERTIES COMPILE_OPTIONS -Og)
 
 add_executable(truefold_bench)
-target_link_libraries(truefold_bench PRIVATE truefold_bench_main truefold_engines)
+target_link_libraries(truefold_bench PRIVATE truefold_bench_main truefold_engines
+  truefold_workloads_f32 truefold_workloads_f64)
 # For bench/run's default table, which need not wait for the other types to compile.
 add_executable(truefold_bench_f32 EXCLUDE_FROM_ALL)
-target_link_libraries(truefold_bench_f32 PRIVATE truefold_bench_main truefold_f32_engines)
+target_link_libraries(truefold_bench_f32 PRIVATE truefold_bench_main truefold_f32_engines truefold_workloads_f32)

@@ -27,6 +27,14 @@ Case typical(const std::string& family, const Integers& extents, bool with_strat
 
 } // namespace
 
+std::string joined(const support::Integers& values, char separator) {
+  std::string text;
+  for (const std::int64_t value : values) {
+    text += (text.empty() ? "" : std::string(1, separator)) + std::to_string(value);
+  }
+  return text;
+}
+
 std::int64_t Case::bytes_touched(std::int64_t element_bytes) const {
   if (layout.size() == layout.last_offset() + 1) {
     return layout.size() * element_bytes;

@@ -24,6 +24,9 @@ struct Case {
   support::DenseForm form() const;
 };
 
+/// Such as "3x4".
+std::string joined(const support::Integers& values, char separator);
+
 /// A row-major (outer, length, inner), reduced along `length`. It is in the summary if it is large:
 /// not flat, and of over 2^25 elements.
 Case dense_case(const std::string& family, const support::Integers& extents);

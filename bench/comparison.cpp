@@ -199,4 +199,25 @@ Comparison compare(const CompositeCase& composite, const Contest& contest) {
       composite.input(), contest);
 }
 
+Comparison compare(const NamedWorkload& named, const Contest& contest) {
+  const Workload& workload = named.workload;
+  const WorkloadCase filled(workload);
+  const auto prepare = [&](const Engine& engine) {
+    const auto maker = engine.workloads.find(workload.type);
+    return maker != engine.workloads.end() ? maker->second(workload) : Call();
+  };
+  return run_trial(
+      {.elements = workload.arrays[0].layout.size(),
+       .span = filled.input().bytes(),
+       .input_bytes = named.bytes_touched(),
+       .output_bytes = workload.output_bytes(),
+       .to_host = false,
+       .obstacle = [&](const Engine& engine) { return prepare(engine) ? "" : "has no such call"; },
+       .prepare = prepare,
+       .mismatch = [&](void* output,
+                       Accuracy accuracy) { return filled.first_mismatch(output, accuracy); },
+       .plan = [](const void* /*data*/) { return ""; }},
+      filled.input(), {contest.memory, contest.implementations, true});
+}
+
 } // namespace bench

@@ -1,7 +1,7 @@
 // Runs one problem on every engine: checks each result, and times each call.
 #pragma once
 
-#include "cases.hpp"
+#include "workloads.hpp"
 
 #include <support/engine.hpp>
 
@@ -42,5 +42,6 @@ void check_implementation(support::Memory memory, const std::string& name);
 Comparison compare(const Case& shape, const support::Problem& problem, const support::Buffer& input,
                    const Contest& contest);
 Comparison compare(const support::CompositeCase& composite, const Contest& contest);
+Comparison compare(const NamedWorkload& named, const Contest& contest);
 
 } // namespace bench

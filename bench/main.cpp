@@ -134,6 +134,26 @@ void run_composites(const Options& options, Memory memory, Report& report) {
   }
 }
 
+void run_workloads(const Options& options, Memory memory, Report& report) {
+  for (const Type type : types_of(options)) {
+    std::vector<NamedWorkload> all =
+        options.expressions > 0
+            ? random_workloads(type, memory, options.expressions, options.seed.value_or(1))
+            : model_workloads(type, memory);
+    std::erase_if(all, [&](const NamedWorkload& named) {
+      return options.has_only_workloads() ? named.name.find(options.model_name) == std::string::npos
+                                          : !named.is_typical;
+    });
+    if (all.empty()) {
+      throw std::invalid_argument("no workload's name holds '" + options.model_name + "'");
+    }
+    for (const NamedWorkload& named : all) {
+      report.add(named, compare(named, {memory, options.implementations, false}));
+      report.print_latest(std::cerr);
+    }
+  }
+}
+
 Integers checked_axes(const Integers& given, const Integers& extents) {
   const std::int64_t rank = std::ssize(extents);
   Integers axes;
@@ -216,12 +236,18 @@ int run(const Options& options) {
   std::function<void(std::ostream&)> content = [&](std::ostream& stream) {
     report.write_csv(stream);
   };
-  if (options.input.empty()) {
+  if (options.has_only_workloads()) {
+    run_workloads(options, memory, report);
+  } else if (options.input.empty()) {
     if (!options.operations.empty() || !options.names_operations()) {
       run_cases(options, cases, memory, report);
     }
     if (!options.has_own_shapes()) {
       run_composites(options, memory, report);
+    }
+    if (!options.has_own_shapes() && !options.names_operations() && options.csv.empty() &&
+        options.types.empty()) {
+      run_workloads(options, memory, report);
     }
   } else {
     content = [result = run_input(options, memory, report)](std::ostream& stream) {

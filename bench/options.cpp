@@ -47,6 +47,14 @@ void add_operation(Options& options, const std::string& name) {
 }
 
 void check_combination(const Options& options) {
+  if (options.seed && options.random == 0 && options.expressions == 0) {
+    throw std::invalid_argument("--seed requires --random or --expressions");
+  }
+  for (const support::Type type : options.types) {
+    if (options.has_only_workloads() && type != support::Type::f32 && type != support::Type::f64) {
+      throw std::invalid_argument("--models and --expressions take f32 and f64");
+    }
+  }
   if (options.has_own_shapes() && !options.composites.empty()) {
     throw std::invalid_argument(
         "--shapes and --random do not go with an --op that has its own shape");
@@ -104,7 +112,7 @@ std::optional<Options> parse_options(int count, const char* const* arguments) {
   const auto add_list = [&](const char* name, auto& values, const char* help) {
     return add(name, "LIST", values, help)->delimiter(',')->allow_extra_args(false)->take_all();
   };
-  add_list("--op", operations, "The operators, of those below");
+  auto* const op = add_list("--op", operations, "The operators, of those below");
   auto* const type = add_list("--type", types, "The element types, of those below");
   add_list("--impl", options.implementations,
            "truefold, cub, kokkos, or another name from the table");
@@ -117,11 +125,20 @@ std::optional<Options> parse_options(int count, const char* const* arguments) {
       add("--random", "N", options.random, "N shapes of 2^24 to 2^27 elements, in all layouts")
           ->check(CLI::Range(1, 100000))
           ->excludes(shapes);
-  add("--seed", "S", options.seed, "Of the random shapes")
-      ->check(CLI::NonNegativeNumber.description(""))
-      ->needs(random);
+  auto* const models =
+      app.add_option("--models", options.model_name,
+                     "The workloads of models, or those whose names hold this text")
+          ->type_name("[NAME]")
+          ->expected(0, 1)
+          ->excludes(op, shapes, random);
+  auto* const expressions =
+      add("--expressions", "N", options.expressions, "N random masked, weighted or computed inputs")
+          ->check(CLI::Range(1, 100000))
+          ->excludes(op, shapes, random, models);
+  add("--seed", "S", options.seed, "Of the random shapes or expressions")
+      ->check(CLI::NonNegativeNumber.description(""));
   auto* const input = add("--input", "FILE.npy", options.input, "Your own array")
-                          ->excludes(csv, type, shapes, random);
+                          ->excludes(csv, type, shapes, random, models, expressions);
   add_list("--axis", options.axes, "The axes to reduce, or all. Negative ones count from the end")
       ->needs(input);
   add("--output", "FILE.npy", options.output, "Save truefold's result")->needs(input);
@@ -131,6 +148,7 @@ std::optional<Options> parse_options(int count, const char* const* arguments) {
     std::cout << app.help();
     return {};
   }
+  options.models = models->count() > 0;
   for (const std::string& name : operations) {
     add_operation(options, name);
   }

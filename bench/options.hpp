@@ -29,8 +29,11 @@ struct Operation {
 
 /// What was not given is empty.
 struct Options {
-
   std::string csv;
+  bool models = false;
+  /// Unless it is empty, only the models whose names hold it.
+  std::string model_name;
+  int expressions = 0;
   std::string shapes;
   int random = 0;
   std::optional<std::uint64_t> seed;
@@ -46,6 +49,7 @@ struct Options {
     return types.empty() || std::ranges::count(types, type) > 0;
   }
   bool has_own_shapes() const { return !shapes.empty() || random > 0; }
+  bool has_only_workloads() const { return models || expressions > 0; }
   bool names_operations() const { return !operations.empty() || !composites.empty(); }
 };
 

@@ -10,7 +10,7 @@
 namespace bench {
 
 std::string Report::Entry::title() const {
-  return operation + " " + type + " " + shape.family + " " +
+  return operation + " " + type + " " + (workload.empty() ? shape.family : workload) + " " +
          support::to_text(shape.layout.extents) + " over " + support::to_text(shape.axes);
 }
 
@@ -29,6 +29,14 @@ void Report::add(const Cutting& cutting, const support::Composite& form,
                    {1}};
   entries_.push_back(
       {shape, name_of(form.type), name_of(form.kind), comparison.bytes, comparison.measurements});
+  save_(*this);
+}
+
+void Report::add(const NamedWorkload& named, const Comparison& comparison) {
+  const support::Workload& workload = named.workload;
+  entries_.push_back({named.as_case(), name_of(workload.type), name_of(workload.recipe),
+                      comparison.bytes, comparison.measurements,
+                      named.name + (workload.is_left ? " left" : " right")});
   save_(*this);
 }
 
@@ -68,7 +76,8 @@ void Report::print_summary(std::ostream& stream) const {
   for (const Entry& entry : entries_) {
     for (const Measurement& row : entry.measurements) {
       if (entry.shape.in_summary && row.obstacle.empty()) {
-        fractions[entry.operation + " " + entry.type + " " + row.implementation].push_back(
+        const std::string group = entry.workload.empty() ? entry.operation : "expressions";
+        fractions[group + " " + entry.type + " " + row.implementation].push_back(
             row.floor_fraction);
       }
     }

@@ -20,6 +20,8 @@ public:
   /// Its shape is given as (segments, their mean length, 1).
   void add(const Cutting& cutting, const support::Composite& form, const Comparison& comparison);
 
+  void add(const NamedWorkload& named, const Comparison& comparison);
+
   /// The entry added last, on one line.
   void print_latest(std::ostream& stream) const;
   void print_table(std::ostream& stream) const;
@@ -36,6 +38,8 @@ private:
     std::string operation;
     std::int64_t bytes;
     std::vector<Measurement> measurements;
+    /// A workload's name. Those are summed up together, whatever their operations.
+    std::string workload;
 
     std::string title() const;
   };

@@ -28,7 +28,7 @@ add_library(truefold
   mpi/attempt.cpp mpi/axis.cpp mpi/flat.cpp mpi/local_block.cpp
   ../backends/cuda/dense/planner.cpp ../backends/cuda/plan/plan.cpp
   ${host}/run.cpp ${host}/steps/column_reader.cpp ${host}/steps/row_reader.cpp
-  ${host}/steps/transpose.cpp ${host}/steps/worker.cpp
+  ${host}/steps/copy.cpp ${host}/steps/gather.cpp ${host}/steps/worker.cpp
   ${with_kokkos} ${precompiled} $<TARGET_OBJECTS:truefold_exact_runs>)
 truefold_library(truefold truefold)
 target_compile_features(truefold PUBLIC cxx_std_20)

@@ -3,7 +3,8 @@
 
 find_package(Threads REQUIRED)
 add_library(truefold_support STATIC
-  composite.cpp engine.cpp generators.cpp memory.cpp problem.cpp reference.cpp true_sum.cpp types.cpp)
+  composite.cpp engine.cpp generators.cpp memory.cpp problem.cpp reference.cpp true_sum.cpp types.cpp
+  workload.cpp)
 target_include_directories(truefold_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(truefold_support PUBLIC Threads::Threads)
 truefold_own_flags(truefold_support)
@@ -64,6 +65,17 @@ foreach(type IN LISTS all_types)
   if(sources)
     add_engine_objects(truefold_peers_${type} ${sources})
   endif()
+endforeach()
+
+# Only the benchmark links these.
+foreach(type f32 f64)
+  truefold_instances(calls workload_calls.cpp SUPPORT_TYPE ${type})
+  truefold_instances(loops workload_loops.cpp SUPPORT_TYPE ${type})
+  truefold_kokkos_sources(${calls} ${loops})
+  if(TRUEFOLD_BACKEND STREQUAL "CUDA")
+    truefold_device_sources(${calls})
+  endif()
+  add_engine_objects(truefold_workloads_${type} ${calls} ${loops})
 endforeach()
 
 # add_engines(<target> <type>...): a program that links the target has every engine for these types.

@@ -13,6 +13,7 @@ std::list<Engine>& registry() {
 
 std::vector<const Engine*> in_order(Memory memory) {
   constexpr std::array order{"truefold",
+                             "from_c",
                              "cub",
                              "kokkos",
                              "fallback",

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "composite.hpp"
+#include "workload.hpp"
 
 #include <functional>
 #include <map>
@@ -22,6 +23,8 @@ struct Engine {
   std::map<std::pair<Type, Op>, Call (*)(const Problem&)> makers;
   /// It may be null, or give an empty call for a kind that the engine lacks.
   Call (*composite)(const Composite&) = nullptr;
+  /// Each may give an empty call too.
+  std::map<Type, Call (*)(const Workload&)> workloads;
 
   /// Why it cannot run the problem; empty if it can.
   std::string obstacle(const Problem& problem) const;

@@ -1,6 +1,7 @@
 // The Kokkos backend on a CPU. call/backends.hpp says what a backend has.
 #pragma once
 
+#include <truefold/backends/kokkos/host/loops/evaluate.hpp>
 #include <truefold/backends/kokkos/host/loops/loops_of.hpp>
 #include <truefold/backends/kokkos/host/steps/worker.hpp>
 #include <truefold/backends/kokkos/host/threads/threads.hpp>
@@ -19,8 +20,7 @@ bool run(const HostThreads& threads, const HostJob& job, const Loops& loops,
 template <LoopSet Set, class R, class F, class... Ts>
 void reduce(const HostThreads& threads, const HostJob& job,
             const HostReducer<R, F, Ts...>& reducer) {
-  // The user's function may overflow for reasons of its own, and must not be called twice.
-  if constexpr (is_plain<F> ? HasOptimisticForm<R> : HasOptimisticTwin<R> && !F::calls_user) {
+  if constexpr (is_plain<F> ? HasOptimisticForm<R> : HasOptimisticTwin<R>) {
     const HostReducer<OptimisticForm<R>, F, Ts...> optimist{Optimistic<R>::from(reducer.core),
                                                             reducer.formula};
     // Whoever asks for the states expects those of R.
@@ -72,10 +72,22 @@ template <class Result, class Out> RawResults raw_results(const Results<Out>& re
   return {&results, scatter<Result, Out>, adjacent};
 }
 
-template <class R, Side Where, class Value, class F, class... Ts>
-HostReducer<R, F, Ts...> host_reducer(const R& reducer,
-                                      const Inputs<Where, Value, F, Ts...>& inputs) {
-  return {reducer, inputs.formula};
+/// A formula that gives the same elements, but for which a reducer has no SimdStates.
+template <class F> struct NotPlain : F {};
+
+/// `CallsUser` says that the user's function supplies the operands.
+template <bool Whole, bool CallsUser, class R, class F, class... Ts>
+void reduce_supplied(const HostThreads& threads, const HostJob& job,
+                     const HostReducer<R, F, Ts...>& reducer) {
+  constexpr LoopSet set = Lean<R> ? LoopSet::strided : (Whole ? LoopSet::rows : LoopSet::all);
+  if constexpr (CallsUser && HasOptimisticForm<R>) {
+    // That may overflow for reasons of its own, and must not be called twice.
+    run(threads, job,
+        loops_of<set>(HostReducer<R, NotPlain<F>, Ts...>{reducer.core, {reducer.formula}}));
+  } else {
+    reduce<is_plain<F> && (is_precompiled<R, Ts> && ...) ? LoopSet::all : set>(threads, job,
+                                                                               reducer);
+  }
 }
 
 class HostBackend {
@@ -121,12 +133,14 @@ private:
                      const Job<Inputs<Where, Value, F, Ts...>, Op, Out, Dense<Whole>>& job,
                      void* states = nullptr, std::string* plan = nullptr) {
     using R = decltype(reducer_of(job));
-    constexpr bool is_compiled = is_plain<F> && (is_precompiled<R, Ts> && ...);
-    constexpr LoopSet set =
-        Lean<R> ? LoopSet::strided : (Whole && !is_compiled ? LoopSet::rows : LoopSet::all);
-    reduce<set>(threads,
-                {job.inputs.arrays, raw_results<typename R::Result>(job.results), states, plan},
-                host_reducer(reducer_of(job), job.inputs));
+    with_supplies(reducer_of(job), job.inputs,
+                  [&](std::span<const Supply> supplies, const auto& reducer) {
+                    reduce_supplied<Whole, F::calls_user>(
+                        threads,
+                        {job.inputs.shape(), supplies, raw_results<typename R::Result>(job.results),
+                         states, plan},
+                        reducer);
+                  });
   }
 
   template <class RaggedJob> static void run_on(const HostThreads& threads, const RaggedJob& job) {

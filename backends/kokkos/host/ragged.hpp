@@ -7,7 +7,8 @@
 
 namespace truefold::detail::kokkos {
 
-template <class Reducer> struct HostLauncher {
+/// `IsPlain` says that the values are one stored array.
+template <class Reducer, bool IsPlain> struct HostLauncher {
   const HostThreads& threads;
   HostJob job;
   Loops loops;
@@ -25,14 +26,13 @@ template <class Reducer> struct HostLauncher {
       Worker worker(job, loops);
       RowReader reader(worker);
       const bool is_adjacent = reader.takes_adjacent();
-      [[maybe_unused]] const std::byte* const values =
-          Reducer::traits.stored ? worker.readers[0].at(0) : nullptr;
+      [[maybe_unused]] const std::byte* const values = IsPlain ? worker.readers[0].at(0) : nullptr;
       const auto take_long = [&](void* state, std::int64_t index, std::int64_t stop,
                                  std::int64_t origin) {
-        if (!is_adjacent || stop - index < min_dealt_size) {
+        if (!is_adjacent || stop - index < (IsPlain ? 1 : 2) * min_dealt_size) {
           return false;
         }
-        if constexpr (Reducer::traits.secondary_bytes == 0 && Reducer::traits.stored) {
+        if constexpr (IsPlain) {
           const Strided array{values + index * Reducer::traits.element_bytes, 1, 0};
           RowLoops<Reducer, std::index_sequence<0>>::adjacent(
               loops.reducer, state, {&array, 1, stop - index, index - origin});
@@ -58,14 +58,18 @@ template <class RaggedJob> void reduce_ragged(const HostThreads& threads, const 
   // Less than this takes about as long as waking a thread.
   constexpr std::int64_t task_work = 32 << 10;
   const auto form = kernel_form(job);
-  const auto reducer = host_reducer(form.sink.reducer, job.inputs);
+
   const std::int64_t tasks = 1 + form.bounds.work() / task_work;
   const auto pieces = new_array<Piece<typename decltype(form)::State>>(threads.call, tasks);
   const auto counts = new_array<std::int64_t>(threads.call, tasks);
-  run_tasks(HostLauncher<std::remove_const_t<decltype(reducer)>>{threads,
-                                                                 {job.inputs.arrays},
-                                                                 loops_of<LoopSet::rows>(reducer)},
+  with_supplies(
+      form.sink.reducer, job.inputs,
+      [&]<class Reducer>(std::span<const Supply> supplies, const Reducer& reducer) {
+        run_tasks(
+            HostLauncher<Reducer, is_plain<decltype(job.inputs.formula)>>{
+                threads, {job.inputs.shape(), supplies}, loops_of<LoopSet::rows>(reducer)},
             form, tasks, pieces.get(), counts.get());
+      });
 }
 
 } // namespace truefold::detail::kokkos

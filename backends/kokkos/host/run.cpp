@@ -58,7 +58,7 @@ public:
 
 private:
   template <class Kernel> bool try_kernel() {
-    const Shape& shape = job_.shape();
+    const Shape& shape = job_.shape;
     const std::optional<Sweeps> sweeps = Kernel::plan(job_, loops_);
     if (!sweeps) {
       return false;
@@ -96,7 +96,7 @@ private:
   template <class Kernel>
   void run_tasks(const Sweeps& sweeps, const Tasks& tasks, const Untyped& partials,
                  std::int64_t task, std::int64_t last_task) {
-    const Shape& shape = job_.shape();
+    const Shape& shape = job_.shape;
     const bool interleaves = sweeps.pieces == Pieces::interleaved;
     Worker worker(job_, loops_);
     Kernel kernel(worker, sweeps);
@@ -120,7 +120,7 @@ private:
 
   void join(const Untyped& partials, std::int64_t pieces) {
     Worker worker(job_, loops_);
-    const std::int64_t outputs = job_.shape().outputs();
+    const std::int64_t outputs = job_.shape.outputs();
     const std::int64_t most = max_slots(loops_.traits);
     for (std::int64_t first = 0; first < outputs; first += most) {
       const auto count = static_cast<int>(std::min(most, outputs - first));
@@ -151,7 +151,7 @@ private:
 } // namespace
 
 bool run(const HostThreads& threads, const HostJob& job, const Loops& loops, Fails fails) {
-  if (job.shape().outputs() == 0) {
+  if (job.shape.outputs() == 0) {
     if (job.plan != nullptr) {
       *job.plan = "Kokkos host: no kernel, since there are no outputs";
     }

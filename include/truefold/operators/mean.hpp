@@ -86,16 +86,34 @@ template <class T, class W> struct WeightedMeanReducer {
   };
   using Result = WeightedAverage<T, W>;
 
-  struct PreciseProduct {
-    TRUEFOLD_FUNCTION Precise<T> operator()(const Weighted<T, W>& element) const {
+  struct Products : Addition<Precise<T>> {
+    TRUEFOLD_FUNCTION Precise<T> term(const Weighted<T, W>& element) const {
       return convert<Precise<T>>(element.value) * convert<double>(element.weight);
     }
+  };
+  struct Weights : Addition<double> {
+    TRUEFOLD_FUNCTION double term(const Weighted<T, W>& element) const {
+      return convert<double>(element.weight);
+    }
+  };
+  /// Zeros stand for the absent elements, which costs a CPU less before they are widened.
+  template <class Batch> struct WithZeros : BatchView<Batch> {
+    TRUEFOLD_FUNCTION Weighted<T, W> operator[](int i) const {
+      const bool is_present = this->batch.present(i);
+      return {choose(is_present, this->batch[i].value, T{}),
+              choose(is_present, this->batch[i].weight, W{})};
+    }
+    TRUEFOLD_FUNCTION bool present(int /*i*/) const { return true; }
   };
 
   TRUEFOLD_FUNCTION State identity() const { return {}; }
   template <class Batch> TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
-    state = combine(state,
-                    {sum_of<PreciseProduct, Precise<T>>(batch), sum_of<WeightOf, double>(batch)});
+    if constexpr (word_bytes_of<Batch> > 0 && Floating<T> && Floating<W>) {
+      const auto [sum, weight] = fold_both(Products{}, Weights{}, WithZeros<Batch>{{batch}});
+      state = combine(state, {sum, weight});
+    } else {
+      state = combine(state, {fold_batch(Products{}, batch), fold_batch(Weights{}, batch)});
+    }
   }
   TRUEFOLD_FUNCTION State combine(const State& a, const State& b) const {
     return {a.sum + b.sum, a.weight + b.weight};

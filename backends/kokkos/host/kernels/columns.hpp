@@ -16,8 +16,13 @@ public:
   static std::optional<Sweeps> plan(const HostJob& job, const Loops& loops) {
     // Shorter rows than this leave a vector unit idle.
     constexpr std::int64_t min_row = 16;
-    const Shape& shape = job.shape();
-    const std::int64_t run = shape.kept.fastest().extent;
+    const Shape& shape = job.shape;
+    std::int64_t run = shape.kept.fastest().extent;
+    if (!job.is_plain() && loops.columns[0] != nullptr && run < min_slots &&
+        shape.length() < 4 * min_row) {
+      // Those are gathered from several runs.
+      run = shape.outputs();
+    }
     if (!shape.across_outputs() && (shape.length() >= min_row || run < min_row)) {
       return {};
     }
@@ -25,9 +30,9 @@ public:
                   shape.kept.rank == 1 ? Pieces::interleaved : Pieces::adjacent};
   }
 
-  ColumnsKernel(Worker& worker, const Sweeps& /*sweeps*/)
-      : worker_(worker), columns_(worker), rows_(worker), primary_(worker.readers[0]),
-        has_loops_(columns_.has_loops()) {}
+  ColumnsKernel(Worker& worker, const Sweeps& sweeps)
+      : worker_(worker), most_width_(sweeps.outputs), columns_(worker), rows_(worker),
+        primary_(worker.readers[0]), has_loops_(columns_.has_loops()) {}
 
   void run(std::int64_t first, int count, std::int64_t begin, std::int64_t end) {
     output_ = first;
@@ -48,24 +53,30 @@ private:
 
   const Untyped& level(int number) {
     if (levels_[number].data == nullptr) {
-      const Shape& shape = worker_.job.shape();
-      levels_[number] = worker_.allocate_states(
-          std::min<std::int64_t>(max_slots(worker_.loops.traits),
-                                 shape.kept.fastest().extent * (1 + shape.length() / 16)));
+      const Shape& shape = worker_.job.shape;
+      levels_[number] = worker_.allocate_states(std::min<std::int64_t>(
+          max_slots(worker_.loops.traits), most_width_ * (1 + shape.length() / 16)));
     }
     return levels_[number];
   }
 
   /// How many narrow rows that follow one another are swept as one.
   int abreast_for(std::int64_t rows) const {
-    if (!has_loops_ || worker_.loops.traits.ordered || !primary_.reduced.is_linear() ||
-        primary_.reduced.stride() != width_ * primary_.kept.stride()) {
+    const KernelTraits& traits = worker_.loops.traits;
+    const bool is_plain = worker_.job.is_plain();
+    if (!has_loops_ || traits.ordered ||
+        (is_plain && (!primary_.reduced.is_linear() ||
+                      primary_.reduced.stride() != width_ * primary_.kept.stride()))) {
       return 1;
     }
+    // Such a row is gathered whole.
+    const int most_slots = is_plain && primary_.kept.stride() == 1
+                               ? max_slots(traits)
+                               : std::min(max_slots(traits), gather_capacity(traits) / max_depth);
     // Each slot costs a combination at the end, so beyond the first few each wants a long stretch.
     const auto abreast = static_cast<int>(std::clamp<std::int64_t>(
         std::max(rows / (max_stretch / 2), std::min<std::int64_t>(min_slots / width_, rows / 16)),
-        1, max_slots(worker_.loops.traits) / width_));
+        1, std::max(most_slots / width_, 1)));
     const int unit = vector_slots / std::gcd(width_, vector_slots);
     return abreast >= unit ? abreast / unit * unit : abreast;
   }
@@ -126,6 +137,7 @@ private:
   }
 
   Worker& worker_;
+  std::int64_t most_width_;
   ColumnReader columns_;
   RowReader rows_;
   const Reader& primary_;

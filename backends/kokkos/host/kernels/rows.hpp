@@ -11,8 +11,8 @@ public:
   static constexpr const char* name = "rows";
 
   static std::optional<Sweeps> plan(const HostJob& job, const Loops& loops) {
-    const Shape& shape = job.shape();
-    const std::int64_t run = shape.kept.fastest().extent;
+    const Shape& shape = job.shape;
+    const std::int64_t run = job.is_plain() ? shape.kept.fastest().extent : shape.outputs();
     if (run == 1) {
       return Sweeps{1, 1, Pieces::adjacent};
     }
@@ -25,18 +25,13 @@ public:
   }
 
   RowsKernel(Worker& worker, const Sweeps& sweeps)
-      : worker_(worker), reader_(worker), states_(worker.allocate_states(sweeps.outputs)) {
-    // A leaf has at most a quarter of the longest chain. A run may end in 12 small batches.
-    constexpr std::int64_t chain = max_chain / 4;
-    const std::int64_t batch = reader_.takes_adjacent() ? worker.loops.adjacent_batch : 8;
-    const std::int64_t run = std::max<std::int64_t>(worker.job.shape().reduced.fastest().extent, 1);
-    const std::int64_t runs = chain / (run / batch + 12);
-    leaf_ = runs > 0 ? runs * run : chain * batch;
-  }
+      : worker_(worker), reader_(worker), states_(worker.allocate_states(sweeps.outputs)),
+        leaf_(reader_.leaf_length()) {}
 
   void run(std::int64_t first, int count, std::int64_t begin, std::int64_t end) {
     worker_.fill(states_.data, count);
-    if (end - begin <= leaf_ && worker_.readers[0].reduced.is_linear()) {
+    if (end - begin <= leaf_ &&
+        (!worker_.job.is_plain() || worker_.readers[0].reduced.is_linear())) {
       reader_.take(states_.data, first, count, begin, end);
     } else {
       for (int i = 0; i < count; ++i) {
@@ -53,7 +48,7 @@ private:
       return reader_.take(state, output, 1, begin, end);
     }
     if (levels_.data == nullptr) {
-      levels_ = worker_.allocate_states(2 + highest_set_bit(worker_.job.shape().length() / leaf_));
+      levels_ = worker_.allocate_states(2 + highest_set_bit(worker_.job.shape.length() / leaf_));
     }
     const auto level = [&](int number) { return number == 0 ? state : levels_[number - 1]; };
     int top = -1;

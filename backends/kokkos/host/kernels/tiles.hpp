@@ -4,7 +4,7 @@
 
 #include <truefold/backends/kokkos/host/kernels/kernel.hpp>
 #include <truefold/backends/kokkos/host/steps/column_reader.hpp>
-#include <truefold/backends/kokkos/host/steps/transpose.hpp>
+#include <truefold/backends/kokkos/host/steps/copy.hpp>
 
 namespace truefold::detail::kokkos {
 
@@ -13,7 +13,7 @@ public:
   static constexpr const char* name = "tiles";
 
   static std::optional<Sweeps> plan(const HostJob& job, const Loops& loops) {
-    const Shape& shape = job.shape();
+    const Shape& shape = job.shape;
     const KernelTraits& traits = loops.traits;
     const std::int64_t inner = shape.inner();
     const bool unbroken = shape.reduced.rank == 1 && shape.reduced.fastest().stride == inner &&
@@ -21,9 +21,9 @@ public:
     const bool is_direct = traits.state_bytes <= 8 && inner == 1 &&
                            (shape.length() >= min_direct_length ||
                             shape.length() * traits.element_bytes >= min_direct_bytes);
-    if (loops.columns[0] == nullptr || !suits_transposing(traits) || job.states != nullptr ||
-        !unbroken || inner >= min_slots || shape.length() == 0 || shape.length() > max_length ||
-        is_direct) {
+    if (loops.columns[0] == nullptr || !job.is_plain() || !suits_transposing(traits) ||
+        job.states != nullptr || !unbroken || inner >= min_slots || shape.length() == 0 ||
+        shape.length() > max_length || is_direct) {
       return {};
     }
     const std::int64_t slab_bytes = shape.length() * inner * traits.element_bytes;
@@ -39,16 +39,16 @@ public:
 
   TilesKernel(Worker& worker, const Sweeps& sweeps)
       : worker_(worker), columns_(worker, true), primary_(worker.readers[0]),
-        inner_(static_cast<int>(worker.job.shape().inner())),
-        pitch_(slabs_of(worker.job.shape()).stride),
-        tile_(worker.allocate(sweeps.outputs * worker.job.shape().length(), primary_.bytes).data),
+        inner_(static_cast<int>(worker.job.shape.inner())),
+        pitch_(slabs_of(worker.job.shape).stride),
+        tile_(worker.allocate(sweeps.outputs * worker.job.shape.length(), primary_.bytes).data),
         states_(worker.allocate_states(sweeps.outputs).data) {}
 
   void run(std::int64_t first, int count, std::int64_t /*begin*/, std::int64_t end) {
     const auto length = static_cast<int>(end);
-    transpose({primary_.at(primary_.kept(first)), pitch_, count / inner_, length * inner_,
-               primary_.bytes},
-              tile_);
+    const int slabs = count / inner_;
+    copy({primary_.at(primary_.kept(first)), 1, pitch_, tile_, slabs, 1, slabs, length * inner_},
+         primary_.bytes);
     columns_.finish({0, count, 1, 0, length, tile_}, states_,
                     worker_.results_for(first, count, inner_));
     worker_.store_results(first, count, inner_);

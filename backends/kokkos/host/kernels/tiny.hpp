@@ -10,11 +10,11 @@ public:
   static constexpr const char* name = "tiny";
 
   static std::optional<Sweeps> plan(const HostJob& job, const Loops& loops) {
-    const Shape& shape = job.shape();
+    const Shape& shape = job.shape;
     const Dim rows = shape.kept.fastest();
-    if (loops.tiny_rows == nullptr || job.states != nullptr || !shape.contiguous_rows() ||
-        shape.length() < 2 || shape.length() > max_tiny_length || rows.stride != shape.length() ||
-        rows.extent < min_slots) {
+    if (loops.tiny_rows == nullptr || !job.is_plain() || job.states != nullptr ||
+        !shape.contiguous_rows() || shape.length() < 2 || shape.length() > max_tiny_length ||
+        rows.stride != shape.length() || rows.extent < min_slots) {
       return {};
     }
     // The results of so few arrive in the cache while the rows are read.

@@ -7,6 +7,50 @@
 
 namespace truefold::detail::kokkos {
 
+/// States with an array for each of their parts, since a vector holds numbers of one type.
+template <class State, int Slots> struct Apart {
+  static constexpr bool has_parts = false;
+  // The spare ones keep the arrays from sharing their sets in the cache.
+  State values[Slots + 16];
+
+  TRUEFOLD_FUNCTION State get(int slot) const { return values[slot]; }
+  TRUEFOLD_FUNCTION void set(int slot, const State& state) { values[slot] = state; }
+};
+template <class Inner, int Slots> struct Apart<CountedState<Inner>, Slots> {
+  static constexpr bool has_parts = true;
+  Apart<Inner, Slots> inner;
+  Apart<std::int64_t, Slots> counts;
+
+  TRUEFOLD_FUNCTION CountedState<Inner> get(int slot) const {
+    return {inner.get(slot), counts.get(slot)};
+  }
+  TRUEFOLD_FUNCTION void set(int slot, const CountedState<Inner>& state) {
+    inner.set(slot, state.inner);
+    counts.set(slot, state.count);
+  }
+};
+template <std::size_t... I, class... Parts, int Slots>
+struct Apart<Items<std::index_sequence<I...>, Parts...>, Slots> {
+  static constexpr bool has_parts = true;
+  Tuple<Apart<Parts, Slots>...> parts;
+
+  TRUEFOLD_FUNCTION Tuple<Parts...> get(int slot) const { return {{at<I>(parts).get(slot)}...}; }
+  TRUEFOLD_FUNCTION void set(int slot, const Tuple<Parts...>& state) {
+    (at<I>(parts).set(slot, at<I>(state)), ...);
+  }
+};
+
+/// Those as the SimdStates of any reducer.
+template <class R, int Slots> struct StatesApart : Apart<typename R::State, Slots> {
+  static bool suits(const R& /*reducer*/) { return true; }
+  TRUEFOLD_FUNCTION void start(const R& reducer, int slot, const auto& /*first*/) {
+    this->set(slot, reducer.identity());
+  }
+  TRUEFOLD_FUNCTION auto state(const R& /*reducer*/, int slot, const Stretch& /*stretch*/) const {
+    return this->get(slot);
+  }
+};
+
 template <class Reducer, class Indices> struct ColumnLoops;
 
 template <class R, class F, class T, class... Others, std::size_t... I>
@@ -14,8 +58,10 @@ struct ColumnLoops<HostReducer<R, F, T, Others...>, std::index_sequence<I...>> {
   using Reducer = HostReducer<R, F, T, Others...>;
   using State = typename R::State;
   using Result = typename R::Result;
-  using SlotStates = SimdStates<R, max_slots(Reducer::traits)>;
-  static constexpr bool has_simd_states = is_plain<F> && HasSimdStates<R>;
+  static constexpr bool lie_apart = sizeof...(Others) > 0 && Apart<State, 1>::has_parts;
+  using SlotStates = std::conditional_t<lie_apart, StatesApart<R, max_slots(Reducer::traits)>,
+                                        SimdStates<R, max_slots(Reducer::traits)>>;
+  static constexpr bool has_simd_states = lie_apart || (is_plain<F> && HasSimdStates<R>);
 
   template <int Depth, bool Spaced = false>
   TRUEFOLD_DETAIL_VECTORISED static void add(const void* erased, void* __restrict simd_states,
@@ -34,6 +80,7 @@ struct ColumnLoops<HostReducer<R, F, T, Others...>, std::index_sequence<I...>> {
     }
     const std::int64_t index = block.first;
     const std::int64_t ahead = Spaced ? 0 : block.ahead;
+    const bool asks_ahead = (ahead | ... | block.secondaries[I].ahead) != 0;
     const std::int64_t spacing = Spaced ? block.spacing : 1;
     const int first_slot = block.slot;
     const int slots = block.slots;
@@ -41,25 +88,30 @@ struct ColumnLoops<HostReducer<R, F, T, Others...>, std::index_sequence<I...>> {
     const int abreast = block.abreast;
     for (int row = block.row; row + Depth <= block.row_end; row += Depth) {
       for (int first = 0, end = 0; first < slots; first = end) {
-        end = ahead != 0 ? std::min(first + chunk, slots) : slots;
-        for (int i = 0; i < Depth && ahead != 0; ++i) {
-          prefetch(top + offsets[i] + first, ahead, (end - first) * sizeof(T));
-          (prefetch(at<I>(others) + i * steps[I] + first, block.secondaries[I].spacing,
-                    block.secondaries[I].spacing != 0 ? (end - first) * sizeof(Others) : 0),
+        end = asks_ahead ? std::min(first + chunk, slots) : slots;
+        for (int i = 0; i < Depth && asks_ahead; ++i) {
+          prefetch(top + offsets[i] + first, ahead, ahead != 0 ? (end - first) * sizeof(T) : 0);
+          (prefetch(at<I>(others) + i * steps[I] + first, block.secondaries[I].ahead,
+                    block.secondaries[I].ahead != 0 ? (end - first) * sizeof(Others) : 0),
            ...);
         }
         TRUEFOLD_DETAIL_INDEPENDENT
         TRUEFOLD_DETAIL_LANES
         for (int own = first; own < end; ++own) {
           const int slot = first_slot + own;
-          SlotBatch<T, Depth> batch{
+          SlotBatch<T, Depth, Reducer::word_bytes> batch{
               {.first = index + std::int64_t{row} * abreast + (abreast == 1 ? 0 : slot / width),
                .step = abreast,
                .count = Depth}};
           for (int i = 0; i < Depth; ++i) {
             batch.packs[i].values[0] = top[own * spacing + offsets[i]];
           }
-          if constexpr (has_simd_states && !Spaced) {
+          if constexpr (lie_apart) {
+            State state = static_cast<SlotStates*>(simd_states)->get(slot);
+            reducer.accumulate(state, batch,
+                               RowBatch<Others, Depth, false>{at<I>(others) + own, steps[I]}...);
+            static_cast<SlotStates*>(simd_states)->set(slot, state);
+          } else if constexpr (has_simd_states && !Spaced) {
             static_cast<SlotStates*>(simd_states)->add(reducer.core, slot, batch, row);
           } else {
             reducer.accumulate(static_cast<State*>(simd_states)[slot], batch,

@@ -16,6 +16,8 @@ struct Strided {
   const void* data;
   std::int64_t step;
   std::int64_t spacing;
+  /// How many bytes further to prefetch, if there are several operands.
+  std::int64_t ahead = 0;
 };
 
 /// Rows of equal length. Each goes to a state of its own, or all go to one, in their order.
@@ -41,8 +43,7 @@ struct ColumnBlock {
   std::int64_t pace;
   /// From slot to slot, for the spaced loops.
   std::int64_t spacing;
-  /// For each secondary operand: its first row, the step to its next, and in place of the spacing,
-  /// how many bytes further to prefetch.
+  /// For each secondary operand: its first row, and the step to its next.
   const Strided* secondaries;
   int row;
   int row_end;
@@ -93,8 +94,9 @@ struct Loops {
   void (*finalize)(const void*, const void* states, int count, std::int64_t length, void* results);
   Rows strided_rows;
 
-  /// Every step is 1. With secondaries, the length is a multiple of min_dealt_size.
+  /// Every step is 1.
   Rows adjacent_rows = nullptr;
+  int min_adjacent_length = 0;
   int adjacent_batch = 0;
 
   /// They take max_depth rows at a time, 2 and 1.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <truefold/backends/kokkos/host/loops/columns.hpp>
-#include <truefold/detail/exact/methods.hpp>
 
 namespace truefold::detail::kokkos {
 
@@ -54,6 +53,7 @@ Loops loops_of(const HostReducer<R, F, T, Others...>& reducer) {
   }
   if constexpr (Set >= LoopSet::rows) {
     loops.adjacent_rows = Rows::adjacent;
+    loops.min_adjacent_length = sizeof...(Others) > 0 ? Rows::short_batch : 0;
     loops.adjacent_batch = Rows::adjacent_batch;
   }
   if constexpr (Set == LoopSet::all && sizeof(typename R::State) <= 128) {

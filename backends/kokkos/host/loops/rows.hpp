@@ -2,6 +2,7 @@
 #pragma once
 
 #include <truefold/backends/kokkos/host/loops/loops.hpp>
+#include <truefold/detail/exact/methods.hpp>
 
 namespace truefold::detail::kokkos {
 
@@ -14,8 +15,14 @@ template <class R, class F, class T, class... Others> struct HostReducer {
     return own;
   }();
 
+  /// That of its batches.
+  static constexpr int word_bytes =
+      sizeof...(Others) > 0 && !F::calls_user && std::min({sizeof(T), sizeof(Others)...}) >= 4
+          ? std::min<int>(sizeof(T), 8)
+          : 0;
+
   R core;
-  F formula;
+  F formula = {};
 
   template <class... Batches>
   TRUEFOLD_FUNCTION void accumulate(State& state, const Batches&... batches) const {
@@ -25,8 +32,9 @@ template <class R, class F, class T, class... Others> struct HostReducer {
 
 /// Evenly spaced elements, read straight from memory. `Adjacent` tells the compiler that the step
 /// is 1.
-template <class T, int Size, bool Adjacent> struct RowBatch {
+template <class T, int Size, bool Adjacent, int WordBytes = 0> struct RowBatch {
   static constexpr int size = Size;
+  static constexpr int word_bytes = WordBytes;
 
   const T* data;
   std::int64_t step;
@@ -44,13 +52,25 @@ template <class T, int Size, bool Adjacent> struct RowBatch {
   }
 };
 
+/// Only its first `count` elements are present, but all can be read.
+template <class T, int Size, int WordBytes> struct ShortBatch : RowBatch<T, Size, true, WordBytes> {
+  using Count = std::conditional_t<WordBytes == 8, std::int64_t, int>;
+  Count count;
+
+  TRUEFOLD_FUNCTION bool present(int i) const { return i < count; }
+  const T* in_place() const = delete;
+};
+
 template <class Reducer, class Indices> struct RowLoops;
 
 template <class R, class F, class... Ts, std::size_t... I>
 struct RowLoops<HostReducer<R, F, Ts...>, std::index_sequence<I...>> {
   using Reducer = HostReducer<R, F, Ts...>;
   using State = typename R::State;
-  static constexpr int adjacent_batch = SmallBatches<R> ? min_dealt_size : max_batch_size;
+  static constexpr int word_bytes = Reducer::word_bytes;
+  static constexpr int short_batch = min_dealt_size / 2;
+  static constexpr int adjacent_batch =
+      SmallBatches<R> || (word_bytes > 0 && !ExactReducer<R>) ? min_dealt_size : max_batch_size;
 
   static void strided(const void* reducer, void* states, const RowBlock& block) {
     for_each_row(states, block, [&](State& state, Row row) __attribute__((always_inline)) {
@@ -62,19 +82,24 @@ struct RowLoops<HostReducer<R, F, Ts...>, std::index_sequence<I...>> {
   TRUEFOLD_DETAIL_VECTORISED static void adjacent(const void* erased, void* states,
                                                   const RowBlock& block) {
     const Reducer& reducer = *static_cast<const Reducer*>(erased);
-    const std::int64_t ahead = look_ahead(block);
+    const Aheads ahead{sizeof...(Ts) == 1 ? look_ahead(block) : block.arrays[I].ahead...};
     for_each_row(states, block, [&](State& state, Row row) __attribute__((always_inline)) {
+      if constexpr (sizeof...(Ts) > 1) {
+        row.take_odd(reducer, state, ahead);
+      }
       row.template take<adjacent_batch, true>(reducer, state, ahead);
       if constexpr (adjacent_batch > min_dealt_size) {
         row.template take<min_dealt_size, true>(reducer, state, ahead);
       }
       if constexpr (sizeof...(Ts) == 1) {
-        row.template take_rest<min_dealt_size / 2>(reducer, state);
+        row.template take_rest<short_batch>(reducer, state);
       }
     });
   }
 
 private:
+  using Aheads = std::array<std::int64_t, sizeof...(Ts)>;
+
   /// What is left of a row: the elements from number `index` up to `stop`.
   struct Row {
     Tuple<const Ts*...> next;
@@ -84,20 +109,38 @@ private:
 
     template <int Size, bool Adjacent>
     __attribute__((always_inline)) void take_one(const Reducer& reducer, State& state) {
-      reducer.accumulate(state, RowBatch<Ts, Size, Adjacent>{at<I>(next), steps[I], index}...);
+      reducer.accumulate(state, RowBatch<Ts, Size, Adjacent, Adjacent ? word_bytes : 0>{
+                                    at<I>(next), steps[I], index}...);
       ((at<I>(next) += Size * (Adjacent ? 1 : steps[I])), ...);
       index += Size;
     }
 
     template <int Size, bool Adjacent>
     __attribute__((always_inline)) void take(const Reducer& reducer, State& state,
-                                             std::int64_t ahead = 0) {
+                                             const Aheads& ahead = {}) {
       TRUEFOLD_DETAIL_LANES
       while (index + Size <= stop) {
-        if (ahead != 0) {
-          prefetch(at<0>(next), ahead, Size * Reducer::traits.element_bytes);
-        }
+        ask_ahead<Size>(ahead);
         take_one<Size, Adjacent>(reducer, state);
+      }
+    }
+
+    template <int Size> __attribute__((always_inline)) void ask_ahead(const Aheads& ahead) const {
+      ((ahead[I] != 0 ? prefetch(at<I>(next), ahead[I], Size * sizeof(Ts)) : void()), ...);
+    }
+
+    /// Takes the first few of at least `short_batch` adjacent elements, and leaves whole batches.
+    __attribute__((always_inline)) void take_odd(const Reducer& reducer, State& state,
+                                                 const Aheads& ahead) {
+      TRUEFOLD_DETAIL_LANES
+      for (auto left = static_cast<int>((stop - index) & (min_dealt_size - 1)); left > 0;) {
+        const int count = (left - 1) % short_batch + 1;
+        ask_ahead<short_batch>(ahead);
+        reducer.accumulate(
+            state, ShortBatch<Ts, short_batch, word_bytes>{{at<I>(next), 1, index}, count}...);
+        ((at<I>(next) += count), ...);
+        index += count;
+        left -= count;
       }
     }
 

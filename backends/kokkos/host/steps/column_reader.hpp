@@ -1,5 +1,5 @@
 // Feeds the column loops: a few rows at a time, across many outputs that lie side by side. An
-// operand whose elements do not lie as a loop needs them is first copied.
+// operand whose elements do not lie as a loop needs them is gathered first.
 #pragma once
 
 #include <truefold/backends/kokkos/host/steps/worker.hpp>
@@ -37,17 +37,15 @@ public:
 private:
   void* sweep_down(const Sweep& sweep, void* states);
   int take(Loops::Columns loop, int depth, const Sweep& sweep, int row, int end, void* simd_states);
-  void take_copies(Loops::Columns loop, int depth, const Sweep& sweep, ColumnBlock& block,
-                   void* simd_states);
+  void take_gathered(Loops::Columns loop, int depth, const Sweep& sweep, ColumnBlock& block,
+                     void* simd_states);
 
   Worker& worker_;
   const Loops& loops_;
   bool is_spaced_;
   const Loops::ColumnsByDepth& by_depth_;
-  Strided* secondaries_;
+  Strided* operands_;
   void* simd_states_ = nullptr;
-  /// One for each array, of max_depth rows.
-  std::byte** copies_ = nullptr;
 };
 
 } // namespace truefold::detail::kokkos

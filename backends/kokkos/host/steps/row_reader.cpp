@@ -1,104 +1,150 @@
 #include <truefold/backends/kokkos/host/steps/row_reader.hpp>
 
 namespace truefold::detail::kokkos {
+namespace {
+
+/// Shorter runs are taken faster once their gaps are closed.
+constexpr std::int64_t min_run = 24;
+
+} // namespace
+
+RowReader::RowReader(Worker& worker) : worker_(worker) {
+  if (worker.job.is_plain() || worker.job.shape.length() == 0) {
+    return;
+  }
+  arrays_ = worker.allocate<Strided>(std::ssize(worker.readers));
+  Periods all;
+  Periods in_place;
+  for (const Reader& reader : worker.readers) {
+    for (const RawInput& array : reader.supply.arrays) {
+      all.add(array.shape.reduced);
+    }
+    if (reader.is_stored() && reader.reduced.stride() == 1 &&
+        reader.shape().reduced.fastest().extent >= min_run) {
+      in_place.add(reader.shape().reduced);
+    }
+  }
+  if (in_place.count > 2) {
+    run_ = in_place.values[1];
+    plane_ = in_place.values[2];
+  }
+  // Whole runs are gathered with the least work.
+  const std::int64_t most = gather_capacity(worker.loops.traits);
+  const std::int64_t period = std::upper_bound(all.values, all.values + all.count, most)[-1];
+  chunk_ = period == worker.job.shape.length() ? most : most / period * period;
+}
+
+std::int64_t RowReader::leaf_length() const {
+  // A run or a chunk may end in 12 small batches.
+  constexpr std::int64_t chain = max_chain / 4;
+  const std::int64_t batch = takes_adjacent() ? worker_.loops.adjacent_batch : 8;
+  const std::int64_t run =
+      std::max<std::int64_t>(chunk_ == 0 ? worker_.job.shape.reduced.fastest().extent
+                                         : (run_ > 0 ? std::min(run_, chunk_) : chunk_),
+                             1);
+  const std::int64_t runs = chain / (run / batch + 12);
+  return runs > 0 ? runs * run : chain * batch;
+}
 
 void RowReader::take(void* states, std::int64_t output, int count, std::int64_t begin,
                      std::int64_t end, std::int64_t origin) {
-  const Reader& primary = worker_.readers[0];
-  Block block{static_cast<std::byte*>(states), output, count, begin, end, origin};
   if (begin >= end) {
     return;
   }
-  if (primary.reduced.is_linear() || !primary.is_stored()) {
-    return take_run(block);
+  if (worker_.job.is_plain()) {
+    return take_plain(states, output, count, begin, end, origin);
   }
-  const Dim run = primary.input.shape.reduced.dims[0];
-  const Dim runs = primary.input.shape.reduced.dims[1];
-  for (std::int64_t number = begin / run.extent; block.begin < end; block.begin = block.end) {
-    // One call takes all of a plain array's whole runs that are evenly spaced.
-    if (count == 1 && worker_.readers.size() == 1 && block.begin == number * run.extent &&
-        end - block.begin >= 2 * run.extent) {
-      const auto rows = static_cast<int>(
-          std::min((end - block.begin) / run.extent, runs.extent - number % runs.extent));
-      const Strided array{primary.at(primary.kept(output) + primary.reduced(block.begin)),
-                          run.stride, runs.stride};
-      const Loops& loops = worker_.loops;
-      (takes_adjacent() ? loops.adjacent_rows : loops.strided_rows)(
-          loops.reducer, states, {&array, rows, run.extent, block.begin - origin, true});
-      number += rows;
-      block.end = number * run.extent;
+  const Untyped each{static_cast<std::byte*>(states), worker_.loops.traits.state_bytes};
+  const std::int64_t most = run_ == 0 ? gather_capacity(worker_.loops.traits) / (end - begin) : 0;
+  for (std::int64_t done = 0; done < count; done += std::max<std::int64_t>(most, 1)) {
+    if (most == 0) {
+      take_one(each[done], output + done, begin, end, origin);
     } else {
-      block.end = std::min(++number * run.extent, end);
-      take_run(block);
+      take_block(each[done], output + done,
+                 {arrays_, static_cast<int>(std::min(most, count - done)), end - begin, begin},
+                 origin);
     }
   }
 }
 
-/// The primary's elements are evenly spaced.
-void RowReader::take_run(const Block& block) {
-  if (!takes_adjacent() || worker_.readers.size() == 1) {
-    return take_with(takes_adjacent(), block);
-  }
-  Block part = block;
-  part.end -= (block.end - block.begin) % min_dealt_size;
-  take_with(true, part);
-  part.begin = part.end;
-  part.end = block.end;
-  take_with(false, part);
-}
-
-bool RowReader::is_in_place(const Reader& reader, bool adjacent, const Block& block) const {
-  return reader.is_stored() && (!adjacent || reader.reduced.stride() == 1) &&
-         reader.reduced.is_even_between(block.begin, block.end - 1) &&
-         reader.kept.is_even_between(block.output, block.output + block.count - 1);
-}
-
-void RowReader::take_with(bool adjacent, const Block& block) {
+void RowReader::take_plain(void* states, std::int64_t output, int count, std::int64_t begin,
+                           std::int64_t end, std::int64_t origin) const {
+  const Reader& array = worker_.readers[0];
   const Loops& loops = worker_.loops;
-  const std::span<const Reader> readers = worker_.readers;
-  const auto needs_copy = [&](const Reader& reader) {
-    return !is_in_place(reader, adjacent, block);
+  const Loops::Rows loop = takes_adjacent() ? loops.adjacent_rows : loops.strided_rows;
+  const std::int64_t top = array.kept(output);
+  const auto take_rows = [&](std::int64_t index, int rows, std::int64_t length,
+                             std::int64_t spacing, bool is_one_output) {
+    const Strided rows_at{array.at(top + array.reduced(index)), array.reduced.stride(), spacing};
+    loop(loops.reducer, states, {&rows_at, rows, length, index - origin, is_one_output});
   };
-  std::int64_t most_length = block.end - block.begin;
-  std::int64_t most_rows = block.count;
-  if (most_length == 0) {
-    return;
+  if (array.reduced.is_linear()) {
+    return take_rows(begin, count, end - begin, count > 1 ? array.kept.stride() : 0, false);
   }
-  const bool copies = std::ranges::any_of(readers, needs_copy);
-  if (copies) {
-    if (copies_ == nullptr) {
-      // Together they stay in the first-level cache.
-      const int bytes = loops.traits.element_bytes + loops.traits.secondary_bytes;
-      capacity_ = std::int64_t{max_batch_size} * std::clamp(32 / bytes, 1, 4);
-      copies_ = worker_.allocate<Untyped>(std::ssize(readers));
-      for (std::size_t number = 0; number < readers.size(); ++number) {
-        copies_[number] = worker_.allocate(capacity_, readers[number].bytes);
-      }
-    }
-    most_length = std::min(most_length, capacity_);
-    most_rows = capacity_ / most_length;
-  }
-  for (std::int64_t row = 0; row < block.count; row += most_rows) {
-    const auto rows = static_cast<int>(std::min(most_rows, block.count - row));
-    for (std::int64_t index = block.begin; index < block.end; index += most_length) {
-      const std::int64_t length = std::min(most_length, block.end - index);
-      for (std::size_t number = 0; number < readers.size(); ++number) {
-        const Reader& reader = readers[number];
-        if (!copies || !needs_copy(reader)) {
-          arrays_[number] = {reader.at(reader.kept(block.output + row) + reader.reduced(index)),
-                             reader.reduced.stride(), block.count > 1 ? reader.kept.stride() : 0};
-          continue;
-        }
-        for (int i = 0; i < rows; ++i) {
-          reader.copy_along(block.output + row + i, index, length, copies_[number][i * length]);
-        }
-        arrays_[number] = {copies_[number].data, 1, length};
-      }
-      (adjacent ? loops.adjacent_rows
-                : loops.strided_rows)(loops.reducer, block.states + row * loops.traits.state_bytes,
-                                      {arrays_, rows, length, index - block.origin});
+  const Dim run = array.shape().reduced.dims[0];
+  const Dim runs = array.shape().reduced.dims[1];
+  for (std::int64_t number = begin / run.extent; begin < end; begin = number * run.extent) {
+    // One call takes all the whole runs that are evenly spaced.
+    if (count == 1 && begin == number * run.extent && end - begin >= 2 * run.extent) {
+      const auto rows = static_cast<int>(
+          std::min((end - begin) / run.extent, runs.extent - number % runs.extent));
+      take_rows(begin, rows, run.extent, runs.stride, true);
+      number += rows;
+    } else {
+      take_rows(begin, count, std::min(++number * run.extent, end) - begin,
+                count > 1 ? array.kept.stride() : 0, false);
     }
   }
+}
+
+void RowReader::take_one(void* state, std::int64_t output, std::int64_t begin, std::int64_t end,
+                         std::int64_t origin) {
+  while (begin < end) {
+    RowBlock block{arrays_, 1, std::min(chunk_ - begin % chunk_, end - begin), begin, true};
+    if (run_ > 0) {
+      const std::int64_t left = run_ - begin % run_;
+      block.length = std::min({left, chunk_, end - begin});
+      if (block.length == run_) {
+        block.rows =
+            static_cast<int>(std::min({chunk_, end - begin, plane_ - begin % plane_}) / run_);
+      }
+    }
+    take_block(state, output, block, origin);
+    begin += block.rows * block.length;
+  }
+}
+
+void RowReader::take_block(void* states, std::int64_t output, RowBlock block, std::int64_t origin) {
+  const Loops& loops = worker_.loops;
+  const auto length = static_cast<int>(block.length);
+  const int outputs = block.is_one_output ? 1 : block.rows;
+  const bool is_adjacent = loops.adjacent_rows != nullptr && length >= loops.min_adjacent_length;
+  Strided* place = arrays_;
+  for (Reader& reader : worker_.readers) {
+    const bool has_runs = reader.is_stored() && run_ > 0 && reader.reduced.stride() == 1 &&
+                          reader.shape().reduced.fastest().extent >= min_run;
+    if (reader.is_stored() && (reader.reduced.stride() == 1 || !is_adjacent) &&
+        (has_runs || reader.reduced.is_even_between(
+                         block.first, block.first + block.rows / outputs * length - 1)) &&
+        reader.kept.is_even_between(output, output + outputs - 1)) {
+      const std::int64_t start = reader.reduced(block.first);
+      const std::int64_t spacing = block.rows == 1 ? length
+                                   : block.is_one_output
+                                       ? reader.reduced(block.first + length) - start
+                                       : reader.kept.stride();
+      const std::int64_t pitch = spacing * reader.bytes;
+      *place++ = {reader.at(reader.kept(output) + start), reader.reduced.stride(), spacing,
+                  pitch > 0 ? divide_up(prefetch_distance / 2, pitch) * pitch : 0};
+      continue;
+    }
+    Gather& gather = worker_.gather_of(reader);
+    const bool repeats = !block.is_one_output && gather.repeats_across();
+    gather.run({output, repeats ? 1 : outputs, length},
+               {block.first, block.rows / outputs * length, 1});
+    *place++ = {gather.buffer(reader.operand), 1, repeats ? 0 : length};
+  }
+  block.first -= origin;
+  (is_adjacent ? loops.adjacent_rows : loops.strided_rows)(loops.reducer, states, block);
 }
 
 } // namespace truefold::detail::kokkos

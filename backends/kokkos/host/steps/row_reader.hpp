@@ -1,5 +1,5 @@
-// Feeds the row loops, whatever the arrays' strides. Where an array's elements do not lie as a loop
-// needs them, it gets a copy.
+// Feeds the row loops, whatever the arrays' strides. An operand whose elements do not lie as a loop
+// needs them is gathered first.
 #pragma once
 
 #include <truefold/backends/kokkos/host/steps/worker.hpp>
@@ -8,40 +8,36 @@ namespace truefold::detail::kokkos {
 
 class RowReader {
 public:
-  explicit RowReader(Worker& worker)
-      : worker_(worker), arrays_(worker.allocate<Strided>(std::ssize(worker.readers))) {}
+  explicit RowReader(Worker& worker);
 
   /// Adds the elements from `begin` up to `end` to the states of `count` outputs, which are evenly
-  /// spaced in the primary. The reducer sees their indices less `origin`.
+  /// spaced in the job's shape. The reducer sees their indices less `origin`.
   void take(void* states, std::int64_t output, int count, std::int64_t begin, std::int64_t end,
             std::int64_t origin = 0);
 
   /// Whether the elements go to the loop for adjacent ones.
   bool takes_adjacent() const {
-    const Reader& primary = worker_.readers[0];
     return worker_.loops.adjacent_rows != nullptr &&
-           (primary.reduced.stride() == 1 || !primary.is_stored());
+           (!worker_.job.is_plain() || worker_.readers[0].reduced.stride() == 1);
   }
+  /// So many elements in one `take` keep a state's chain short.
+  std::int64_t leaf_length() const;
 
 private:
-  struct Block {
-    std::byte* states;
-    std::int64_t output;
-    int count;
-    std::int64_t begin;
-    std::int64_t end;
-    std::int64_t origin;
-  };
-
-  void take_run(const Block& block);
-  void take_with(bool adjacent, const Block& block);
-  bool is_in_place(const Reader& reader, bool adjacent, const Block& block) const;
+  void take_plain(void* states, std::int64_t output, int count, std::int64_t begin,
+                  std::int64_t end, std::int64_t origin) const;
+  void take_one(void* state, std::int64_t output, std::int64_t begin, std::int64_t end,
+                std::int64_t origin);
+  void take_block(void* states, std::int64_t output, RowBlock block, std::int64_t origin);
 
   Worker& worker_;
-  Strided* arrays_;
-  /// One for each array, of `capacity_` elements.
-  Untyped* copies_ = nullptr;
-  std::int64_t capacity_ = 0;
+  Strided* arrays_ = nullptr;
+  /// How many elements of one output to take at a time.
+  std::int64_t chunk_ = 0;
+  /// Unless it is 0, an operand is read in place in runs of this length, which are evenly spaced
+  /// between multiples of `plane_`.
+  std::int64_t run_ = 0;
+  std::int64_t plane_ = 0;
 };
 
 } // namespace truefold::detail::kokkos

@@ -32,7 +32,7 @@ void reduce_into(const char* call, const Exec& exec, const Source& source,
   if (outputs[0].layout.size() > 0) {
     using Backend = BackendFor<Exec, Strategy>;
     Backend backend(call, exec, operands[0]);
-    Traversal traversal = traversal_of<Exec, Source, Op>(operands[0], axes);
+    Traversal traversal = traversal_of<Exec, Source, Op>(operands, axes);
     const OutputTiles tiles(traversal, outputs[0].layout, Backend::output_tile_length(traversal));
     for (const AxisRanges& part : tiles) {
       traversal.confine_to(part);
@@ -45,7 +45,7 @@ template <class Strategy, class Exec, class Source, class Op>
 auto reduce_to_host(const char* call, const Exec& exec, const Source& source, const Op& op) {
   const Operands<Source> operands = checked_input(call, exec, source);
   const Traversal traversal =
-      traversal_of<Exec, Source, Op>(operands[0], AxisSet::all(operands[0].layout.rank()));
+      traversal_of<Exec, Source, Op>(operands, AxisSet::all(operands[0].layout.rank()));
   ResultOf<Exec, Source, Op> result{};
   {
     BackendFor<Exec, Strategy> backend(call, exec, operands[0]);
@@ -73,7 +73,7 @@ auto reduce_to_state(const char* call, const Exec& exec, const Source& source, c
   typename Binding<Exec, Source, Op>::Reducer::State state;
   reduce_to_states<true, ResultOf<Exec, Source, Op>>(
       call, exec, source, operands,
-      traversal_of<Exec, Source, Op>(operands[0], AxisSet::all(operands[0].layout.rank())), op,
+      traversal_of<Exec, Source, Op>(operands, AxisSet::all(operands[0].layout.rank())), op,
       &state);
   return state;
 }
@@ -81,10 +81,10 @@ auto reduce_to_state(const char* call, const Exec& exec, const Source& source, c
 template <class Exec, class Source, class Op>
 std::string plan_of(const char* call, const Exec& exec, const Source& source,
                     const Operands<Source>& operands, AxisSet axes, const Op& op) {
-  return BackendFor<Exec>::plan(
-      call, exec,
-      job_of<false, Exec>(source, operands, traversal_of<Exec, Source, Op>(operands[0], axes), op,
-                          Results<ResultOf<Exec, Source, Op>>{}));
+  return BackendFor<Exec>::plan(call, exec,
+                                job_of<false, Exec>(source, operands,
+                                                    traversal_of<Exec, Source, Op>(operands, axes),
+                                                    op, Results<ResultOf<Exec, Source, Op>>{}));
 }
 
 } // namespace truefold::detail

@@ -91,8 +91,9 @@ template <class Exec, class Source, class Op>
 using ResultOf = typename Binding<Exec, Source, Op>::Result;
 
 template <class Exec, class Source, class Op>
-Traversal traversal_of(const Argument& input, AxisSet axes) {
-  return {input.layout, axes, Ordered<typename Binding<Exec, Source, Op>::Reducer>};
+Traversal traversal_of(std::span<const Argument> operands, AxisSet axes) {
+  return {leading_layout(operands, side_of<Exec>), axes,
+          Ordered<typename Binding<Exec, Source, Op>::Reducer>};
 }
 
 /// `Whole` says that every axis is reduced.

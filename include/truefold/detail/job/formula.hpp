@@ -100,7 +100,11 @@ template <class F, class Batch, class Operands> struct FormulaBatch : BatchView<
 
   TRUEFOLD_FUNCTION auto operator[](int i) const { return formula.value(operands, i); }
   TRUEFOLD_FUNCTION bool present(int i) const {
-    return this->batch.present(i) && formula.present(operands, i);
+    if constexpr (word_bytes_of<Batch> > 0) {
+      return both(this->batch.present(i), formula.present(operands, i));
+    } else {
+      return this->batch.present(i) && formula.present(operands, i);
+    }
   }
 };
 

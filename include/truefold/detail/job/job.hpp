@@ -29,6 +29,10 @@ struct RawInput {
   }
 };
 
+/// The layout in whose order a job's arrays are walked. A device's kernels follow the primary. A
+/// CPU follows the largest array, or for `generated`, row-major order.
+Layout leading_layout(std::span<const Argument> operands, Side where);
+
 /// The formula F gives a Value from one element of each array. The first array is the primary one.
 template <Side Where, class Value, class F, class T, class... Others> struct Inputs {
   template <class Op, class Out> static auto bind(const Op& op) {
@@ -41,15 +45,27 @@ template <Side Where, class Value, class F, class T, class... Others> struct Inp
 
   F formula;
   RawInput arrays[1 + sizeof...(Others)];
+  /// Of the array that decides how memory is walked, unless there is only one.
+  std::conditional_t<is_plain<F>, bool, Shape> lead = {};
 
   static Inputs of(const F& formula, std::span<const Argument> operands,
                    const Traversal& traversal) {
     return [&]<std::size_t... I>(std::index_sequence<I...> /*slots*/) {
-      return Inputs{formula, {{operands[I], traversal}...}};
+      if constexpr (is_plain<F>) {
+        return Inputs{formula, {{operands[I], traversal}...}};
+      } else {
+        return Inputs{formula, {{operands[I], traversal}...}, traversal.shape()};
+      }
     }(std::index_sequence_for<T, Others...>{});
   }
 
-  const Shape& shape() const { return arrays[0].shape; }
+  const Shape& shape() const {
+    if constexpr (is_plain<F>) {
+      return arrays[0].shape;
+    } else {
+      return lead;
+    }
+  }
   Input<T> primary() const { return arrays[0].template typed<T>(); }
 
   /// A reducer of Values becomes one of the primary array's elements.

@@ -1,6 +1,7 @@
 // The collectives of a reduction over ranks. They are compiled once, and know no types.
 #pragma once
 
+#include <truefold/detail/job/job.hpp>
 #include <truefold/detail/mpi/attempt.hpp>
 #include <truefold/detail/mpi/part.hpp>
 #include <truefold/detail/utility/function_ref.hpp>
@@ -51,6 +52,7 @@ struct Operation {
 struct CheckedInput {
   std::span<const Argument> operands;
   AxisSet axes;
+  Side where;
 };
 
 /// What a rank does by itself. Each may throw, and the other ranks then learn of that.

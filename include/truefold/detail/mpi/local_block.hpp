@@ -52,8 +52,8 @@ public:
   /// The lower ranks have this many, which matters only without a block.
   void follow(std::int64_t length) { numbering_.start += has_block_ ? 0 : length; }
   /// Of the input or of a window in it, with positions in the whole array. This must outlive it.
-  Traversal traversal(const Argument& input, bool ordered) const {
-    Traversal own(input.layout, axes_, ordered);
+  Traversal traversal(const Layout& input, bool ordered) const {
+    Traversal own(input, axes_, ordered);
     own.number_by(numbering_);
     return own;
   }

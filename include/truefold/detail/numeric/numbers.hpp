@@ -105,7 +105,7 @@ template <Numeric T> TRUEFOLD_FUNCTION bool is_zero(const T& value) {
 TRUEFOLD_FUNCTION bool both(bool a, bool b) { return (int{a} & int{b}) != 0; }
 template <Floating T> TRUEFOLD_FUNCTION T choose(bool first, T a, T b) {
   using Bits = typename FloatFormat<T>::Bits;
-  const Bits mask = first ? ~Bits{0} : Bits{0};
+  const Bits mask = Bits{0} - Bits{first};
   return from_bits<T>((from_bits<Bits>(a) & mask) | (from_bits<Bits>(b) & ~mask));
 }
 

@@ -56,10 +56,17 @@ TRUEFOLD_FUNCTION LoadedBatch<T, 1> batch_of_one(const T& value, std::int64_t ou
 template <class Batch>
 concept InVectorLoop = requires { requires Batch::in_vector_loop; };
 
+/// A CPU's batch of several operands has `word_bytes`, 4 or 8, if their elements are that wide.
+template <class Batch> inline constexpr int word_bytes_of = 0;
+template <class Batch>
+  requires requires { Batch::word_bytes; }
+inline constexpr int word_bytes_of<Batch> = Batch::word_bytes;
+
 /// The base of a batch that shows another batch differently.
 template <class Batch> struct BatchView {
   static constexpr int size = Batch::size;
   static constexpr bool in_vector_loop = InVectorLoop<Batch>;
+  static constexpr int word_bytes = word_bytes_of<Batch>;
   const Batch& batch;
 
   TRUEFOLD_FUNCTION auto operator[](int i) const { return batch[i]; }
@@ -106,9 +113,9 @@ template <class Fold, int Count> class Lanes {
 public:
   using Term = decltype(std::declval<const Fold&>().neutral());
 
-  template <class Batch>
+  template <int Depth = 2, class Batch>
   TRUEFOLD_FUNCTION void start(const Fold& fold, const Batch& batch, int lane) {
-    terms_[lane] = fold_pairwise<Fold, 2, Count>(fold, batch, lane);
+    terms_[lane] = fold_pairwise<Fold, Depth, Count>(fold, batch, lane);
   }
   template <class Batch>
   TRUEFOLD_FUNCTION void add(const Fold& fold, const Batch& batch, int first, int lane) {
@@ -134,6 +141,12 @@ private:
 inline constexpr int min_dealt_size = 32;
 template <class Batch> inline constexpr int lanes_for = Batch::size > min_dealt_size ? 32 : 16;
 
+/// Several operands leave no registers for more lanes than one vector of words has.
+inline constexpr int word_lanes = 8;
+template <class Batch>
+concept InWordLanes =
+    word_bytes_of<Batch> > 0 && Batch::size > word_lanes&& Batch::size < max_batch_size;
+
 /// Keeps the compiler from swapping two loops. A CPU's prefetcher needs loads that go upwards.
 TRUEFOLD_FUNCTION void keep_order() {
 #ifndef __CUDA_ARCH__
@@ -145,7 +158,14 @@ TRUEFOLD_FUNCTION void keep_order() {
 template <class Fold, class Batch>
 TRUEFOLD_FUNCTION auto fold_batch(const Fold& fold, const Batch& batch) {
   static_assert(Batch::size <= max_batch_size);
-  if constexpr (Batch::size < min_dealt_size) {
+  if constexpr (InWordLanes<Batch>) {
+    Lanes<Fold, word_lanes> lanes;
+    TRUEFOLD_DETAIL_LANES
+    for (int lane = 0; lane < word_lanes; ++lane) {
+      lanes.template start<Batch::size / word_lanes>(fold, batch, lane);
+    }
+    return lanes.total(fold);
+  } else if constexpr (Batch::size < min_dealt_size) {
     return fold_pairwise<Fold, Batch::size, 1>(fold, batch, 0);
   } else {
     constexpr int count = lanes_for<Batch>;
@@ -175,7 +195,16 @@ template <class A, class B> struct Both {
 template <class F, class G, class Batch>
 TRUEFOLD_FUNCTION auto fold_both(const F& f, const G& g, const Batch& batch) {
   using Totals = Both<decltype(f.neutral()), decltype(g.neutral())>;
-  if constexpr (Batch::size < min_dealt_size) {
+  if constexpr (InWordLanes<Batch>) {
+    Lanes<F, word_lanes> of_f;
+    Lanes<G, word_lanes> of_g;
+    TRUEFOLD_DETAIL_LANES
+    for (int lane = 0; lane < word_lanes; ++lane) {
+      of_f.template start<Batch::size / word_lanes>(f, batch, lane);
+      of_g.template start<Batch::size / word_lanes>(g, batch, lane);
+    }
+    return Totals{of_f.total(f), of_g.total(g)};
+  } else if constexpr (Batch::size < min_dealt_size) {
     Totals totals{fold_pairwise<F, 1, 1>(f, batch, 0), fold_pairwise<G, 1, 1>(g, batch, 0)};
     TRUEFOLD_DETAIL_UNROLL
     for (int i = 1; i < Batch::size; ++i) {
@@ -207,14 +236,15 @@ TRUEFOLD_FUNCTION auto fold_both(const F& f, const G& g, const Batch& batch) {
   }
 }
 
-struct Presence {
-  TRUEFOLD_FUNCTION int neutral() const { return 0; }
-  template <class T> TRUEFOLD_FUNCTION int term(const T& /*value*/) const { return 1; }
-  TRUEFOLD_FUNCTION int join(int a, int b) const { return a + b; }
+template <class Count> struct Presence {
+  TRUEFOLD_FUNCTION Count neutral() const { return 0; }
+  template <class T> TRUEFOLD_FUNCTION Count term(const T& /*value*/) const { return 1; }
+  TRUEFOLD_FUNCTION Count join(Count a, Count b) const { return a + b; }
 };
 
-template <class Batch> TRUEFOLD_FUNCTION int count_present(const Batch& batch) {
-  return fold_batch(Presence{}, batch);
+template <class Batch> TRUEFOLD_FUNCTION auto count_present(const Batch& batch) {
+  return fold_batch(Presence<std::conditional_t<word_bytes_of<Batch> == 8, std::int64_t, int>>{},
+                    batch);
 }
 
 } // namespace truefold::detail

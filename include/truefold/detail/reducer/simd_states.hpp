@@ -17,7 +17,8 @@ struct Stretch {
 };
 
 /// One slot's batch.
-template <class T, int Size> struct SlotBatch : LoadedBatch<T, Size> {
+template <class T, int Size, int WordBytes = 0> struct SlotBatch : LoadedBatch<T, Size> {
+  static constexpr int word_bytes = WordBytes;
   static constexpr bool in_vector_loop = true;
 };
 

@@ -1,0 +1,200 @@
+// The loops that work out a formula, and the Supplies of a job's inputs.
+#pragma once
+
+#include <truefold/backends/kokkos/host/loops/rows.hpp>
+#include <truefold/backends/kokkos/host/loops/supply.hpp>
+
+#include <new>
+
+namespace truefold::detail::kokkos {
+
+/// A mask is fastest if its elements are as wide as the values.
+template <class T>
+using MaskFor = std::conditional_t<
+    sizeof(T) >= 8, std::int64_t,
+    std::conditional_t<sizeof(T) >= 4, std::int32_t,
+                       std::conditional_t<sizeof(T) >= 2, std::int16_t, std::int8_t>>>;
+
+/// A formula's value as the operands of a loop, and the formula that puts those together again.
+template <class Value> struct Fields {
+  using Types = std::tuple<Value>;
+  using Joined = Operand<0>;
+  static void store(void* const* to, std::int64_t place, const Value& value) {
+    new (static_cast<Value*>(to[0]) + place) Value(value);
+  }
+};
+template <class Step, class X, class Y> struct TwoFields {
+  using Types = std::tuple<X, Y>;
+  using Joined = Formula<Step, Tuple<Operand<0>, Operand<1>>>;
+  static void store(void* const* to, std::int64_t place, const auto& value) {
+    const auto& [x, y] = value;
+    static_cast<X*>(to[0])[place] = x;
+    static_cast<Y*>(to[1])[place] = y;
+  }
+};
+template <class X, class Y> struct Fields<Factors<X, Y>> : TwoFields<PairFactors, X, Y> {};
+template <class T, class W> struct Fields<Weighted<T, W>> : TwoFields<AttachWeight, T, W> {};
+
+/// The HostReducer of those operands.
+template <class R, class Value, bool Masks, class Types = typename Fields<Value>::Types>
+struct Supplied;
+template <class R, class Value, class... Ts> struct Supplied<R, Value, false, std::tuple<Ts...>> {
+  using type = HostReducer<R, typename Fields<Value>::Joined, Ts...>;
+};
+template <class R, class Value, class T, class... Others>
+struct Supplied<R, Value, true, std::tuple<T, Others...>> {
+  using Joined = Tuple<typename Fields<Value>::Joined, Operand<1 + sizeof...(Others)>>;
+  using type = HostReducer<R, Formula<ApplyMask, Joined>, T, Others..., MaskFor<T>>;
+};
+
+/// Bits for the arrays that a formula reads, and for those that its masks read. `fields` has the
+/// slots of its value's fields, if those are arrays.
+template <class F> struct Reads;
+template <std::size_t Slot> struct Reads<Operand<Slot>> {
+  static constexpr std::uint64_t all = std::uint64_t{1} << std::min<std::size_t>(Slot, 63);
+  static constexpr std::uint64_t masks = 0;
+  static constexpr int fields[2] = {Slot, -1};
+};
+template <class Step, class Indices, class First, class... Rest>
+struct Reads<Formula<Step, Items<Indices, First, Rest...>>> {
+  using Left = Reads<First>;
+  using Right = Reads<std::tuple_element_t<sizeof...(Rest), std::tuple<First, Rest...>>>;
+  static constexpr bool is_mask = std::is_same_v<Step, ApplyMask>;
+  static constexpr bool is_pair = !is_mask && !is_call<Step> && Left::fields[1] < 0 &&
+                                  Right::fields[1] < 0 && Right::fields[0] >= 0;
+  static constexpr std::uint64_t all = (Left::all | ... | Reads<Rest>::all);
+  static constexpr std::uint64_t masks =
+      (Left::masks | ... | (is_mask ? Reads<Rest>::all : Reads<Rest>::masks));
+  static constexpr int fields[2] = {is_mask || is_pair ? Left::fields[0] : -1,
+                                    is_mask ? Left::fields[1] : (is_pair ? Right::fields[0] : -1)};
+};
+
+/// One row of an array. A Counter's step is `Step`, unless that is negative.
+template <class T, int Step> struct SourceRow {
+  const T* data;
+  TRUEFOLD_FUNCTION SourceRow(const Plane::Source& source, int row)
+      : data(static_cast<const T*>(source.data) + (source.offset + row * source.spacing)) {}
+  TRUEFOLD_FUNCTION T operator[](std::int64_t i) const { return element_at(data, i); }
+};
+template <int Step> struct SourceRow<Counter, Step> {
+  std::int64_t first;
+  std::int64_t step;
+  TRUEFOLD_FUNCTION SourceRow(const Plane::Source& source, int row)
+      : first(source.offset + row * source.spacing), step(source.step) {}
+  TRUEFOLD_FUNCTION Counter operator[](std::int64_t i) const {
+    return {first + i * (Step < 0 ? step : Step)};
+  }
+};
+
+/// Works out F's values unless Value is void, and its mask unless Mask is.
+template <class F, class Value, class Mask, class Indices, class... Ts> struct Evaluator;
+template <class F, class Value, class Mask, std::size_t... I, class... Ts>
+struct Evaluator<F, Value, Mask, std::index_sequence<I...>, Ts...> {
+  static void evaluate(const void* formula, const Plane& plane) {
+    // Along the last axis of `generated`, only its last index moves. A compiler that knows that
+    // finds the addresses in the user's function once for each row.
+    constexpr bool counts[] = {!Stored<Ts>..., false};
+    constexpr int steps[] = {(counts[I + 1] ? 0 : 1)...};
+    if (has_vector_unit() && ((Stored<Ts> || plane.sources[I].step == steps[I]) && ...)) {
+      return in_vectors<steps[I]...>(*static_cast<const F*>(formula), plane);
+    }
+    run<(int{I} * 0 - 1)...>(*static_cast<const F*>(formula), plane);
+  }
+
+private:
+  template <int... Steps>
+  TRUEFOLD_DETAIL_VECTORISED static void in_vectors(const F& formula, const Plane& plane) {
+    run<Steps...>(formula, plane);
+  }
+
+  template <int... Steps>
+  __attribute__((always_inline)) static void run(const F& formula, const Plane& plane) {
+    const Plane::Source sources[] = {plane.sources[I]...};
+    void* const to[] = {plane.to[0], plane.to[1], plane.to[2]};
+    const int rows = plane.rows;
+    const int length = plane.length;
+    const std::int64_t to_spacing = plane.to_spacing;
+    for (int row = 0; row < rows; ++row) {
+      [&](const SourceRow<Ts, Steps>... lines) __attribute__((always_inline)) {
+        const auto operands = tuple_of(&lines...);
+        TRUEFOLD_DETAIL_INDEPENDENT
+        for (int i = 0; i < length; ++i) {
+          write(formula, operands, i, to, row * to_spacing + i);
+        }
+      }({sources[I], row}...);
+    }
+  }
+
+  template <class Operands>
+  __attribute__((always_inline)) static void write(const F& formula, const Operands& operands,
+                                                   int i, void* const* to, std::int64_t place) {
+    const bool is_present = formula.present(operands, i);
+    if constexpr (std::is_void_v<Value>) {
+      static_cast<Mask*>(to[0])[place] = is_present ? -1 : 0;
+    } else if constexpr (std::is_void_v<Mask>) {
+      Fields<Value>::store(to, place, formula.value(operands, i));
+    } else {
+      Fields<Value>::store(to, place,
+                           is_present || !F::calls_user ? formula.value(operands, i) : Value{});
+      static_cast<Mask*>(to[std::tuple_size_v<typename Fields<Value>::Types>])[place] =
+          is_present ? -1 : 0;
+    }
+  }
+};
+
+/// The Supply of a formula's values, of its mask, or of both.
+template <class Value, class Mask, class... Ts, class F>
+Supply evaluated(const F& formula, std::span<const RawInput> arrays, std::uint64_t reads) {
+  Supply supply{arrays, reads,
+                Evaluator<F, Value, Mask, std::index_sequence_for<Ts...>, Ts...>::evaluate,
+                &formula};
+  int* bytes = supply.bytes;
+  if constexpr (!std::is_void_v<Value>) {
+    [&]<class... Types>(std::tuple<Types...>* /*types*/) {
+      ((*bytes++ = sizeof(Types)), ...);
+    }(static_cast<typename Fields<Value>::Types*>(nullptr));
+  }
+  if constexpr (!std::is_void_v<Mask>) {
+    *bytes = sizeof(Mask);
+  }
+  return supply;
+}
+
+/// The Supply of an array of Counters.
+inline Supply counters(const RawInput& array) {
+  static constexpr Operand<0> itself;
+  return evaluated<Counter, void, Counter>(itself, {&array, 1}, 1);
+}
+
+/// Calls `use(supplies, host_reducer)` for a reducer of the inputs' values.
+template <class R, Side Where, class Value, class F, class... Ts, class Use>
+void with_supplies(const R& reducer, const Inputs<Where, Value, F, Ts...>& inputs, const Use& use) {
+  constexpr int first = Reads<F>::fields[0];
+  constexpr int second = Reads<F>::fields[1];
+  using Mask = MaskFor<std::tuple_element_t<0, typename Fields<Value>::Types>>;
+  if constexpr (first < 0 && !(CopyableAsBytes<Value> && sizeof(Value) <= 64)) {
+    // No buffer holds such values, so the loops work them out.
+    [&]<std::size_t... I>(std::index_sequence<I...> /*slots*/) {
+      const Supply supplies[] = {(Stored<Ts> ? Supply::of : counters)(inputs.arrays[I])...};
+      use(std::span(supplies), HostReducer<R, F, Ts...>{reducer, inputs.formula});
+    }(std::index_sequence_for<Ts...>{});
+  } else {
+    Supply supplies[first < 0 ? 1 : 1 + (second < 0 ? 0 : 1) + (F::masks ? 1 : 0)];
+    if constexpr (first < 0) {
+      supplies[0] = evaluated<Value, std::conditional_t<F::masks, Mask, void>, Ts...>(
+          inputs.formula, inputs.arrays, Reads<F>::all);
+    } else {
+      supplies[0] = Supply::of(inputs.arrays[first]);
+      if constexpr (second >= 0) {
+        supplies[1] = Supply::of(inputs.arrays[second]);
+      }
+      if constexpr (F::masks) {
+        supplies[second < 0 ? 1 : 2] =
+            evaluated<void, Mask, Ts...>(inputs.formula, inputs.arrays, Reads<F>::masks);
+      }
+    }
+    use(std::span<const Supply>(supplies), typename Supplied<R, Value, F::masks>::type{reducer});
+  }
+}
+
+} // namespace truefold::detail::kokkos

@@ -1,0 +1,46 @@
+// Where the operands of a CPU's loops come from. A loop takes values, perhaps weights or second
+// factors, and perhaps a mask. Each is an array of the job, or is worked out from those a few KiB
+// at a time. So the loops of a reducer do not depend on the formula.
+#pragma once
+
+#include <truefold/detail/job/job.hpp>
+
+namespace truefold::detail::kokkos {
+
+inline constexpr int max_operands = 3;
+
+/// A table of elements to work out. Those of a stored array are adjacent along a row, as are those
+/// that are written.
+struct Plane {
+  struct Source {
+    /// Null for an array of Counters.
+    const void* data;
+    std::int64_t offset;
+    std::int64_t step;
+    std::int64_t spacing;
+  };
+
+  const Source* sources;
+  void* to[max_operands];
+  std::int64_t to_spacing;
+  int rows;
+  int length;
+};
+
+/// One or more of a loop's operands.
+struct Supply {
+  std::span<const RawInput> arrays;
+  /// A bit for each of those that it reads. The top one stands for all the later ones.
+  std::uint64_t reads = 1;
+  /// If it is null, the one operand is the one array.
+  void (*evaluate)(const void* formula, const Plane&) = nullptr;
+  const void* formula = nullptr;
+  /// Of an element of each operand, and 0 for those that it lacks.
+  int bytes[max_operands] = {};
+
+  static Supply of(const RawInput& array) {
+    return {.arrays = {&array, 1}, .bytes = {array.element_bytes}};
+  }
+};
+
+} // namespace truefold::detail::kokkos
