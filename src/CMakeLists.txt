@@ -13,9 +13,9 @@ set(elements float double std::int32_t std::int64_t)
 truefold_instances(precompiled core/precompiled_host.cpp TRUEFOLD_ELEMENT ${elements})
 
 # Apart from Kokkos, which could hand it to nvcc, and with flags that override the site's.
-add_library(truefold_exact_runs OBJECT core/exact_runs.cpp)
+add_library(truefold_exact_runs OBJECT core/exact_runs.cpp ../backends/kokkos/host/loops/estimate.cpp)
 set_target_properties(truefold_exact_runs PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_include_directories(truefold_exact_runs PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(truefold_exact_runs PRIVATE ${PROJECT_SOURCE_DIR}/include ${generated})
 target_compile_options(truefold_exact_runs PRIVATE -fno-fast-math -ffp-contract=off)
 truefold_own_flags(truefold_exact_runs)
 
@@ -28,7 +28,8 @@ add_library(truefold
   mpi/attempt.cpp mpi/axis.cpp mpi/flat.cpp mpi/local_block.cpp
   ../backends/cuda/dense/planner.cpp ../backends/cuda/plan/plan.cpp
   ${host}/run.cpp ${host}/steps/column_reader.cpp ${host}/steps/row_reader.cpp
-  ${host}/steps/copy.cpp ${host}/steps/gather.cpp ${host}/steps/worker.cpp
+  ${host}/steps/copy.cpp ${host}/steps/gather.cpp ${host}/steps/second_pass.cpp
+  ${host}/steps/worker.cpp
   ${with_kokkos} ${precompiled} $<TARGET_OBJECTS:truefold_exact_runs>)
 truefold_library(truefold truefold)
 target_compile_features(truefold PUBLIC cxx_std_20)

@@ -91,7 +91,7 @@ TRUEFOLD_FUNCTION Survey survey(const Number* values, int count) {
 }
 
 template <int Levels, class Format, class ValueAt>
-TRUEFOLD_FUNCTION void add_levels(Superaccumulator<Format>& sum, const Range& range, int count,
+TRUEFOLD_FUNCTION void add_levels(DigitCells<Format> sum, const Range& range, int count,
                                   const ValueAt& value_at) {
   if constexpr (Levels < max_levels) {
     if (range.levels() > Levels) {
@@ -130,8 +130,13 @@ bool reads_subnormals() {
 
 template <class Format, class Number>
 TRUEFOLD_FUNCTION bool has_plus_sign(const Number* x, const Number* y, int count) {
-  for (int i = 0; i < count; ++i) {
-    if (std::signbit(x[i]) == (Format::factors == 2 && std::signbit(y[i]))) {
+  using Bits = typename FloatFormat<Number>::Bits;
+  for (int first = 0; first < count; first += min_count) {
+    Bits all = ~Bits{0};
+    for (int i = first; i < first + min_count; ++i) {
+      all &= from_bits<Bits>(x[i]) ^ (Format::factors == 2 ? from_bits<Bits>(y[i]) : 0);
+    }
+    if ((all & FloatFormat<Number>::sign) == 0) {
       return true;
     }
   }
@@ -139,8 +144,8 @@ TRUEFOLD_FUNCTION bool has_plus_sign(const Number* x, const Number* y, int count
 }
 
 template <class Format, class Number>
-TRUEFOLD_FUNCTION void add_in_levels(Superaccumulator<Format>& sum, const Range& range,
-                                     const Number* x, const Number* y, int count) {
+TRUEFOLD_FUNCTION void add_in_levels(DigitCells<Format> sum, const Range& range, const Number* x,
+                                     const Number* y, int count) {
   const auto rounded = [=](int i) ALWAYS_INLINE {
     return Format::factors == 2 ? double{x[i]} * y[i] : x[i];
   };
@@ -157,7 +162,7 @@ TRUEFOLD_FUNCTION void add_in_levels(Superaccumulator<Format>& sum, const Range&
 /// For finite numbers of any range. The vector unit cuts each at the edge of a digit, and one
 /// addition takes both halves to a table, in which the sign and the digit choose the place.
 template <class Format, class Number>
-TRUEFOLD_FUNCTION void add_in_halves(Superaccumulator<Format>& sum, const Number* x, int count) {
+TRUEFOLD_FUNCTION void add_in_halves(DigitCells<Format> sum, const Number* x, int count) {
   using Binary = FloatFormat<Number>;
   using Bits = typename Binary::Bits;
   using Four = Vector<Bits, 4 * sizeof(Bits)>;
@@ -195,29 +200,28 @@ TRUEFOLD_FUNCTION void add_in_halves(Superaccumulator<Format>& sum, const Number
   for (int digit = 0; digit < digits + 2; ++digit) {
     sum.cells[digit] += lower[digit] + (upper[digit + 1] & 0xffffffff) + (upper[digit] >> 32);
   }
-  sum.note_load(2);
 }
 
 template <class Format, class Number>
-TRUEFOLD_FUNCTION void add_one_by_one(Superaccumulator<Format>& sum, const Number* x,
-                                      const Number* y, int first, int end) {
+TRUEFOLD_FUNCTION unsigned add_one_by_one(DigitCells<Format> sum, const Number* x, const Number* y,
+                                          int first, int end) {
   unsigned marks = 0;
   for (int i = first; i < end; ++i) {
     Summand<Format> summand{{x[i]}};
     if constexpr (Format::factors == 2) {
       summand.factors[1] = y[i];
     }
-    marks |= sum.add_digits(summand);
+    marks |= sum.add(summand);
   }
-  sum.add_marks(marks);
+  return marks;
 }
 
 /// `Bytes` is the width of the vector unit.
 template <int Bytes, class Format, class Number>
-TRUEFOLD_FUNCTION void add_any(Superaccumulator<Format>& sum, const Number* x, const Number* y,
-                               int length) {
+TRUEFOLD_FUNCTION unsigned add_any(DigitCells<Format> sum, const Number* x, const Number* y,
+                                   int length) {
   const int count = length / min_count * min_count;
-  add_one_by_one(sum, x, y, count, length);
+  unsigned marks = add_one_by_one(sum, x, y, count, length);
   Survey all = survey<Bytes>(x, count);
   if constexpr (Format::factors == 2) {
     const Survey second = survey<Bytes>(y, count);
@@ -226,34 +230,36 @@ TRUEFOLD_FUNCTION void add_any(Superaccumulator<Format>& sum, const Number* x, c
            all.all_finite && second.all_finite,
            all.has_subnormal || second.has_subnormal};
   }
-  sum.add_marks(has_plus_sign<Format>(x, y, count) ? plus_sign : 0);
+  marks |= has_plus_sign<Format>(x, y, count) ? plus_sign : 0;
   if (all.all_finite && all.all_zero) {
-    return;
+    return marks;
   }
   // As a double, a subnormal float is an ordinary number.
   const bool normal = !all.has_subnormal || (std::is_same_v<Number, float> && reads_subnormals());
   if (all.all_finite && normal && all.range.suits_levels() && rounds_to_nearest()) {
-    return add_in_levels(sum, all.range, x, y, count);
+    add_in_levels(sum, all.range, x, y, count);
+    return marks;
   }
   if constexpr (Format::factors == 1) {
     if (all.all_finite) {
-      return add_in_halves(sum, x, count);
+      add_in_halves(sum, x, count);
+      return marks;
     }
   }
-  add_one_by_one(sum, x, y, 0, count);
+  return marks | add_one_by_one(sum, x, y, 0, count);
 }
 
 #if defined(__x86_64__) && !defined(__CUDACC__)
 #define HAS_WIDER_FORMS
 template <class... Arguments>
-__attribute__((target("avx2,bmi,bmi2,fma"))) void add_with_avx2(Arguments&... arguments) {
-  add_any<32>(arguments...);
+__attribute__((target("avx2,bmi,bmi2,fma"))) unsigned add_with_avx2(Arguments&... arguments) {
+  return add_any<32>(arguments...);
 }
 
 template <class... Arguments>
-__attribute__((target("avx512f,avx512dq,avx512vl,bmi,bmi2,fma"))) void
+__attribute__((target("avx512f,avx512dq,avx512vl,bmi,bmi2,fma"))) unsigned
 add_with_avx512(Arguments&... arguments) {
-  add_any<64>(arguments...);
+  return add_any<64>(arguments...);
 }
 
 bool has_avx512() {
@@ -272,8 +278,8 @@ bool has_avx2() {
 } // namespace
 
 template <class Format>
-void add_run(Superaccumulator<Format>& sum, const typename Format::Number* x,
-             const typename Format::Number* y, int count) {
+unsigned add_run(DigitCells<Format> sum, const typename Format::Number* x,
+                 const typename Format::Number* y, int count) {
 #ifdef HAS_WIDER_FORMS
   if (has_avx512()) {
     return add_with_avx512(sum, x, y, count);
@@ -282,12 +288,12 @@ void add_run(Superaccumulator<Format>& sum, const typename Format::Number* x,
     return add_with_avx2(sum, x, y, count);
   }
 #endif
-  add_any<16>(sum, x, y, count);
+  return add_any<16>(sum, x, y, count);
 }
 
-template void add_run(Superaccumulator<TermFormat<float, 1>>&, const float*, const float*, int);
-template void add_run(Superaccumulator<TermFormat<float, 2>>&, const float*, const float*, int);
-template void add_run(Superaccumulator<TermFormat<double, 1>>&, const double*, const double*, int);
-template void add_run(Superaccumulator<TermFormat<double, 2>>&, const double*, const double*, int);
+template unsigned add_run(DigitCells<TermFormat<float, 1>>, const float*, const float*, int);
+template unsigned add_run(DigitCells<TermFormat<float, 2>>, const float*, const float*, int);
+template unsigned add_run(DigitCells<TermFormat<double, 1>>, const double*, const double*, int);
+template unsigned add_run(DigitCells<TermFormat<double, 2>>, const double*, const double*, int);
 
 } // namespace truefold::detail

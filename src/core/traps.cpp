@@ -41,11 +41,22 @@ struct HeldExceptions {
 bool has_overflowed() { return (_mm_getcsr() & _MM_EXCEPT_OVERFLOW) != 0; }
 bool has_underflowed() { return (_mm_getcsr() & _MM_EXCEPT_UNDERFLOW) != 0; }
 
+bool has_default_arithmetic() {
+  constexpr unsigned denormals_are_zero = 0x40;
+  return (_mm_getcsr() & (_MM_ROUND_MASK | _MM_FLUSH_ZERO_MASK | denormals_are_zero)) == 0;
+}
+
 #else
 
 using HeldExceptions = HeldEnvironment;
 
 } // namespace
+
+bool has_default_arithmetic() {
+  const volatile double least = 0x1p-1074;
+  const volatile double twice = least + least;
+  return std::fegetround() == FE_TONEAREST && twice > 0;
+}
 
 bool has_overflowed() { return std::fetestexcept(FE_OVERFLOW) != 0; }
 bool has_underflowed() { return std::fetestexcept(FE_UNDERFLOW) != 0; }

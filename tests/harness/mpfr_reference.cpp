@@ -15,10 +15,13 @@ namespace tests {
 
 void require_mpfr() {}
 
-double rounded_sum(Type result, const Doubles& x, const Doubles& y, std::int64_t divisor) {
-  // The sum is exact, and its quotient too near the true one for the second rounding to show.
+namespace {
+
+/// A sum is exact, and a quotient of two too near the true one for the second rounding to show.
+constexpr mpfr_prec_t sum_bits = 4608;
+
+void set_sum(mpfr_t sum, const Doubles& x, const Doubles& y) {
   constexpr mpfr_prec_t product_bits = 106;
-  constexpr mpfr_prec_t sum_bits = 4608;
   constexpr std::size_t limbs = 128 / GMP_NUMB_BITS;
   std::vector<__mpfr_struct> terms(x.size());
   std::vector<mp_limb_t> significands(limbs * x.size());
@@ -31,14 +34,39 @@ double rounded_sum(Type result, const Doubles& x, const Doubles& y, std::int64_t
       mpfr_mul_d(term, term, y[i], MPFR_RNDN);
     }
   }
-  mpfr_t sum;
   mpfr_init2(sum, sum_bits);
   mpfr_sum(sum, pointers.data(), pointers.size(), MPFR_RNDN);
-  mpfr_div_si(sum, sum, divisor, MPFR_RNDN);
+}
+
+double round_and_clear(Type result, mpfr_t sum) {
   const double rounded =
       result == Type::f64 ? mpfr_get_d(sum, MPFR_RNDN) : mpfr_get_flt(sum, MPFR_RNDN);
   mpfr_clear(sum);
   return std::isnan(rounded) ? std::numeric_limits<double>::quiet_NaN() : rounded;
+}
+
+} // namespace
+
+double rounded_sum(Type result, const Doubles& x, const Doubles& y, std::int64_t divisor) {
+  mpfr_t sum;
+  set_sum(sum, x, y);
+  mpfr_div_si(sum, sum, divisor, MPFR_RNDN);
+  return round_and_clear(result, sum);
+}
+
+double rounded_quotient(Type result, const Doubles& x, const Doubles& weights) {
+  mpfr_t sum;
+  mpfr_t divisor;
+  set_sum(sum, x, weights);
+  set_sum(divisor, weights, {});
+  const bool is_zero = mpfr_zero_p(sum) != 0;
+  if (mpfr_zero_p(divisor) != 0) {
+    mpfr_set_nan(divisor);
+  }
+  mpfr_div(sum, sum, divisor, MPFR_RNDN);
+  mpfr_clear(divisor);
+  const double rounded = round_and_clear(result, sum);
+  return is_zero ? std::abs(rounded) : rounded;
 }
 
 #else
@@ -48,6 +76,10 @@ void require_mpfr() { SKIP("this build has no MPFR"); }
 double rounded_sum(Type /*result*/, const Doubles& /*x*/, const Doubles& /*y*/,
                    std::int64_t /*divisor*/) {
   throw std::logic_error("this test must call require_mpfr first");
+}
+
+double rounded_quotient(Type result, const Doubles& x, const Doubles& weights) {
+  return rounded_sum(result, x, weights);
 }
 
 #endif

@@ -18,6 +18,10 @@ inline double rounded_mean(Type result, const Doubles& x) {
   return rounded_sum(result, x, {}, std::ssize(x));
 }
 
+/// The sum of `x[i] * weights[i]` over that of the weights, rounded once. It is NaN if the weights
+/// add up to zero, and otherwise +0 if the products do.
+double rounded_quotient(Type result, const Doubles& x, const Doubles& weights);
+
 Doubles picked(const Doubles& values, const Integers& positions);
 /// For each output of `shape`, whose input has these values in row-major order.
 Doubles rounded_sums(Type result, const Problem& shape, const Doubles& x, const Doubles& y = {});

@@ -59,6 +59,16 @@ TEMPLATE_TEST_CASE("Exact sums and means along spread axes agree with MPFR", "[m
       CHECK(difference(sums.values(), rounded_sums(Type::f64, shape, values)) == "");
       CHECK(difference(means.values(), rounded_means(Type::f32, shape, values)) == "");
       CHECK(counts.values() == Integers(shape.output.size(), shape.reduced().size()));
+
+      const Doubles weights = hard_values(Type::f32, shape, 3 * seed);
+      const auto w = share.field<TestType, float>(weights);
+      tf::mpi::reduce_axis(MPI_COMM_WORLD, Place<TestType>::exec(),
+                           tf::weighted(x.array(), w.array()), means.array(), axes, tf::ExactMean{},
+                           share.block());
+      CHECK(difference(means.values(), naively(shape, [&](const Integers& all) {
+                         return rounded_quotient(Type::f32, picked(values, all),
+                                                 picked(weights, all));
+                       })) == "");
     }
   }
 }

@@ -50,8 +50,9 @@ template <class Where, class Strategy> Call make(const Workload& load) {
     case Recipe::masked_max:
       return reduce(wet, tf::Max{});
     case Recipe::weighted_mean:
-    case Recipe::exact_weighted_mean:
       return reduce(tf::weighted(wet, y), tf::Mean{});
+    case Recipe::exact_weighted_mean:
+      return reduce(tf::weighted(wet, y), tf::ExactMean{});
     case Recipe::statistics: {
       T* const peaks = out.data() + places.size();
       auto* const counts = reinterpret_cast<std::int64_t*>(peaks + places.size());

@@ -1,7 +1,9 @@
-// The GPU's first pass, run on the CPU in its rounding modes: whatever it proves must be right.
+// The CPU's first pass, and the GPU's run on the CPU in its rounding modes: whatever they prove
+// must be right.
 #include <harness/hard_sums.hpp>
 
 #include <truefold/backends/cuda/exact/estimate.hpp>
+#include <truefold/backends/kokkos/host/loops/estimate.hpp>
 
 #include <cfenv>
 #include <cmath>
@@ -40,21 +42,52 @@ struct CpuDirected {
   static void raise(unsigned& flag) { flag = 1; }
 };
 
-/// Returns whether the result was proven.
-template <Outcome Wanted, class Element>
+/// It is also in doubt if the CPU's flags say so, or if this CPU has no such loops.
+template <class Task, class Element> auto estimate_on_cpu(const std::vector<Element>& elements) {
+  using Number = typename Task::Value;
+  const auto loops =
+      kokkos::estimating_loops(kokkos::estimable(BySuperaccumulator{}.reducer<Task>(), false));
+  if (!loops) {
+    SKIP("this CPU has no fused multiplication");
+  }
+  constexpr std::int64_t step = sizeof(Element) / sizeof(Number);
+  const std::array<std::int64_t, 3> cuts{0, std::ssize(elements) / 3, std::ssize(elements)};
+  std::array<std::array<double, 6>, 2> states{};
+  std::feclearexcept(FE_ALL_EXCEPT);
+  for (std::size_t part = 0; part < 2; ++part) {
+    const auto* first = reinterpret_cast<const Number*>(elements.data() + cuts.at(part));
+    const kokkos::Strided arrays[] = {{first, step, 0}, {first + step - 1, step, 0}};
+    loops->fill(loops->reducer, &states.at(part), 1);
+    loops->strided_rows(loops->reducer, &states.at(part),
+                        {arrays, 1, cuts.at(part + 1) - cuts.at(part), 0});
+  }
+  loops->combine(loops->reducer, states.data(), &states[1], 1);
+  Number result = 0;
+  loops->finalize(loops->reducer, states.data(), 1, cuts[2], &result);
+  return sizeof(Number) == 8 && std::fetestexcept(FE_OVERFLOW | FE_UNDERFLOW) != 0
+             ? doubtful<Number>()
+             : result;
+}
+
+/// Returns whether both have proven the result.
+template <Outcome Wanted, class Element, class Summed = Element>
 bool check_estimate(const std::vector<Element>& elements, double expected) {
   cuda::Doubts doubts{};
-  const cuda::EstimateReducer<ExactTask<Wanted, Element>, CpuDirected> reducer{{}, &doubts};
+  const cuda::EstimateReducer<ExactTask<Wanted, Summed>, CpuDirected> reducer{{}, &doubts};
   std::array states{reducer.identity(), reducer.identity()};
   for (std::size_t i = 0; i < elements.size(); ++i) {
     reducer.accumulate(states.at(i % 3 / 2), batch_of_one(elements[i], 0, 0));
   }
   const auto result = reducer.finalize(reducer.combine(states[0], states[1]), std::ssize(elements));
-  REQUIRE(cuda::is_doubtful(result) == (doubts.raised != 0));
+  REQUIRE(is_doubtful(result) == (doubts.raised != 0));
   if (doubts.raised == 0) {
     REQUIRE(difference(Doubles{result}, {expected}) == "");
   }
-  return doubts.raised == 0;
+  const auto on_cpu = estimate_on_cpu<ExactTask<Wanted, Summed>>(elements);
+  if (!is_doubtful(on_cpu)) {
+    REQUIRE(difference(Doubles{on_cpu}, {expected}) == "");
+  }
+  return doubts.raised == 0 && !is_doubtful(on_cpu);
 }
 
 template <class T> bool check_row(const Doubles& x, const Doubles& y) {
@@ -64,12 +97,20 @@ template <class T> bool check_row(const Doubles& x, const Doubles& y) {
   for (std::size_t i = 0; i < x.size(); ++i) {
     products[i] = {values[i], static_cast<T>(y[i])};
   }
+  std::vector<Weighted<T, T>> weighted;
+  Doubles weights;
+  for (const auto [value, factor] : products) {
+    weighted.push_back({value, x.size() == 11 ? factor : std::abs(factor)});
+    weights.push_back(weighted.back().weight);
+  }
   const std::array proven{
+      check_estimate<Outcome::mean, Weighted<T, T>, WithDivisor<Weighted<T, T>>>(
+          weighted, rounded_quotient(type, x, weights)),
       check_estimate<Outcome::sum>(values, rounded_sum(type, x)),
       check_estimate<Outcome::mean>(values, rounded_mean(type, x)),
       check_estimate<Outcome::sum>(products, rounded_sum(type, x, y)),
       check_estimate<Outcome::mean>(products, rounded_sum(type, x, y, std::ssize(x)))};
-  return proven == std::array{true, true, true, true};
+  return proven == std::array{true, true, true, true, true};
 }
 
 } // namespace
@@ -81,13 +122,13 @@ TEMPLATE_TEST_CASE("The first pass proves no wrong result, and proves nearly all
   int ordinary_doubts = 0;
   for (std::uint64_t seed = 0; seed < std::uint64_t{1000} * hardness_count; ++seed) {
     INFO(seed);
-    const auto length = static_cast<std::int64_t>(1 + seed % 7);
+    const auto length = static_cast<std::int64_t>(1 + seed % 7 + (seed % 29 == 0 ? seed % 17 : 0));
     const bool is_ordinary = seed % hardness_count == 0;
     const bool proven = check_row<TestType>(hard_row(type, length, seed),
                                             hard_row(type, length, is_ordinary ? 0 : seed / 7));
     ordinary_doubts += is_ordinary && !proven ? 1 : 0;
   }
-  CHECK(ordinary_doubts < 50);
+  CHECK(ordinary_doubts < 100);
 }
 
 TEMPLATE_TEST_CASE("The first pass rounds no mean twice beside a tie", "[exact]", float, double) {
@@ -104,6 +145,8 @@ TEMPLATE_TEST_CASE("The first pass rounds no mean twice beside a tie", "[exact]"
         check_row<TestType>(row, Doubles(count, 1));
         row[2] = -row[2];
         check_row<TestType>(row, Doubles(count, 1));
+        // Equal weights change nothing, though their products and their sum are rounded.
+        check_row<TestType>(row, Doubles(count, TestType{1} / 3));
       }
     }
   }

@@ -21,10 +21,16 @@ struct Tally {
   }
 };
 
+/// The last word in which a term can begin.
+template <class Format>
+inline constexpr int last_first_word = Format::factors * Format::Binary::top_field / 32;
+template <class Float>
+inline constexpr int last_first_word<QuotientFormat<Float>> =
+    TermFormat<Float, 2>::words + last_first_word<TermFormat<Float, 1>>;
+
 /// The words in one of a Tally's groups.
 template <class Format>
-inline constexpr int group_words =
-    std::bit_ceil(unsigned{Format::factors * Format::Binary::top_field / 32 / 32 + 1});
+inline constexpr int group_words = std::bit_ceil(unsigned{last_first_word<Format> / 32 + 1});
 
 /// Takes the place of a reducer in a kernel's walk, and adds one part of each element to this
 /// thread's `Digits<Format>`. That has:

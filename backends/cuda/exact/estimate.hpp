@@ -20,17 +20,6 @@ struct Doubts {
   unsigned listed[2];
 };
 
-/// The NaN that an output in doubt holds between the passes.
-template <class Number> inline constexpr auto doubt_bits = FloatFormat<Number>::quiet_nan + 1;
-
-template <class Number> TRUEFOLD_FUNCTION Number doubtful() {
-  const auto bits = doubt_bits<Number>;
-  return from_bits<Number>(bits);
-}
-template <class Number> TRUEFOLD_FUNCTION bool is_doubtful(Number value) {
-  return from_bits<typename FloatFormat<Number>::Bits>(value) == doubt_bits<Number>;
-}
-
 /// Encloses a sum of floats, or of their products, in doubles. Those hold each term and cannot
 /// overflow, so IEEE arithmetic gets infinities and NaN right, and `high` has the sign of a zero.
 template <class Math> struct FloatEnclosure {
@@ -62,6 +51,18 @@ template <class Math> struct FloatEnclosure {
     }
     return lower == from_bits<std::uint32_t>(upper) || (low == 0 && high == 0) ? upper
                                                                                : doubtful<float>();
+  }
+
+  TRUEFOLD_FUNCTION double least() const { return low; }
+  TRUEFOLD_FUNCTION double most() const { return high; }
+
+  /// For a divisor whose ends are finite and positive.
+  TRUEFOLD_FUNCTION float over(const FloatEnclosure& divisor) const {
+    const auto lower = from_bits<std::uint32_t>(
+        Math::to_float(Math::divide_down(low, low < 0 ? divisor.low : divisor.high)));
+    const float upper =
+        Math::to_float(Math::divide_up(high, high < 0 ? divisor.high : divisor.low));
+    return lower == from_bits<std::uint32_t>(upper) && !is_nan(upper) ? upper : doubtful<float>();
   }
 };
 
@@ -108,6 +109,27 @@ template <class Math> struct DoubleEnclosure {
     return proven ? upper : doubtful<double>();
   }
 
+  TRUEFOLD_FUNCTION double least() const { return Math::add_down(sum, low); }
+  TRUEFOLD_FUNCTION double most() const { return Math::add_up(sum, high); }
+
+  /// For a divisor whose ends are finite and positive.
+  TRUEFOLD_FUNCTION double over(const DoubleEnclosure& divisor) const {
+    const double near = sum / divisor.sum;
+    const double least_rest =
+        Math::fma_down(-near, near < 0 ? divisor.low : divisor.high,
+                       Math::add_down(Math::fma_down(-near, divisor.sum, sum), low));
+    const double most_rest =
+        Math::fma_up(-near, near < 0 ? divisor.high : divisor.low,
+                     Math::add_up(Math::fma_up(-near, divisor.sum, sum), high));
+    const double lower = Math::add(
+        near, Math::divide_down(least_rest, least_rest < 0 ? divisor.least() : divisor.most()));
+    const double upper = Math::add(
+        near, Math::divide_up(most_rest, most_rest < 0 ? divisor.most() : divisor.least()));
+    const bool proven =
+        lower == upper && magnitude_bits(upper) < FloatFormat<double>::infinity && upper != 0;
+    return proven ? upper : doubtful<double>();
+  }
+
 private:
   /// Knuth's sum without an error.
   TRUEFOLD_FUNCTION void add(double term) {
@@ -121,10 +143,40 @@ private:
   }
 };
 
+/// Encloses both sums of a weighted mean.
+template <class Sum, class Number> struct QuotientEnclosure {
+  Sum products;
+  Sum weights;
+
+  TRUEFOLD_FUNCTION void operator()(const Summand<QuotientFormat<Number>>& summand) {
+    if (summand.is_weight) {
+      weights(Summand<TermFormat<Number, 1>>{{summand.factors[0]}});
+    } else {
+      products(summand);
+    }
+  }
+  TRUEFOLD_FUNCTION void merge(const QuotientEnclosure& other) {
+    products.merge(other.products);
+    weights.merge(other.weights);
+  }
+
+  template <bool Mean> TRUEFOLD_FUNCTION Number result(std::int64_t /*count*/) const {
+    if (weights.least() == 0 && weights.most() == 0) {
+      return quiet_nan<Number>();
+    }
+    if (weights.least() > 0 && magnitude_bits(weights.most()) < FloatFormat<double>::infinity) {
+      return products.least() == 0 && products.most() == 0 ? Number{0} : products.over(weights);
+    }
+    return doubtful<Number>();
+  }
+};
+
 template <class Task, class Math = Directed> struct EstimateReducer : Task {
   using Number = typename Task::Format::Number;
-  using Enclosure = std::conditional_t<std::is_same_v<Number, float>, FloatEnclosure<Math>,
-                                       DoubleEnclosure<Math>>;
+  using Sum = std::conditional_t<std::is_same_v<Number, float>, FloatEnclosure<Math>,
+                                 DoubleEnclosure<Math>>;
+  using Enclosure =
+      std::conditional_t<is_quotient<typename Task::Format>, QuotientEnclosure<Sum, Number>, Sum>;
   struct State {
     Enclosure parts[Task::parts];
   };

@@ -86,8 +86,10 @@ void reduce_exactly(Workspace& workspace, const Job<In, Op, Out, Cut>& job,
 /// For a job of one exact operator, whose states are its sums.
 template <class Job, class Sums>
 void sum_unrounded(Workspace& workspace, const Job& job, Sums* sums) {
-  const auto unrounded = replace_exact(
-      job.op, [](const auto& /*op*/) { return Exactly<Outcome::unrounded, By<BlockAdder>>{}; });
+  const auto unrounded = replace_exact(job.op, []<class Exact>(const Exact& /*op*/) {
+    constexpr bool is_mean = outcome_of<Exact> == Outcome::mean;
+    return Exactly<is_mean ? Outcome::unrounded_mean : Outcome::unrounded, By<BlockAdder>>{};
+  });
   run_second_pass(workspace, job.with(unrounded, Results<Sums>{sums, IndexMap(1)}), nullptr);
 }
 

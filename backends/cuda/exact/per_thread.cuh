@@ -128,6 +128,7 @@ private:
   static constexpr int group = group_words<Format>;
   /// A term's carry ends one word beyond it, or goes on through the words of other terms.
   static constexpr int reach = group + Format::term_words;
+  static_assert(last_first_word<Format> / group * group + reach <= Format::words);
 
   /// Returns that group's first word.
   __device__ __forceinline__ static int take_highest(unsigned& groups) {

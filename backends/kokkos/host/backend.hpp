@@ -1,6 +1,7 @@
 // The Kokkos backend on a CPU. call/backends.hpp says what a backend has.
 #pragma once
 
+#include <truefold/backends/kokkos/host/loops/estimate.hpp>
 #include <truefold/backends/kokkos/host/loops/evaluate.hpp>
 #include <truefold/backends/kokkos/host/loops/loops_of.hpp>
 #include <truefold/backends/kokkos/host/steps/worker.hpp>
@@ -17,6 +18,10 @@ enum class Fails : std::uint8_t { never, on_overflow, on_underflow_too };
 bool run(const HostThreads& threads, const HostJob& job, const Loops& loops,
          Fails fails = Fails::never);
 
+/// Estimates the results where that is faster, and takes the `exact` loops for the rest.
+void run_exactly(const HostThreads& threads, const HostJob& job, const Loops& exact,
+                 const Estimable& task);
+
 template <LoopSet Set, class R, class F, class... Ts>
 void reduce(const HostThreads& threads, const HostJob& job,
             const HostReducer<R, F, Ts...>& reducer) {
@@ -31,6 +36,8 @@ void reduce(const HostThreads& threads, const HostJob& job,
              Optimistic<R>::fails_on_underflow ? Fails::on_underflow_too : Fails::on_overflow)) {
       run(threads, job, loops_of<LoopSet::strided>(reducer));
     }
+  } else if constexpr (requires { estimable(reducer.core, F::masks); }) {
+    run_exactly(threads, job, loops_of<Set>(reducer), estimable(reducer.core, F::masks));
   } else {
     run(threads, job, loops_of<Set>(reducer));
   }
@@ -94,6 +101,8 @@ class HostBackend {
 public:
   HostBackend(const HostThreads& threads, const Argument& input)
       : threads_(threads), region_(threads.call, input, threads.tells_tools) {}
+
+  const HostThreads& threads() const { return threads_; }
 
   template <class AnyJob> void run(const AnyJob& job) { run_on(threads_, job); }
 

@@ -4,6 +4,7 @@
 #include <truefold/backends/kokkos/host/kernels/rows.hpp>
 #include <truefold/backends/kokkos/host/kernels/tiles.hpp>
 #include <truefold/backends/kokkos/host/kernels/tiny.hpp>
+#include <truefold/backends/kokkos/host/steps/second_pass.hpp>
 #include <truefold/detail/arch/traps.hpp>
 
 #include <atomic>
@@ -66,9 +67,10 @@ private:
     const Tasks tasks(shape, loops_.traits.element_bytes, *sweeps, threads_.count);
     if (job_.plan != nullptr) {
       std::ostringstream text;
-      text << "Kokkos host " << Kernel::name << " kernel on " << shape << ": " << tasks.groups
-           << " groups of " << tasks.group_outputs << " outputs x " << tasks.pieces << " pieces of "
-           << tasks.piece_length << " elements";
+      text << "Kokkos host " << Kernel::name << " kernel"
+           << (loops_.exact != nullptr ? " of estimates" : "") << " on " << shape << ": "
+           << tasks.groups << " groups of " << tasks.group_outputs << " outputs x " << tasks.pieces
+           << " pieces of " << tasks.piece_length << " elements";
       *job_.plan = text.str();
       return true;
     }
@@ -85,7 +87,7 @@ private:
     threads_.run(tasks.groups * tasks.pieces, [&](std::int64_t first, std::int64_t last) {
       run_tasks<Kernel>(*sweeps, tasks, partials, first, last);
     });
-    if (memory) {
+    if (memory && !has_failed_) {
       threads_.run(
           1, [&](std::int64_t /*first*/, std::int64_t /*last*/) { join(partials, tasks.pieces); });
     }
@@ -99,8 +101,9 @@ private:
     const Shape& shape = job_.shape;
     const bool interleaves = sweeps.pieces == Pieces::interleaved;
     Worker worker(job_, loops_);
+    const SecondPass second_pass(worker, has_failed_);
     Kernel kernel(worker, sweeps);
-    for (; task < last_task; ++task) {
+    for (; task < last_task && !has_failed_; ++task) {
       const std::int64_t piece = interleaves ? task / tasks.groups : task % tasks.pieces;
       const std::int64_t begin = std::min(piece * tasks.piece_length, shape.length());
       const std::int64_t end = std::min(begin + tasks.piece_length, shape.length());
@@ -120,6 +123,7 @@ private:
 
   void join(const Untyped& partials, std::int64_t pieces) {
     Worker worker(job_, loops_);
+    const SecondPass second_pass(worker, has_failed_);
     const std::int64_t outputs = job_.shape.outputs();
     const std::int64_t most = max_slots(loops_.traits);
     for (std::int64_t first = 0; first < outputs; first += most) {
@@ -159,6 +163,24 @@ bool run(const HostThreads& threads, const HostJob& job, const Loops& loops, Fai
   }
   return Runner(threads, job, loops, fails)
       .with_first_of<TinyKernel, TilesKernel, ColumnsKernel, RowsKernel>();
+}
+
+void run_exactly(const HostThreads& threads, const HostJob& job, const Loops& exact,
+                 const Estimable& task) {
+  // The digits take a longer row faster, since their set-up and rounding then hardly show.
+  constexpr std::int64_t max_row = 255;
+  const Shape& shape = job.shape;
+  if (job.states == nullptr && shape.length() > 0 &&
+      (shape.across_outputs() || (shape.length() <= max_row && shape.outputs() >= vector_slots))) {
+    if (std::optional<Loops> loops = estimating_loops(task)) {
+      loops->exact = &exact;
+      // Doubles hold all that floats can add up to.
+      if (run(threads, job, *loops, task.is_double ? Fails::on_underflow_too : Fails::never)) {
+        return;
+      }
+    }
+  }
+  run(threads, job, exact);
 }
 
 } // namespace truefold::detail::kokkos

@@ -8,7 +8,7 @@ namespace truefold {
 
 /// The true sum, rounded once to nearest-even. Products are not rounded first.
 struct ExactSum {};
-/// The true sum over the count, rounded once.
+/// The true sum over the count, or over the true sum of the weights, rounded once.
 struct ExactMean {};
 
 namespace detail {
@@ -25,13 +25,16 @@ template <Outcome Wanted, class T>
 concept Wraps = Wanted == Outcome::sum && (Integer<T> || (is_weighted<T> && !HasSummands<T>));
 
 template <Outcome Wanted, class Method, class T>
-  requires(Wraps<Wanted, T> || (HasSummands<T> && !(is_weighted<T> && Wanted == Outcome::mean)))
+  requires(Wraps<Wanted, T> || HasSummands<T> || is_weighted<T>)
 auto make_reducer([[maybe_unused]] const Exactly<Wanted, Method>& op,
                   [[maybe_unused]] Element<T> type) {
+  constexpr bool divides = Wanted == Outcome::mean || Wanted == Outcome::unrounded_mean;
   if constexpr (Wraps<Wanted, T>) {
     return make_reducer(Sum{}, type);
   } else {
-    return op.method.template reducer<ExactTask<Wanted, T>>();
+    using Summed = std::conditional_t<is_weighted<T> && divides, WithDivisor<T>, T>;
+    return op.method.template reducer<
+        ExactTask<Wanted == Outcome::unrounded_mean ? Outcome::unrounded : Wanted, Summed>>();
   }
 }
 

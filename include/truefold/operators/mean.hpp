@@ -76,9 +76,6 @@ struct WeightOf {
   }
 };
 
-/// The result of a weighted mean: weights in double make it a double, as they do in NumPy.
-template <class T, class W> using WeightedAverage = Average<Product<Average<T>, W>>;
-
 template <class T, class W> struct WeightedMeanReducer {
   struct State {
     Precise<T> sum;

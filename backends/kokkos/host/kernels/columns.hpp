@@ -23,6 +23,14 @@ public:
       // Those are gathered from several runs.
       run = shape.outputs();
     }
+    if (!shape.across_outputs() && loops.exact != nullptr) {
+      // An estimate has no loop along rows. A few at a time are transposed.
+      const std::int64_t fitting =
+          gather_capacity(loops.traits) / shape.length() / min_slots * min_slots;
+      return Sweeps{
+          std::min(shape.outputs(), std::clamp<std::int64_t>(fitting, min_slots, 4 * min_slots)),
+          shape.kept.fastest().stride == 1 ? run : shape.outputs()};
+    }
     if (!shape.across_outputs() && (shape.length() >= min_row || run < min_row)) {
       return {};
     }

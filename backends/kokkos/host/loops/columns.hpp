@@ -43,9 +43,6 @@ struct Apart<Items<std::index_sequence<I...>, Parts...>, Slots> {
 /// Those as the SimdStates of any reducer.
 template <class R, int Slots> struct StatesApart : Apart<typename R::State, Slots> {
   static bool suits(const R& /*reducer*/) { return true; }
-  TRUEFOLD_FUNCTION void start(const R& reducer, int slot, const auto& /*first*/) {
-    this->set(slot, reducer.identity());
-  }
   TRUEFOLD_FUNCTION auto state(const R& /*reducer*/, int slot, const Stretch& /*stretch*/) const {
     return this->get(slot);
   }
@@ -58,7 +55,8 @@ struct ColumnLoops<HostReducer<R, F, T, Others...>, std::index_sequence<I...>> {
   using Reducer = HostReducer<R, F, T, Others...>;
   using State = typename R::State;
   using Result = typename R::Result;
-  static constexpr bool lie_apart = sizeof...(Others) > 0 && Apart<State, 1>::has_parts;
+  static constexpr bool lie_apart =
+      (sizeof...(Others) > 0 || requires { R::lies_apart; }) && Apart<State, 1>::has_parts;
   using SlotStates = std::conditional_t<lie_apart, StatesApart<R, max_slots(Reducer::traits)>,
                                         SimdStates<R, max_slots(Reducer::traits)>>;
   static constexpr bool has_simd_states = lie_apart || (is_plain<F> && HasSimdStates<R>);
@@ -150,6 +148,14 @@ struct ColumnLoops<HostReducer<R, F, T, Others...>, std::index_sequence<I...>> {
     }
   }
 
+  TRUEFOLD_DETAIL_VECTORISED static void fill(const void* reducer, void* simd_states, int count) {
+    const State identity = static_cast<const Reducer*>(reducer)->core.identity();
+    TRUEFOLD_DETAIL_LANES
+    for (int slot = 0; slot < count; ++slot) {
+      static_cast<SlotStates*>(simd_states)->set(slot, identity);
+    }
+  }
+
   TRUEFOLD_DETAIL_VECTORISED static void review(void* simd_states, int slots, int taken) {
     TRUEFOLD_DETAIL_LANES
     for (int slot = 0; slot < slots; ++slot) {
@@ -192,7 +198,7 @@ private:
       for (int i = 0; i < Length; ++i) {
         batch.packs[i].values[0] = rows[row * Length + i];
       }
-      if constexpr (has_simd_states) {
+      if constexpr (has_simd_states && !lie_apart) {
         SimdStates<R, 1> own;
         own.start(reducer, 0, batch[0]);
         own.add(reducer, 0, batch, 0);

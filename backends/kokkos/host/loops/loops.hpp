@@ -109,10 +109,15 @@ struct Loops {
 
   // Unless the reducer has SimdStates of its own, those are its states, and these are missing.
   int simd_state_bytes = 0;
+  /// They start either from each slot's first element, or as the identity.
   Columns start_simd_states = nullptr;
+  void (*fill_simd_states)(const void*, void* simd_states, int count) = nullptr;
   void (*review_simd_states)(void* simd_states, int slots, int taken) = nullptr;
   void (*from_simd_states)(const void*, const void* simd_states, int slot, int count,
                            const Stretch&, void* states) = nullptr;
+
+  /// Unless it is null, the other loops only estimate, and these redo the results in doubt.
+  const Loops* exact = nullptr;
 
   /// From rows of 2 to max_tiny_length elements, without gaps, to their results.
   void (*tiny_rows)(const void*, const void* rows, int length, int count, void* results) = nullptr;

@@ -67,7 +67,11 @@ Loops loops_of(const HostReducer<R, F, T, Others...>& reducer) {
         return loops;
       }
       loops.simd_state_bytes = sizeof(typename Columns::SlotStates);
-      loops.start_simd_states = Columns::start;
+      if constexpr (Columns::lie_apart) {
+        loops.fill_simd_states = Columns::fill;
+      } else {
+        loops.start_simd_states = Columns::start;
+      }
       loops.from_simd_states = Columns::to_states;
       if constexpr (requires(typename Columns::SlotStates simd_states) {
                       simd_states.review(0, 0);

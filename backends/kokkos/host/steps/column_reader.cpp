@@ -60,7 +60,11 @@ void* ColumnReader::sweep_down(const Sweep& sweep, void* states) {
   } else {
     simd_states = simd_states_ =
         simd_states_ != nullptr ? simd_states_ : worker_.allocate(1, loops_.simd_state_bytes).data;
-    take(loops_.start_simd_states, 1, sweep, 0, 1, simd_states);
+    if (loops_.fill_simd_states != nullptr) {
+      loops_.fill_simd_states(loops_.reducer, simd_states, sweep.slots());
+    } else {
+      take(loops_.start_simd_states, 1, sweep, 0, 1, simd_states);
+    }
   }
   int row = 0;
   if (loops_.review_simd_states != nullptr && sweep.rows > 4 * max_depth) {

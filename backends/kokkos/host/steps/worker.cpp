@@ -57,7 +57,14 @@ void* Worker::results_for(std::int64_t first, int count, int columns) {
 }
 
 void Worker::store_results(std::int64_t first, int count, int columns) const {
-  if (job.results.adjacent == nullptr || columns > 1) {
+  const bool is_in_place = job.results.adjacent != nullptr && columns == 1;
+  if (review) {
+    (*review)(is_in_place
+                  ? static_cast<std::byte*>(job.results.adjacent) + first* loops.traits.result_bytes
+                  : results_.data,
+              first, count, columns);
+  }
+  if (!is_in_place) {
     job.results.scatter(job.results.typed, first, count, columns, results_.data);
   }
 }

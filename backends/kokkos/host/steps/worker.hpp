@@ -4,6 +4,9 @@
 #include <truefold/backends/kokkos/host/loops/loops.hpp>
 #include <truefold/backends/kokkos/host/steps/gather.hpp>
 
+#include <truefold/detail/utility/function_ref.hpp>
+
+#include <optional>
 #include <string>
 
 namespace truefold::detail::kokkos {
@@ -85,6 +88,8 @@ public:
 
   /// Where `store` puts the states instead, unless it is null.
   Untyped states_out;
+  /// If there is one, it gets the results of `store_results` first, and its arguments.
+  std::optional<FunctionRef<void*, std::int64_t, int, int>> review;
 
 private:
   Untyped results_;

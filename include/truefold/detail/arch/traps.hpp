@@ -14,4 +14,7 @@ void without_traps(FunctionRef<> work);
 bool has_overflowed();
 bool has_underflowed();
 
+/// Whether this thread rounds to nearest, and keeps subnormal numbers. It raises no underflow then.
+bool has_default_arithmetic();
+
 } // namespace truefold::detail

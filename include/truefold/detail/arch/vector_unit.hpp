@@ -1,5 +1,6 @@
 // The CPU kernels' inner loops are compiled for AVX2 whatever the program's flags are, and run only
-// on a CPU that has it. Fused multiplication is left out, so that it changes no user's function.
+// on a CPU that has it. Fused multiplication is left out, so that it changes no user's function,
+// except in a file of the library that asks for it and checks for it.
 #pragma once
 
 #include <truefold/macros.hpp>
@@ -7,7 +8,9 @@
 #include <cstdint>
 #include <type_traits>
 
-#ifdef __x86_64__
+#if defined(__x86_64__) && defined(TRUEFOLD_DETAIL_CALLS_FMA)
+#define TRUEFOLD_DETAIL_VECTORISED __attribute__((target("avx2,fma")))
+#elif defined(__x86_64__)
 #define TRUEFOLD_DETAIL_VECTORISED __attribute__((target("avx2")))
 #else
 #define TRUEFOLD_DETAIL_VECTORISED

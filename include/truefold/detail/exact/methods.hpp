@@ -7,8 +7,20 @@
 
 namespace truefold::detail {
 
-/// `unrounded` gives the Superaccumulators themselves, to be merged with others.
-enum class Outcome : std::uint8_t { sum, mean, unrounded };
+/// The last two give the Superaccumulators of a sum or a mean themselves, to be merged with others.
+/// A Task is `unrounded` for both.
+enum class Outcome : std::uint8_t { sum, mean, unrounded, unrounded_mean };
+
+/// The NaN that an output holds while an estimate has left it in doubt.
+template <class Number> inline constexpr auto doubt_bits = FloatFormat<Number>::quiet_nan + 1;
+
+template <class Number> TRUEFOLD_FUNCTION Number doubtful() {
+  const auto bits = doubt_bits<Number>;
+  return from_bits<Number>(bits);
+}
+template <class Number> TRUEFOLD_FUNCTION bool is_doubtful(Number value) {
+  return from_bits<typename FloatFormat<Number>::Bits>(value) == doubt_bits<Number>;
+}
 
 /// One for a real sum, and two for a complex one.
 template <class SumFormat, int Parts> struct Superaccumulators {

@@ -7,7 +7,7 @@
 //   digits.below(i)  the next lower number whose digit is not zero, or -1
 #pragma once
 
-#include <truefold/detail/exact/terms.hpp>
+#include <truefold/detail/exact/quotient.hpp>
 
 namespace truefold::detail {
 
@@ -112,8 +112,14 @@ TRUEFOLD_FUNCTION typename Binary::Bits rounded_bits(const Digits& digits, unsig
 
 /// The sum of `count` elements with these Marks, or their mean.
 template <class Result, bool Mean, class Format, class Digits>
-TRUEFOLD_FUNCTION Result round_sum(const Digits& digits, unsigned marks, std::int64_t count) {
-  auto bits = rounded_bits<FloatFormat<Result>, Mean, Format>(digits, marks, count);
+TRUEFOLD_FUNCTION Result round_sum(const Digits& digits, unsigned marks,
+                                   [[maybe_unused]] std::int64_t count) {
+  typename FloatFormat<Result>::Bits bits = 0;
+  if constexpr (is_quotient<Format>) {
+    bits = quotient_bits<FloatFormat<Result>, Format>(digits, marks);
+  } else {
+    bits = rounded_bits<FloatFormat<Result>, Mean, Format>(digits, marks, count);
+  }
 #if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
   // With -ffast-math, a compiler that sees a -0, an infinity or a NaN may put another number there.
   asm("" : "+r"(bits));

@@ -76,6 +76,27 @@ struct Summands<Weighted<T, W>> : Summands<Factors<T, W>> {
   }
 };
 
+/// Stands for a Weighted element whose weight is summed too.
+template <class Element> struct WithDivisor {};
+
+template <class T, class W> struct Summands<WithDivisor<Weighted<T, W>>> {
+  using Value = WeightedAverage<T, W>;
+  using Number = Scalar<Value>;
+  using Format = QuotientFormat<Number>;
+  static constexpr int count = 2;
+
+  template <class Take>
+  TRUEFOLD_FUNCTION static void visit(const Weighted<T, W>& element, int part, Take& take) {
+    using Binary = FloatFormat<Number>;
+    const auto weight = exact_part<Number>(element.weight);
+    take(Summand<Format>{{exact_part<Number>(element.value, part), weight}});
+    // The two sums share their Marks. An infinite weight makes both infinite, and so the mean NaN.
+    const auto bits = from_bits<typename Binary::Bits>(weight);
+    const bool is_finite = (bits & Binary::infinity) != Binary::infinity;
+    take(Summand<Format>{{from_bits<Number>(is_finite ? bits : Binary::quiet_nan), 1}, true});
+  }
+};
+
 template <class T>
 concept HasSummands = requires { typename Summands<T>::Format; };
 

@@ -6,6 +6,33 @@
 
 namespace truefold::detail {
 
+/// The digits of a sum, which can be added to without a carry.
+template <class Format> struct DigitCells {
+  std::int64_t* cells;
+
+  /// Returns the summand's Marks.
+  TRUEFOLD_FUNCTION unsigned add(const Summand<Format>& summand) const {
+    const Term<Format> term = term_of(summand);
+    const std::int64_t factor = 1 - 2 * std::int64_t{term.sign};
+    std::int64_t* const own = cells + term.first;
+    TRUEFOLD_DETAIL_UNROLL
+    for (int i = 0; i < Format::term_words; ++i) {
+      own[i] += factor * term.words[i];
+    }
+    return term.finite ? (term.sign ^ 1U) * plus_sign : infinities_of(summand, term.sign);
+  }
+
+  /// Adds `value * 2^exponent`, which must be a whole number of units, and in range.
+  TRUEFOLD_FUNCTION void add_scaled(std::int64_t value, int exponent) const {
+    const auto position = static_cast<unsigned>(exponent - Format::unit_exponent);
+    const std::int64_t upper = value >> (32 - position % 32);
+    std::int64_t* const own = cells + position / 32;
+    own[0] += static_cast<std::uint32_t>(value) << position % 32;
+    own[1] += static_cast<std::uint32_t>(upper);
+    own[2] += upper >> 32;
+  }
+};
+
 template <class Format> struct Superaccumulator {
   /// The first cells are signed digits in base 2^32, least first. Their upper bits let carries
   /// wait.
@@ -72,24 +99,7 @@ template <class Format> struct Superaccumulator {
 
   /// One addition to the digits alone. Returns the summand's Marks.
   TRUEFOLD_FUNCTION unsigned add_digits(const Summand<Format>& summand) {
-    const Term<Format> term = term_of(summand);
-    const std::int64_t factor = 1 - 2 * std::int64_t{term.sign};
-    std::int64_t* const own = cells + term.first;
-    TRUEFOLD_DETAIL_UNROLL
-    for (int i = 0; i < Format::term_words; ++i) {
-      own[i] += factor * term.words[i];
-    }
-    return term.finite ? (term.sign ^ 1U) * plus_sign : infinities_of(summand, term.sign);
-  }
-
-  /// One addition of `value * 2^exponent`, which must be a whole number of units, and in range.
-  TRUEFOLD_FUNCTION void add_scaled(std::int64_t value, int exponent) {
-    const auto position = static_cast<unsigned>(exponent - Format::unit_exponent);
-    const std::int64_t upper = value >> (32 - position % 32);
-    std::int64_t* const own = cells + position / 32;
-    own[0] += static_cast<std::uint32_t>(value) << position % 32;
-    own[1] += static_cast<std::uint32_t>(upper);
-    own[2] += upper >> 32;
+    return DigitCells<Format>{cells}.add(summand);
   }
 
   TRUEFOLD_FUNCTION void merge(const Superaccumulator& other) {
@@ -104,7 +114,7 @@ template <class Format> struct Superaccumulator {
   template <class Narrow> TRUEFOLD_FUNCTION void merge(Superaccumulator<Narrow> other) {
     other.carry();
     for (int i = 0; i < other.digits; ++i) {
-      add_scaled(other.cells[i], Narrow::unit_exponent + 32 * i);
+      DigitCells<Format>{cells}.add_scaled(other.cells[i], Narrow::unit_exponent + 32 * i);
     }
     cells[count] += other.cells[other.count];
     add_marks(other.marks());
@@ -126,10 +136,11 @@ template <class Format> struct Superaccumulator {
   }
 };
 
-/// Adds up to max_batch_size summands on a CPU, as `add_digits` and `add_marks` would, but with the
-/// vector unit. `y` holds the second factors, if there are any. Compiled for the four formats.
+/// Adds up to max_batch_size summands with a CPU's vector unit, in no more additions than that, and
+/// returns their Marks. `y` holds the second factors, if there are any. Compiled for the four
+/// TermFormats.
 template <class Format>
-void add_run(Superaccumulator<Format>& sum, const typename Format::Number* x,
-             const typename Format::Number* y, int count);
+unsigned add_run(DigitCells<Format> sum, const typename Format::Number* x,
+                 const typename Format::Number* y, int count);
 
 } // namespace truefold::detail

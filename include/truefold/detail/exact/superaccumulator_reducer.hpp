@@ -69,13 +69,19 @@ private:
   /// Run k gets each element's summand number k.
   template <int Size> using Runs = Number[Task::count][Format::factors][Size];
 
+  /// An absent element adds -0, which changes nothing and costs no branch.
   template <int Size> struct Collect {
     Runs<Size>& runs;
     int place;
+    bool is_present;
     int run = 0;
     TRUEFOLD_FUNCTION void operator()(const Summand<Format>& summand) {
+      using Bits = typename Format::Binary::Bits;
+      const Bits kept = Bits{0} - Bits{is_present};
       for (int factor = 0; factor < Format::factors; ++factor) {
-        runs[run][factor][place] = summand.factors[factor];
+        const Bits zero = factor == 0 ? Format::Binary::sign : 0;
+        runs[run][factor][place] =
+            from_bits<Number>((from_bits<Bits>(summand.factors[factor]) & kept) | (zero & ~kept));
       }
       ++run;
     }
@@ -88,18 +94,24 @@ private:
     if constexpr (requires {
                     requires std::is_same_v<decltype(batch.in_place()), const Number*>;
                   }) {
-      add_run<Format>(sum, batch.in_place(), nullptr, Batch::size);
+      sum.add_marks(add_run<Format>({sum.cells}, batch.in_place(), nullptr, Batch::size));
     } else {
-      Runs<Batch::size> runs;
-      int length = 0;
+      alignas(32) Runs<Batch::size> runs;
+      TRUEFOLD_DETAIL_LANES
       for (int i = 0; i < Batch::size; ++i) {
-        // The next element overwrites an absent one, so that a mask costs no branch.
-        Collect<Batch::size> collect{runs, length};
+        Collect<Batch::size> collect{runs, i, batch.present(i)};
         Task::visit(batch[i], part, collect);
-        length += batch.present(i) ? 1 : 0;
       }
-      for (const auto& run : runs) {
-        add_run<Format>(sum, run[0], run[Format::factors - 1], length);
+      if constexpr (is_quotient<Format>) {
+        using Dividend = typename Format::Dividend;
+        sum.add_marks(add_run<Dividend>({sum.cells}, runs[0][0], runs[0][1], Batch::size) |
+                      add_run<typename Format::Divisor>({sum.cells + Dividend::words}, runs[1][0],
+                                                        nullptr, Batch::size));
+      } else {
+        for (const auto& run : runs) {
+          sum.add_marks(
+              add_run<Format>({sum.cells}, run[0], run[Format::factors - 1], Batch::size));
+        }
       }
     }
   }

@@ -24,6 +24,23 @@ template <class Format> struct Summand {
   typename Format::Number factors[Format::factors];
 };
 
+/// Both sums of a weighted mean as one number, so that whatever adds or merges sums serves it too.
+/// The weights' digits lie above those of the products, which never carry so far.
+template <class Float> struct QuotientFormat : TermFormat<Float, 2> {
+  using Dividend = TermFormat<Float, 2>;
+  using Divisor = TermFormat<Float, 1>;
+  /// A GPU reads digits in groups, which reach a little beyond the last.
+  static constexpr int words = Dividend::words + Divisor::words + 3;
+};
+template <class Format> inline constexpr bool is_quotient = false;
+template <class Float> inline constexpr bool is_quotient<QuotientFormat<Float>> = true;
+
+template <class Float> struct Summand<QuotientFormat<Float>> {
+  Float factors[2];
+  /// Then the second factor is 1.
+  bool is_weight = false;
+};
+
 /// What a sum must know of its terms besides their finite values.
 enum Marks : std::uint8_t {
   /// A NaN counts as both infinities.
@@ -75,6 +92,24 @@ template <class Format> TRUEFOLD_FUNCTION Term<Format> term_of(const Summand<For
   }
   term.first = position / 32;
   return term;
+}
+
+template <class Float>
+TRUEFOLD_FUNCTION Term<QuotientFormat<Float>>
+term_of(const Summand<QuotientFormat<Float>>& summand) {
+  using Format = QuotientFormat<Float>;
+  const auto placed = [&]<class Own>(const Term<Own>& own, unsigned offset) {
+    Term<Format> term{{}, own.first + offset, own.sign, own.finite};
+    TRUEFOLD_DETAIL_UNROLL
+    for (int i = 0; i < Own::term_words; ++i) {
+      term.words[i] = own.words[i];
+    }
+    return term;
+  };
+  const auto [x, y] = summand.factors;
+  return summand.is_weight
+             ? placed(term_of(Summand<typename Format::Divisor>{{x}}), Format::Dividend::words)
+             : placed(term_of(Summand<typename Format::Dividend>{{x, y}}), 0);
 }
 
 /// The marks of a summand that is not finite.

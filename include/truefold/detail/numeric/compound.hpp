@@ -42,6 +42,9 @@ template <class T, class W> struct Weighted {
   W weight;
 };
 
+/// The result of a weighted mean: weights in double make it a double, as they do in NumPy.
+template <class T, class W> using WeightedAverage = Average<Product<Average<T>, W>>;
+
 template <class T> inline constexpr bool is_factors = false;
 template <class X, class Y> inline constexpr bool is_factors<Factors<X, Y>> = true;
 template <class T> inline constexpr bool is_weighted = false;
