@@ -15,7 +15,7 @@ concept Executor = detail::Executor<T>;
 template <class T>
 concept Number = detail::Numeric<T>;
 
-/// A Kokkos::View, a HostArray or a DeviceArray.
+/// A Kokkos::View, OffsetView or DynRankView, a HostArray or a DeviceArray.
 template <class T>
 concept Array = detail::AnyArray<T>;
 

@@ -81,7 +81,7 @@ template <CustomOperator Op, class T, Side Where, class Out>
   requires std::is_same_v<T, Plain<T>>
 auto make_reducer(const Op& op, Context<T, Where, Out> /*context*/) {
   static_assert(CopyableAsBytes<CustomState<Op>>,
-                "truefold: an operator's state must be trivially copyable");
+                "truefold: an operator's state is copied as bytes, so it must have no destructor");
   static_assert(returns_nothing<Op, T>() || returns_nothing<Op, T, std::int64_t>(),
                 "truefold: an operator needs 'void accumulate(State&, Element) const' for the "
                 "input's element type");

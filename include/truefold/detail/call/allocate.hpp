@@ -29,10 +29,6 @@ template <class Axes> constexpr int axes_dropped() {
   }
 }
 
-/// Negative for a plain array, whose type does not tell.
-template <class Array> inline constexpr int static_rank = -1;
-template <KokkosView View> inline constexpr int static_rank<View> = static_cast<int>(View::rank);
-template <int Rank> inline constexpr int static_rank<CounterArray<Rank>> = Rank;
 template <class... Arrays>
 inline constexpr int static_rank<std::tuple<const Arrays&...>> =
     std::min({static_rank<Arrays>...}) < 0 ? -1 : std::max({static_rank<Arrays>...});
@@ -43,7 +39,7 @@ auto allocate_array(const char* call, const Exec& exec, const Source& source,
                     const AxisValues& extents) {
   using First = ArrayIn<0, Source>;
   if constexpr (static_rank<Leaves<Source>> < 0 ||
-                (!KokkosView<First> && std::is_same_v<Exec, CudaStream>)) {
+                (!AnyView<First> && std::is_same_v<Exec, CudaStream>)) {
     const std::size_t bytes = row_major_layout(extents).size() * sizeof(Result);
     return Owned<PlainArrayOn<Exec, Result>>(
         std::static_pointer_cast<Result>(BackendFor<Exec>::allocate(call, exec, bytes)), extents);

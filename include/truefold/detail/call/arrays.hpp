@@ -49,7 +49,7 @@ struct CounterArrayTraits {
 template <int Rank> CounterArrayTraits traits_of(const CounterArray<Rank>&);
 template <class T> HostArrayTraits<T> traits_of(const HostArray<T>&);
 template <class T> DeviceArrayTraits<T> traits_of(const DeviceArray<T>&);
-template <KokkosView View> ViewTraits<View> traits_of(const View&);
+template <AnyView View> ViewTraits<View> traits_of(const View&);
 
 template <class Array>
 concept AnyArray = requires(const Array& array) { detail::traits_of(array); };
@@ -72,27 +72,42 @@ template <AnyArray Array> auto default_exec_of() {
   return Exec();
 }
 
-template <AnyArray Array> Layout layout_of([[maybe_unused]] const Array& array) {
-  if constexpr (!KokkosView<Array>) {
-    return own_layout(array);
-  } else {
-    Layout layout;
-    if constexpr (Array::rank > 0) {
-      for (int axis = 0; axis < static_cast<int>(Array::rank); ++axis) {
-        layout.extents.push_back(static_cast<std::int64_t>(array.extent(axis)));
-        layout.strides.push_back(static_cast<std::int64_t>(array.stride(axis)));
-      }
+/// Negative for an array whose type does not tell.
+template <class Array> inline constexpr int static_rank = -1;
+template <KokkosView View> inline constexpr int static_rank<View> = static_cast<int>(View::rank);
+template <OffsetView View>
+inline constexpr int static_rank<View> = static_rank<decltype(std::declval<const View&>().view())>;
+template <int Rank> inline constexpr int static_rank<CounterArray<Rank>> = Rank;
+
+template <class View> Layout first_axes([[maybe_unused]] const View& view, int rank) {
+  Layout layout;
+  if constexpr (static_rank<View> > 0) {
+    for (int axis = 0; axis < rank; ++axis) {
+      layout.extents.push_back(static_cast<std::int64_t>(view.extent(axis)));
+      layout.strides.push_back(static_cast<std::int64_t>(view.stride(axis)));
     }
-    return layout;
+  }
+  return layout;
+}
+
+template <AnyArray Array> Layout layout_of(const Array& array) {
+  if constexpr (DynRankView<Array>) {
+    return first_axes(array.ConstDownCast(), static_cast<int>(array.rank()));
+  } else if constexpr (AnyView<Array>) {
+    return first_axes(array, static_rank<Array>);
+  } else {
+    return own_layout(array);
   }
 }
 
 template <AnyArray Array> Argument lower(const Array& array) {
   Argument argument{array.data(), Stored<ValueOf<Array>> ? int{sizeof(ValueOf<Array>)} : 0,
                     layout_of(array)};
-  if constexpr (KokkosView<Array>) {
+  if constexpr (AnyView<Array>) {
     argument.view = &array;
-    argument.label_of = [](const void* view) { return static_cast<const Array*>(view)->label(); };
+    argument.label_of = [](const void* view) -> std::string {
+      return static_cast<const Array*>(view)->label();
+    };
   }
   return argument;
 }

@@ -42,7 +42,7 @@ template <class Result, class Exec, class First, std::size_t... Axis>
 auto new_view(const char* call, const Exec& exec, [[maybe_unused]] const First& first,
               [[maybe_unused]] const AxisValues& extents, std::index_sequence<Axis...> /*axes*/) {
   using Data = typename WithRank<Result, sizeof...(Axis)>::type;
-  if constexpr (KokkosView<First>) {
+  if constexpr (AnyView<First>) {
     using Own = typename First::array_layout;
     using Chosen = std::conditional_t<std::is_same_v<Own, Kokkos::LayoutStride>,
                                       typename First::execution_space::array_layout, Own>;

@@ -26,6 +26,17 @@ struct NeedsNoKokkos {};
 
 template <class View>
 concept KokkosView = Kokkos::is_view<View>::value;
+// These are known by their members, which spares a file the headers of Kokkos's containers.
+template <class View>
+concept OffsetView = requires(const View& view) {
+  view.begin(0);
+  { view.view() } -> KokkosView;
+};
+template <class View>
+concept DynRankView = requires(const View& view) {
+  view.rank();
+  requires KokkosView<std::decay_t<decltype(view.ConstDownCast())>>;
+};
 template <class Exec>
 concept KokkosExec = Kokkos::is_execution_space<Exec>::value;
 
@@ -50,6 +61,10 @@ concept HostExec = std::is_same_v<Exec, DefaultHost> ||
 
 template <class View>
 concept KokkosView = false;
+template <class View>
+concept OffsetView = false;
+template <class View>
+concept DynRankView = false;
 template <class Exec>
 concept KokkosExec = false;
 template <class Exec>
@@ -59,6 +74,9 @@ using KokkosHost = NoKokkosSpace;
 using KokkosDefault = NoKokkosSpace;
 
 #endif
+
+template <class View>
+concept AnyView = KokkosView<View> || OffsetView<View> || DynRankView<View>;
 
 using KokkosDevice = std::conditional_t<HostExec<KokkosDefault>, NoKokkosSpace, KokkosDefault>;
 

@@ -10,10 +10,10 @@
 
 namespace truefold::detail {
 
-/// Kokkos 3.4's pairs of a value and a location are not formally trivially copyable.
+/// A type with no destructor owns nothing. Kokkos's users often write out a copy constructor that
+/// the compiler would have made, so that is no sign of more.
 template <class T>
-concept CopyableAsBytes =
-    std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T>;
+concept CopyableAsBytes = std::is_copy_constructible_v<T> && std::is_trivially_destructible_v<T>;
 
 /// `count`, in `finalize`, is the number of elements that went into the state. A reducer that reads
 /// it sets `uses_count`, or it may be wrong.
