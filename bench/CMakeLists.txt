@@ -47,6 +47,9 @@ set_source_files_properties(cases.cpp main.cpp npy_header.cpp random_cases.cpp r
 add_executable(truefold_bench)
 target_link_libraries(truefold_bench PRIVATE truefold_bench_main truefold_engines
   truefold_workloads_f32 truefold_workloads_f64)
+if(TRUEFOLD_WITH_C)
+  target_link_libraries(truefold_bench PRIVATE truefold_workloads_c truefold::c)
+endif()
 # For bench/run's default table, which need not wait for the other types to compile.
 add_executable(truefold_bench_f32 EXCLUDE_FROM_ALL)
 target_link_libraries(truefold_bench_f32 PRIVATE truefold_bench_main truefold_f32_engines truefold_workloads_f32)

@@ -27,6 +27,14 @@ if(TARGET truefold::mpi)
     $<$<OR:$<COMPILE_LANGUAGE:CUDA>,$<STREQUAL:${Kokkos_CXX_COMPILER_ID},NVIDIA>>:--fmad=false>)
 endif()
 
+if(CMAKE_Fortran_COMPILER_LOADED AND TARGET truefold::fortran AND TRUEFOLD_C_HAS_MPI)
+  find_package(MPI QUIET COMPONENTS Fortran)
+  if(MPI_Fortran_HAVE_F90_MODULE)
+    add_executable(ocean_means ocean_means.f90)
+    target_link_libraries(ocean_means PRIVATE truefold::fortran MPI::MPI_Fortran)
+  endif()
+endif()
+
 # This one reads .npy files with the benchmark's reader, so it builds only inside truefold.
 if(TARGET truefold_bench_io)
   truefold_device_sources(ocean_levels.cpp)

@@ -25,7 +25,7 @@ file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*_te
   operators/*_test.c* exact/*_test.c* interfaces/*_test.c* tools/*_test.c* manual/*_test.c*)
 list(FILTER tests EXCLUDE REGEX "/(cards|exact_flags|fast_math|hybrid|mpi)_test")
 if(NOT TRUEFOLD_WITH_C)
-  list(FILTER tests EXCLUDE REGEX "/c_interface_test")
+  list(FILTER tests EXCLUDE REGEX "/c_(interface|options)_test")
 endif()
 if(NOT TRUEFOLD_BACKEND STREQUAL "CUDA")
   list(FILTER tests EXCLUDE REGEX "\\.cu$|/allocation_test")
@@ -125,10 +125,6 @@ if(TRUEFOLD_BACKEND STREQUAL "CUDA" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
   truefold_device_sources(interfaces/cards_test.cpp)
   catch_discover_tests(truefold_cards_tests DISCOVERY_MODE PRE_TEST PROPERTIES SKIP_RETURN_CODE 4)
 endif()
-
-# No caller takes weights from the table yet, so only this test links such a page.
-truefold_table_pages(weighted_page masked_weighted f64)
-target_sources(truefold_tests PRIVATE ${weighted_page})
 
 add_subdirectory(mpi)
 include(manual/Manual.cmake)

@@ -77,12 +77,22 @@ typedef struct truefold_array {
 
 /* Zero is every field's default. Later releases may add fields, so set them by name. */
 typedef struct truefold_options {
-  /* Of TRUEFOLD_BOOL, in the input's memory. Only the elements where it is true take part. */
+  /* Only the elements where it is not zero take part. It holds any type but a complex one. Like the
+   * weights and the factors, it lies in the input's memory, and is broadcast to the input's shape.
+   */
   const truefold_array* mask;
   /* A cudaStream_t of the current device, for an input there. */
   void* stream;
   /* The variance divides by the count less this. */
   int ddof;
+  /* Unless it is zero, an element takes no part if it, its weight or its factor is NaN. */
+  int skip_nan;
+  /* Floats or doubles, for sums, means, variances and deviations. */
+  const truefold_array* weights;
+  /* Floats or doubles, which multiply the elements. Their sum is then the dot product. */
+  const truefold_array* factors;
+  /* One number of the input's type, on the host. The elements that equal it take no part. */
+  const void* fill_value;
 } truefold_options;
 
 /* NOLINTEND(modernize-use-using, performance-enum-size) */

@@ -1,5 +1,5 @@
 set(table $<TARGET_OBJECTS:truefold_table>)
-foreach(form plain masked)
+foreach(form plain masked weighted masked_weighted)
   truefold_table_pages(table ${form} f32 f64 i32 i64 u8)
 endforeach()
 
@@ -12,7 +12,8 @@ truefold_own_flags(truefold_c KOKKOS)
 truefold_kokkos_sources(kokkos_owner.cpp)
 
 if(TRUEFOLD_BACKEND_CUDA)
-  truefold_device_sources(conventions.cpp)
+  target_sources(truefold_c PRIVATE ../table/temporaries.cpp)
+  truefold_device_sources(conventions.cpp ../table/temporaries.cpp)
   # For the program's own calls of CUDA.
   target_link_libraries(truefold_c PUBLIC CUDA::cudart)
 endif()

@@ -37,9 +37,14 @@ inline void read_arguments(Invocation& invocation, const truefold_array& input,
   invocation.output = array_of(call, "the output's rank", output);
   invocation.axes = values_of(call, "the number of axes", axis_count, axes);
   if (options != nullptr) {
-    if (options->mask != nullptr) {
-      invocation.mask = array_of(call, "the mask's rank", *options->mask);
-    }
+    const auto read = [&](const char* what, const truefold_array* array) {
+      return array != nullptr ? std::optional(array_of(call, what, *array)) : std::nullopt;
+    };
+    invocation.mask = read("the mask's rank", options->mask);
+    invocation.weights = read("the weights' rank", options->weights);
+    invocation.factors = read("the factors' rank", options->factors);
+    invocation.skips_nan = options->skip_nan != 0;
+    invocation.fill_value = options->fill_value;
     invocation.stream = CudaStream(static_cast<CUstream_st*>(options->stream));
     invocation.ddof = options->ddof;
   }

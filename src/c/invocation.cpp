@@ -57,6 +57,7 @@ void append_axis(Array& array, std::int64_t extent) {
   array.layout.extents.push_back(extent);
   array.layout.strides.push_back(1);
   array.element_bytes /= static_cast<int>(extent);
+  array.type = is_complex(array.type) ? type_facts.at(array.type - 1).scalar : array.type;
 }
 
 void split_into_parts(Invocation& invocation) {
@@ -85,8 +86,10 @@ void split_into_parts(Invocation& invocation) {
                           std::ranges::count(invocation.input.layout.extents, 0) == rank;
   append_axis(invocation.input, 2);
   invocation.input.layout.extents[rank] = has_no_say ? 0 : 2;
-  if (invocation.mask) {
-    append_axis(*invocation.mask, 1);
+  for (std::optional<Array>* other : {&invocation.factors, &invocation.weights, &invocation.mask}) {
+    if (*other) {
+      append_axis(**other, 1);
+    }
   }
   if (invocation.block) {
     invocation.block->offsets.push_back(0);
@@ -103,34 +106,93 @@ void check_memory(const char* call, const char* role, const Array& array) {
   check_pointer(call, role, array);
 }
 
-void check_mask(const char* call, const Array& mask, const Array& input) {
-  if (mask.type != TRUEFOLD_BOOL) {
-    reject(call, std::string("the mask holds ") + facts_of(call, mask.type).name + ", not bool");
+/// For the mask, the weights and the factors.
+void check_beside(const char* call, const char* role, const Array& other, const Array& input) {
+  if (other.on_device != input.on_device) {
+    reject(call, std::string("the ") + role +
+                     " and the input must both be on the host, or both on the device");
   }
-  if (mask.on_device != input.on_device) {
-    reject(call, "the mask and the input must both be on the host, or both on the device");
-  }
-  // C++ would also stretch the input to the mask.
-  const int lead = input.layout.rank() - mask.layout.rank();
+  // C++ would also stretch the input to the other.
+  const int lead = input.layout.rank() - other.layout.rank();
   bool fits = lead >= 0;
-  for (int axis = 0; fits && axis < mask.layout.rank(); ++axis) {
-    const std::int64_t extent = mask.layout.extents[axis];
+  for (int axis = 0; fits && axis < other.layout.rank(); ++axis) {
+    const std::int64_t extent = other.layout.extents[axis];
     fits = extent == 1 || extent == input.layout.extents[lead + axis];
   }
   if (!fits) {
-    reject(call, describe("mask", mask) + " does not broadcast to " + describe("input", input));
+    reject(call, describe(role, other) + " does not broadcast to " + describe("input", input));
   }
-  check_memory(call, "mask", mask);
+  check_memory(call, role, other);
+}
+
+void check_multipliers(const Invocation& invocation, const char* role, const Array& numbers) {
+  const char* const call = invocation.call;
+  const TypeFacts& input = facts_of(call, invocation.type);
+  if (const TypeFacts& own = facts_of(call, numbers.type); own.letter != 'r') {
+    reject(call, std::string("the ") + role + " holds " + own.name + ", not float or double");
+  }
+  if (input.letter != 'r' && input.letter != 'c') {
+    reject(call, std::string(input.name) + " elements take no " + role);
+  }
+  check_beside(call, role, numbers, invocation.input);
+}
+
+void check_options(const Invocation& invocation) {
+  const char* const call = invocation.call;
+  const table::OperatorFacts op = table::facts_of(invocation.op);
+  if (invocation.mask) {
+    if (is_complex(invocation.mask->type)) {
+      reject(call, "the mask holds complex numbers");
+    }
+    check_beside(call, "mask", *invocation.mask, invocation.input);
+  }
+  if (invocation.weights) {
+    if (!op.has_weights) {
+      reject(call, std::string(op.name) + " takes no weights");
+    }
+    check_multipliers(invocation, "array of weights", *invocation.weights);
+  }
+  if (invocation.factors) {
+    if (op.is_exact && (invocation.op != TRUEFOLD_EXACT_SUM || invocation.weights)) {
+      reject(call,
+             "that would round the products: only ExactSum without weights takes factors exactly");
+    }
+    check_multipliers(invocation, "array of factors", *invocation.factors);
+  }
+  if ((invocation.skips_nan || invocation.fill_value != nullptr) &&
+      (is_complex(invocation.type) || invocation.type == TRUEFOLD_BOOL)) {
+    reject(call, "skip_nan and fill_value take real or integer elements");
+  }
+  if (invocation.ddof != 0 && !op.has_ddof) {
+    reject(call, std::string(op.name) + " takes no ddof");
+  }
+  if (invocation.stream.get() != nullptr && !invocation.input.on_device) {
+    reject(call, "there is a stream, but the input is on the host");
+  }
+}
+
+/// Floats are taken as doubles if their weights, their factors or the output hold those.
+Header widened(const Invocation& invocation) {
+  Header header = invocation;
+  const auto is_wide = [](const std::optional<Array>& array) {
+    return array && (array->type == TRUEFOLD_DOUBLE || array->type == TRUEFOLD_COMPLEX_DOUBLE);
+  };
+  if (facts_of(header.call, header.type).scalar == TRUEFOLD_FLOAT &&
+      (is_wide(invocation.weights) || is_wide(invocation.factors) || is_wide(invocation.output))) {
+    header.type = is_complex(header.type) ? TRUEFOLD_COMPLEX_DOUBLE : TRUEFOLD_DOUBLE;
+  }
+  return header;
 }
 
 void check_output(const Invocation& invocation) {
   const char* const call = invocation.call;
   const Array& output = invocation.output;
-  if (const truefold_type expected = result_type(invocation); output.type != expected) {
+  if (const truefold_type expected = result_type(widened(invocation)); output.type != expected) {
     reject(call, std::string("the output holds ") + facts_of(call, output.type).name + ", but " +
                      table::facts_of(invocation.op).name + " of " +
                      facts_of(call, invocation.type).name + " gives " +
-                     facts_of(call, expected).name);
+                     facts_of(call, expected).name +
+                     (widened(invocation).type != invocation.type ? " beside doubles" : ""));
   }
   if (output.on_device && !invocation.input.on_device) {
     reject(call, "the output is on the device, but the input is on the host");
@@ -140,11 +202,16 @@ void check_output(const Invocation& invocation) {
   }
   check_memory(call, "output", output);
   // The later checks may see a stand-in for the output, or only a part of each of its elements.
-  const std::array<Argument, 2> inputs{invocation.input,
-                                       invocation.mask.value_or(invocation.input)};
   const bool is_in_part = output.type == TRUEFOLD_BOOL && output.element_bytes > 1;
-  check_output_memory(call, std::span(inputs).first(is_in_part ? 2 : 0),
-                      std::array<Argument, 1>{output});
+  check_output_memory(call, {}, std::array<Argument, 1>{output});
+  if (is_in_part || invocation.input.on_device) {
+    for (const auto& input : {std::optional(invocation.input), invocation.factors,
+                              invocation.weights, invocation.mask}) {
+      if (input) {
+        check_output_memory(call, std::array<Argument, 1>{*input}, std::array<Argument, 1>{output});
+      }
+    }
+  }
 }
 
 } // namespace
@@ -171,15 +238,13 @@ truefold_type result_type(const Header& header) {
 
 Invocation lowered(Invocation invocation) {
   check_memory(invocation.call, "input", invocation.input);
-  if (invocation.mask) {
-    check_mask(invocation.call, *invocation.mask, invocation.input);
-  }
+  check_options(invocation);
   check_output(invocation);
-  if (invocation.ddof != 0 && !table::facts_of(invocation.op).has_ddof) {
-    reject(invocation.call, std::string(table::facts_of(invocation.op).name) + " takes no ddof");
-  }
-  if (invocation.stream.get() != nullptr && !invocation.input.on_device) {
-    reject(invocation.call, "there is a stream, but the input is on the host");
+  invocation.type = widened(invocation).type;
+  // A sum forms its products with the weights in full precision.
+  if (!invocation.weights &&
+      (invocation.op == TRUEFOLD_SUM || invocation.op == TRUEFOLD_EXACT_SUM)) {
+    std::swap(invocation.weights, invocation.factors);
   }
   for (int axis = 0; invocation.is_whole && axis < invocation.input.layout.rank(); ++axis) {
     invocation.axes.push_back(axis);

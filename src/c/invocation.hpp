@@ -28,11 +28,16 @@ struct Header {
 
 struct Invocation : Header {
   Array input{};
+  std::optional<Array> factors;
+  std::optional<Array> weights;
   std::optional<Array> mask;
   Array output{};
   AxisValues axes;
   std::optional<mpi::Block> block;
   int ddof = 0;
+  bool skips_nan = false;
+  /// Points to an element of the input's type, or is null.
+  const void* fill_value = nullptr;
   CudaStream stream;
   /// Whether positions count from 1, with 0 for none.
   bool counts_from_one = false;
@@ -48,6 +53,7 @@ int bytes_of(const char* call, truefold_type type);
 truefold_type result_type(const Header& header);
 
 /// Checks what the C++ calls' types would, and turns complex numbers into pairs of real ones.
+/// `type` becomes the one in which the work is done.
 Invocation lowered(Invocation invocation);
 
 } // namespace truefold::detail::c

@@ -10,7 +10,14 @@ namespace {
 constexpr std::size_t opening_words = Superaccumulator<TermFormat<double, 1>>::size;
 
 std::int64_t fingerprint_of(const Invocation& invocation) {
-  return ranks::Fingerprint().add(invocation.op).add(invocation.type).add(invocation.ddof).value();
+  return ranks::Fingerprint()
+      .add(invocation.op)
+      .add(invocation.type)
+      .add(invocation.ddof)
+      .add(invocation.output.type)
+      .add(invocation.weights.has_value())
+      .add(invocation.factors.has_value())
+      .value();
 }
 
 } // namespace
@@ -26,7 +33,8 @@ void reduce_over_ranks(const Invocation& invocation, const table::Call& call) {
 void open_exchange(const Invocation& invocation, const ranks::Attempt& attempt) {
   std::int64_t operation = 0;
   if (!attempt.has_failed()) {
-    if (invocation.is_whole && table::facts_of(invocation.op).is_exact &&
+    if (invocation.is_whole && table::facts_of(invocation.op).is_exact && !invocation.weights &&
+        !invocation.factors &&
         (invocation.type == TRUEFOLD_FLOAT || invocation.type == TRUEFOLD_DOUBLE)) {
       return;
     }

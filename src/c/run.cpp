@@ -7,6 +7,8 @@
 #include <truefold/config.hpp>
 #include <truefold/detail/shape/index_map.hpp>
 #if TRUEFOLD_BACKEND_CUDA
+#include "../table/temporaries.hpp"
+
 #include <truefold/backends/cuda/runtime/workspace.hpp>
 #endif
 
@@ -21,27 +23,72 @@ namespace {
 /// Of a fixed size, so that running out of memory can be reported too.
 thread_local char last_message[1024];
 
-template <table::Form Form, bool OnDevice>
-const table::Entry& entry_for(const Invocation& invocation) {
+/// The complex ones have become real by now.
+table::Type type_of(truefold_type type) {
   using enum table::Type;
-  // In the order of truefold_type, whose complex ones have become real by now.
-  constexpr std::array types{f32, f64, i32, i64, u8};
-  return *table::find<Form, OnDevice, f32, f64, i32, i64, u8>(types.at(invocation.type - 1),
-                                                              invocation.op);
+  return std::array{f32, f64, i32, i64, u8}.at(type - 1);
 }
 
-template <bool OnDevice> void reduce(const Invocation& invocation) {
-  std::array<Argument, 2> inputs{invocation.input, invocation.mask.value_or(Array{})};
+/// An invocation's arrays, as the table takes them.
+class GivenArrays {
+  std::array<Argument, 4> arrays_{};
+  int count_ = 0;
+
+  table::Role add(const Array& array) {
+    arrays_.at(count_) = array;
+    return {count_++, type_of(array.type)};
+  }
+  table::Role add(const std::optional<Array>& array) { return array ? add(*array) : table::Role{}; }
+
+public:
+  table::Roles roles;
+
+  explicit GivenArrays(const Invocation& invocation)
+      : roles{type_of(invocation.type), add(invocation.input), add(invocation.factors),
+              add(invocation.weights), add(invocation.mask)} {
+    table::Missing& missing = roles.missing_values;
+    missing.is_nan = roles.missing_others.is_nan =
+        invocation.skips_nan && roles.type >= table::Type::f32;
+    if (invocation.fill_value != nullptr) {
+      table::with_type(roles.values.type, [&]<class T>(T fill) {
+        std::memcpy(&fill, invocation.fill_value, sizeof(T));
+        if constexpr (Floating<T>) {
+          (is_nan(fill) ? missing.is_nan : missing.has_fill) = true;
+          missing.real_fill = is_nan(fill) ? 0 : exact_part<double>(fill);
+        } else {
+          missing.has_fill = true;
+          missing.integer_fill = fill;
+        }
+      });
+    }
+  }
+
+  std::span<Argument> arrays() { return std::span(arrays_).first(count_); }
+};
+
+template <bool OnDevice>
+const table::Entry& entry_for(const table::Roles& roles, truefold_operator op) {
+  using enum table::Type;
+  using enum table::Form;
+  constexpr std::array by_form{table::find<plain, OnDevice, f32, f64, i32, i64, u8>,
+                               table::find<masked, OnDevice, f32, f64, i32, i64, u8>,
+                               table::find<weighted, OnDevice, f32, f64>,
+                               table::find<masked_weighted, OnDevice, f32, f64>};
+  return *by_form.at(static_cast<std::size_t>(roles.form()))(roles.type, op);
+}
+
+template <bool OnDevice>
+void reduce(const Invocation& invocation, const table::Roles& roles, std::span<Argument> inputs) {
   const table::Call call{invocation.call,
-                         invocation.mask ? entry_for<table::Form::masked, OnDevice>(invocation)
-                                         : entry_for<table::Form::plain, OnDevice>(invocation),
-                         std::span(inputs).first(invocation.mask ? 2 : 1),
+                         entry_for<OnDevice>(roles, invocation.op),
+                         inputs,
                          invocation.axes,
                          invocation.output,
                          invocation.ddof,
                          invocation.stream,
                          OnDevice && !invocation.output.on_device,
-                         invocation.has_kokkos};
+                         invocation.has_kokkos,
+                         roles};
 #if TRUEFOLD_C_HAS_MPI
   if (invocation.comm != nullptr) {
     return reduce_over_ranks(invocation, call);
@@ -69,7 +116,8 @@ template <class Visit> void for_each_element(const Argument& array, const Visit&
 class DeviceInvocation {
 public:
   explicit DeviceInvocation(const Invocation& invocation)
-      : invocation_(invocation), output_(invocation.output) {
+      : invocation_(invocation), output_(invocation.output), given_(invocation),
+        temporaries_(invocation.call, invocation.stream, given_.roles, given_.arrays()) {
     if (output_.on_device ? invocation.is_whole && invocation.comm != nullptr
                           : !invocation.is_whole) {
       cuda::check_may_block(invocation.call, queue());
@@ -84,7 +132,7 @@ public:
   }
 
   void run() {
-    reduce<true>(invocation_);
+    reduce<true>(invocation_, given_.roles, temporaries_.operands());
     if (!on_host_.empty() && output_.on_device) {
       copy(const_cast<void*>(output_.data), on_host_.data());
     } else if (!on_host_.empty()) {
@@ -108,6 +156,8 @@ private:
 
   Invocation invocation_;
   Array output_;
+  GivenArrays given_;
+  table::Temporaries temporaries_;
   std::vector<char> on_host_;
   std::shared_ptr<void> on_device_;
 };
@@ -147,7 +197,12 @@ void run(const Header& header, const std::function<void(Invocation&)>& complete)
   }
 #endif
   attempt.conclude(header.call, {});
-  on_device ? on_device->run() : reduce<false>(invocation);
+  if (on_device) {
+    on_device->run();
+  } else {
+    GivenArrays given_arrays(invocation);
+    reduce<false>(invocation, given_arrays.roles, given_arrays.arrays());
+  }
   complete_results(given);
 }
 

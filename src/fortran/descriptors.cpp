@@ -98,6 +98,15 @@ Array array_of(const char* call, const char* role, const CFI_cdesc_t& array, boo
           on_device};
 }
 
+/// A CPU reads a mask's whole words faster than one byte of each.
+Array mask_of(const char* call, const CFI_cdesc_t& mask, bool on_device) {
+  const bool in_words =
+      !on_device && is_logical(mask) && (mask.elem_len == 4 || mask.elem_len == 8);
+  Array array = array_of(call, "mask", mask, !in_words, on_device);
+  array.type = in_words ? (mask.elem_len == 4 ? TRUEFOLD_INT32 : TRUEFOLD_INT64) : array.type;
+  return array;
+}
+
 AxisValues integers_in(const char* call, const char* role, const CFI_cdesc_t& list) {
   const std::int64_t count = list.rank == 0 ? 1 : list.dim[0].extent;
   if (!is_integer(list) || list.rank > 1 || count > max_rank) {
@@ -147,24 +156,28 @@ mpi::Block block_of(const char* call, const AxisValues& first, const AxisValues&
   return {reversed(offsets), reversed(whole)};
 }
 
-/// A function's mask has the array's shape, as an intrinsic's must. tf_reduce's may be broadcast.
-void check_mask(const Invocation& invocation, const AxisValues& mask, bool is_function) {
+/// It may lack the array's last dimensions, and have extents of 1 if it `stretches`.
+void check_fits(const Invocation& invocation, const char* subject,
+                const std::optional<Array>& other, bool stretches) {
   const AxisValues& input = invocation.input.layout.extents;
-  const auto fits = [&](std::int64_t a, std::int64_t b) {
-    return a == b || (a == 1 && !is_function);
-  };
-  if (mask.size() > input.size() || (is_function && mask.size() < input.size()) ||
-      !std::equal(mask.begin(), mask.end(), input.end() - mask.size(), fits)) {
-    reject(invocation.call, "the mask has shape " + to_text(reversed(mask)) +
+  const auto fits = [&](std::int64_t a, std::int64_t b) { return a == b || (a == 1 && stretches); };
+  if (!other) {
+    return;
+  }
+  const AxisValues& own = other->layout.extents;
+  if (own.size() > input.size() ||
+      !std::equal(own.begin(), own.end(), input.end() - own.size(), fits)) {
+    reject(invocation.call, std::string(subject) + " shape " + to_text(reversed(own)) +
                                 ", but the array has " + to_text(reversed(input)));
   }
 }
 
 void check_shapes(const Invocation& invocation, bool is_function) {
   const AxisValues& input = invocation.input.layout.extents;
-  if (invocation.mask && invocation.mask->layout.rank() > 0) {
-    check_mask(invocation, invocation.mask->layout.extents, is_function);
-  }
+  // An intrinsic's mask does not stretch either.
+  check_fits(invocation, "the mask has", invocation.mask, !is_function);
+  check_fits(invocation, "the weights have", invocation.weights, true);
+  check_fits(invocation, "the factors have", invocation.factors, true);
   if (is_function && is_positional(invocation.op) && invocation.is_whole && input.size() > 1 &&
       invocation.comm != nullptr && !invocation.block) {
     reject(invocation.call, "subscripts in the whole array need a block");
@@ -220,7 +233,9 @@ private:
 extern "C" int truefold_detail_reduce_descriptors(
     const char* call, int op, const CFI_cdesc_t* array, const CFI_cdesc_t* result, bool is_function,
     bool on_device, const CFI_cdesc_t* dim, const CFI_cdesc_t* mask, const int* ddof,
-    const int* comm, const CFI_cdesc_t* first, const CFI_cdesc_t* shape, void* const* stream) {
+    const int* comm, const CFI_cdesc_t* first, const CFI_cdesc_t* shape, void* const* stream,
+    const CFI_cdesc_t* weights, const CFI_cdesc_t* factors, const CFI_cdesc_t* fill_value,
+    bool skips_nan) {
   return status_of([&] {
     const Handle handle(call, comm);
     // So that no number lies outside the enumeration's range.
@@ -234,8 +249,21 @@ extern "C" int truefold_detail_reduce_descriptors(
       invocation.input = array_of(call, "array", *array, true, on_device);
       invocation.output = array_of(call, "result", *result, false, on_device && !is_function);
       if (mask != nullptr) {
-        invocation.mask = array_of(call, "mask", *mask, true, on_device);
+        invocation.mask = mask_of(call, *mask, on_device);
       }
+      if (weights != nullptr) {
+        invocation.weights = array_of(call, "array of weights", *weights, true, on_device);
+      }
+      if (factors != nullptr) {
+        invocation.factors = array_of(call, "array of factors", *factors, true, on_device);
+      }
+      if (fill_value != nullptr) {
+        if (fill_value->rank != 0 || type_of(call, "fill_value", *fill_value) != invocation.type) {
+          reject(call, "fill_value must be one number of the array's type and kind");
+        }
+        invocation.fill_value = fill_value->base_addr;
+      }
+      invocation.skips_nan = skips_nan;
       if (dim != nullptr) {
         invocation.axes = axes_of(call, integers_in(call, "dim", *dim), array->rank);
       }

@@ -15,15 +15,17 @@ module truefold_detail
 
   interface
     integer(c_int) function reduce_descriptors(name, op, array, result, is_function, &
-        on_device, dim, mask, ddof, comm, first, shape, stream) &
+        on_device, dim, mask, ddof, comm, first, shape, stream, weights, factors, fill_value, &
+        skips_nan) &
         bind(c, name='truefold_detail_reduce_descriptors')
       import
       character(kind=c_char), intent(in) :: name(*)
       integer(c_int), value :: op
       type(*), intent(in) :: array(..)
       type(*), intent(inout) :: result(..)
-      logical(c_bool), value :: is_function, on_device
+      logical(c_bool), value :: is_function, on_device, skips_nan
       type(*), intent(in), optional :: dim(..), mask(..), first(..), shape(..)
+      type(*), intent(in), optional :: weights(..), factors(..), fill_value(..)
       integer(c_int), intent(in), optional :: ddof, comm
       type(c_ptr), intent(in), optional :: stream
     end function
@@ -49,31 +51,35 @@ module truefold_detail
 contains
 
   recursive subroutine reduce(name, op, array, result, is_function, dim, mask, ddof, comm, block, &
-      device, stream, stat, errmsg)
+      device, stream, stat, errmsg, weights, factors, skip_nan, fill_value)
     character(*), intent(in) :: name
     integer, intent(in) :: op
     type(*), intent(in) :: array(..)
     type(*), intent(inout) :: result(..)
     logical, intent(in) :: is_function
-    type(*), intent(in), optional :: dim(..), mask(..)
+    type(*), intent(in), optional :: dim(..), mask(..), weights(..), factors(..), fill_value(..)
     integer, intent(in), optional :: ddof, comm
     type(tf_block), intent(in), optional :: block
-    logical, intent(in), optional :: device
+    logical, intent(in), optional :: device, skip_nan
     type(c_ptr), intent(in), optional :: stream
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    logical(c_bool) :: as_function, on_device
+    logical(c_bool) :: as_function, on_device, skips_nan
     integer :: status
 
     on_device = present(stream)
     if (present(device)) on_device = logical(device, c_bool)
     as_function = logical(is_function, c_bool)
+    skips_nan = .false.
+    if (present(skip_nan)) skips_nan = logical(skip_nan, c_bool)
     if (present(block)) then
       status = reduce_descriptors(name//c_null_char, op, array, result, as_function, on_device, &
-        dim, mask, ddof, comm, or_none(block%first), or_none(block%shape), stream)
+        dim, mask, ddof, comm, or_none(block%first), or_none(block%shape), stream, weights, &
+        factors, fill_value, skips_nan)
     else
       status = reduce_descriptors(name//c_null_char, op, array, result, as_function, on_device, &
-        dim, mask, ddof, comm, stream=stream)
+        dim, mask, ddof, comm, stream=stream, weights=weights, factors=factors, &
+        fill_value=fill_value, skips_nan=skips_nan)
     end if
     call report(status, stat, errmsg)
   end subroutine

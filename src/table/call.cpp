@@ -66,6 +66,16 @@ void check_output(const Call& call, const Argument& shaped, AxisSet axes) {
 void* erased(kokkos::HostBackend& backend) { return &backend; }
 template <class Strategy> void* erased(CudaBackend<Strategy>& backend) { return &backend; }
 
+void run(const Call& call, void* backend, std::span<const Argument> inputs,
+         const Traversal& traversal, void* results, const Dims& places = {},
+         void* states = nullptr) {
+  if (call.entry.on_device) {
+    return call.entry.run(backend, {inputs, {}, traversal, call.ddof, results, places, states});
+  }
+  const Supplies supplies(call.roles, inputs, traversal);
+  call.entry.run(backend, {{}, supplies.all(), traversal, call.ddof, results, places, states});
+}
+
 /// Calls `use(operation, work)`.
 template <class Use> void with_local_work(const Call& call, const Ranks& all, const Use& use) {
   if (call.entry.part == nullptr) {
@@ -83,7 +93,7 @@ template <class Use> void with_local_work(const Call& call, const Ranks& all, co
                                const Traversal& traversal, void* states) {
     on_place_of(call, [&]<class Exec>(const Exec& exec) {
       BackendFor<Exec> backend(call.name, exec, windows[0]);
-      call.entry.run(erased(backend), {windows, traversal, call.ddof, nullptr, {}, states});
+      run(call, erased(backend), windows, traversal, nullptr, {}, states);
     });
   };
   use(operation, ranks::LocalWork{all.block, check, reduce_part});
@@ -103,8 +113,7 @@ void reduce(const Call& call) {
     BackendFor<Exec> backend(call.name, exec, call.inputs[0]);
     if (call.to_host) {
       return with_word_of(call, [&](auto word) {
-        call.entry.run(erased(backend),
-                       {call.inputs, traversal, call.ddof, backend.slot_for(&word)});
+        run(call, erased(backend), call.inputs, traversal, backend.slot_for(&word));
         backend.finish(&word);
         std::memcpy(output, &word, sizeof(word));
       });
@@ -112,8 +121,8 @@ void reduce(const Call& call) {
     const OutputTiles tiles(traversal, call.output.layout, backend.output_tile_length(traversal));
     for (const AxisRanges& part : tiles) {
       traversal.confine_to(part);
-      call.entry.run(erased(backend), {call.inputs, traversal, call.ddof, output,
-                                       traversal.output(call.output.layout)});
+      run(call, erased(backend), call.inputs, traversal, output,
+          traversal.output(call.output.layout));
     }
   });
 }
@@ -121,16 +130,17 @@ void reduce(const Call& call) {
 std::string plan(const Call& call) {
   const AxisSet axes = checked_axes(call);
   const Traversal traversal(leading_layout(call.inputs, side_of(call)), axes);
-  const Work work{call.inputs, traversal, call.ddof};
+
 #if TRUEFOLD_BACKEND_CUDA
   if (call.entry.on_device) {
     const cuda::Queue queue = call.stream;
-    return call.entry.plan(call.name, &queue, work);
+    return call.entry.plan(call.name, &queue, {call.inputs, {}, traversal, call.ddof});
   }
 #endif
   const DefaultHost host = host_of(call);
   const kokkos::HostThreads threads = kokkos::threads_of(call.name, host);
-  return call.entry.plan(call.name, &threads, work);
+  const Supplies supplies(call.roles, call.inputs, traversal);
+  return call.entry.plan(call.name, &threads, {{}, supplies.all(), traversal, call.ddof});
 }
 
 void reduce_flat(const Call& call, Ranks all, std::size_t least_words) {

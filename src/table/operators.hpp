@@ -24,8 +24,8 @@ enum class Type : std::uint8_t {
   f64
 };
 
-/// The arrays beside the values. A call lists them in this order: values, weights, mask. The
-/// weights have the values' type, and a mask's elements are bytes.
+/// An entry's operands beside the values. On the GPU it takes them in this order: values, weights,
+/// mask. The weights have the values' type, and a mask's elements are bytes.
 enum class Form : std::uint8_t { plain, masked, weighted, masked_weighted };
 
 /// The first three are Total, Average and Scalar of numeric/numbers.hpp.
@@ -39,7 +39,12 @@ struct OperatorFacts {
   Gives gives;
   bool is_exact;
   bool has_ddof;
+  bool has_weights;
 };
+
+template <class Op>
+concept HasWeights = Takes<Op, Weighted<double, double>, Side::host, void> &&
+                     Floating<typename ReducerFor<Op, double>::Result>;
 
 template <class Op>
 concept HasDdof = requires(Op op) { op.ddof; };
@@ -51,7 +56,7 @@ constexpr OperatorFacts facts_of(truefold_operator op) {
   switch (op) {
 #define TRUEFOLD_FACTS(Op, NAME, takes, gives, ...)                                                \
   case TRUEFOLD_##NAME:                                                                            \
-    return {#Op, takes, Gives::gives, exact_count<Op> != 0, HasDdof<Op>};
+    return {#Op, takes, Gives::gives, exact_count<Op> != 0, HasDdof<Op>, HasWeights<Op>};
     TRUEFOLD_DETAIL_OPERATORS(TRUEFOLD_FACTS)
 #undef TRUEFOLD_FACTS
   }

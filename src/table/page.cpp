@@ -94,12 +94,6 @@ using In = std::tuple_element_t<
                Inputs<side, Weighted<T, T>, Masking<Weighing, 2>, T, T, std::uint8_t>>>;
 using Value = std::conditional_t<form >= Form::weighted, Weighted<T, T>, T>;
 
-#if TRUEFOLD_PAGE_ON_DEVICE
-using Backend = cuda::CudaBackend<strategy::Automatic>;
-#else
-using Backend = kokkos::HostBackend;
-#endif
-
 template <class Op, bool Common> struct Code {
   using Result = typename BoundReducer<In, Op, void>::Result;
 
@@ -111,12 +105,19 @@ template <class Op, bool Common> struct Code {
     }
   }
 
+  static std::conditional_t<Common, Op, Leanly<Op>> own_op(const Work& work) {
+    return {op_with(work.ddof)};
+  }
+  static Results<Result> results_of(const Work& work) {
+    return {static_cast<Result*>(work.results) + work.places.start, IndexMap(work.places)};
+  }
+
+#if TRUEFOLD_PAGE_ON_DEVICE
+  using Backend = cuda::CudaBackend<strategy::Automatic>;
+
   __attribute__((noinline)) static auto job_of(const Work& work) {
-    return dense_job<false, In>(
-        decltype(In::formula){}, work.operands, work.traversal,
-        std::conditional_t<Common, Op, Leanly<Op>>{op_with(work.ddof)},
-        Results<Result>{static_cast<Result*>(work.results) + work.places.start,
-                        IndexMap(work.places)});
+    return dense_job<false, In>(decltype(In::formula){}, work.operands, work.traversal,
+                                own_op(work), results_of(work));
   }
 
   static void run(void* erased, const Work& work) {
@@ -127,13 +128,34 @@ template <class Op, bool Common> struct Code {
         : backend.run_to_states(job, static_cast<StateOf<decltype(job)>*>(work.states));
   }
 
-  static std::string plan([[maybe_unused]] const char* call, const void* place, const Work& work) {
-#if TRUEFOLD_PAGE_ON_DEVICE
-    return Backend::plan(call, *static_cast<const cuda::Queue*>(place), job_of(work));
-#else
-    return Backend::plan(*static_cast<const kokkos::HostThreads*>(place), job_of(work));
-#endif
+  static std::string plan(const char* call, const void* queue, const Work& work) {
+    return Backend::plan(call, *static_cast<const cuda::Queue*>(queue), job_of(work));
   }
+#else
+  __attribute__((noinline)) static void run_or_plan(const kokkos::HostThreads& threads,
+                                                    const Work& work, std::string* text) {
+    const auto bound = In::template bind<decltype(own_op(work)), Result>(own_op(work));
+    const auto reducer =
+        with_positions(bound, UsesPositions<decltype(bound)> ? work.traversal.positions() : Dims{});
+    using R = std::remove_const_t<decltype(reducer)>;
+    const Results<Result> results = results_of(work);
+    kokkos::reduce_supplied<false, false>(
+        threads,
+        {work.traversal.shape(), work.supplies, kokkos::raw_results<Result>(results), work.states,
+         text},
+        typename kokkos::Supplied<R, Value, decltype(In::formula)::masks>::type{reducer});
+  }
+
+  static void run(void* backend, const Work& work) {
+    run_or_plan(static_cast<const kokkos::HostBackend*>(backend)->threads(), work, nullptr);
+  }
+
+  static std::string plan(const char* /*call*/, const void* threads, const Work& work) {
+    std::string text;
+    run_or_plan(*static_cast<const kokkos::HostThreads*>(threads), work, &text);
+    return text;
+  }
+#endif
 
   static std::unique_ptr<ranks::Part> part(int ddof) {
     return ranks::part_for<typename BoundReducer<In, Op, void>::State, Result>(
@@ -142,19 +164,16 @@ template <class Op, bool Common> struct Code {
 };
 
 template <class Op, truefold_operator Number> const Entry* entry_of() {
-  constexpr bool has_form =
-      Takes<Op, Value, side, void> || (ignores_weights<Op> && Takes<Op, T, side, void>);
+  constexpr bool has_form = form >= Form::weighted ? HasWeights<Op> : Takes<Op, T, side, void>;
   static_assert(
       has_form || form >= Form::weighted || !is_wanted_by_c(Number),
       "truefold: the list in operators.hpp names elements that the operator does not take");
   if constexpr (has_form && (is_common(Number) || is_wanted_by_c(Number))) {
     using Own = Code<Op, is_common(Number)>;
     using Kinds = std::tuple<Total<T>, Average<T>, Scalar<T>, T, std::int64_t, std::int64_t, bool>;
-    static_assert(
-        form >= Form::weighted ||
-            std::is_same_v<typename Own::Result,
-                           std::tuple_element_t<std::size_t(facts_of(Number).gives), Kinds>>,
-        "truefold: the list in operators.hpp has the wrong kind of result");
+    static_assert(std::is_same_v<typename Own::Result,
+                                 std::tuple_element_t<std::size_t(facts_of(Number).gives), Kinds>>,
+                  "truefold: the list in operators.hpp has the wrong kind of result");
     static_assert(sizeof(typename Own::Result) <= 8, "truefold: call.cpp moves results as words");
     static constexpr Entry entry = [] {
       Entry own{on_device, sizeof(typename Own::Result), Own::run, Own::plan};

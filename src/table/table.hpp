@@ -3,7 +3,7 @@
 // pages that it names.
 #pragma once
 
-#include "operators.hpp"
+#include "supplies.hpp"
 
 #include <truefold/detail/mpi/exchange.hpp>
 #include <truefold/stream.hpp>
@@ -12,7 +12,9 @@ namespace truefold::detail::table {
 
 /// One job, which has passed its checks.
 struct Work {
+  /// An entry on the device reads the first, and one on the host the second.
   std::span<const Argument> operands;
+  std::span<const kokkos::Supply> supplies;
   const Traversal& traversal;
   int ddof;
   /// The output, and where each result lies in it.
@@ -56,6 +58,8 @@ struct Call {
   bool to_host = false;
   /// For an entry on the host: whether Kokkos runs.
   bool has_kokkos = true;
+  /// For an entry on the host. The inputs of one on the device are its operands.
+  Roles roles = {};
 };
 
 void reduce(const Call& call);

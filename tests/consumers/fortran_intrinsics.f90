@@ -19,6 +19,7 @@ program fortran_intrinsics
   call backward_section(field(:, :, 5:command_argument_count() + 3))
   call other_types()
   call other_operators()
+  call model_options()
   call sections_are_not_copied()
   call errors()
   call tf_finalize()
@@ -97,6 +98,32 @@ contains
     call check(near(tf_exact_sum([1e99_real64, 1.0_real64, -1e99_real64]), 1.0_real64), 'exactness')
   end subroutine
 
+  subroutine model_options()
+    use, intrinsic :: ieee_arithmetic, only: ieee_value, ieee_quiet_nan
+    real(real64) :: area(67, 12), dz(1, 1, 9), w(67, 12, 9), t(67, 12, 9), total
+    integer :: k
+
+    area = abs(field(:, :, 1)) + 1
+    dz(1, 1, :) = [(k, k=1, 9)]
+    w = spread(area, 3, 9)
+    call check(near(tf_mean(field, weights=area, mask=wet), sum(field*w, wet)/sum(w, wet)), 'weights')
+    call check(all(near(tf_exact_mean(field, 3, weights=dz), &
+      sum(field*spread(spread(dz(1, 1, :), 1, 12), 1, 67), 3)/45)), 'weights along dim')
+    call check(near(tf_sum(field, factors=field), sum(field**2)), 'dot product')
+    call check(near(tf_maxval(field, factors=area), maxval(field*w)), 'greatest product')
+    call check(all(near(tf_sum(field, 1, merge(0.5_real64, 0.0_real64, wet)), sum(field, 1, wet))), &
+      'real mask')
+    call check(near(tf_sum(field, wet(:, :, 1)), sum(field, spread(wet(:, :, 1), 3, 9))), &
+      'mask of a lower rank')
+    t = merge(field, 1e20_real64, wet)
+    call check(near(tf_maxval(t, fill_value=1e20_real64), maxval(field, wet)), 'fill value')
+    call check(tf_sum(nint(field), fill_value=7) == sum(nint(field), nint(field) /= 7), 'integer fill')
+    t = merge(field, ieee_value(total, ieee_quiet_nan), wet)
+    call check(near(tf_mean(t, skip_nan=.true.), sum(field, wet)/count(wet)), 'skip_nan')
+    call tf_reduce(tf_op_sum, [2.0**30, 1.0, 5.0], total, mask=[1, 2, 0])
+    call check(near(total, 2.0_real64**30 + 1), 'wider result')
+  end subroutine
+
   !> Only a call that sees the section's own memory can find that the result lies in it.
   subroutine sections_are_not_copied()
     integer :: status
@@ -135,6 +162,10 @@ contains
     call refused(status, message, 'the array must be logical, or integer')
     call tf_reduce(tf_op_maxloc, field, total, stat=status, errmsg=message)
     call refused(status, message, 'gives int64')
+    total = tf_mean(field, weights=field(1, 1, :), stat=status, errmsg=message)
+    call refused(status, message, 'the weights have shape (9), but the array has (67, 12, 9)')
+    call tf_reduce(tf_op_sum, field, total, fill_value=1e20, stat=status, errmsg=message)
+    call refused(status, message, 'fill_value must be one number of the array''s type and kind')
     call sum_of_assumed_size(field, status, message)
     call refused(status, message, 'assumed-size')
     total = tf_sum(field, stat=status)

@@ -38,6 +38,15 @@ program fortran_mpi
   call check(abs(tf_sum(cmplx(t, 1, real64), comm=comm) - sum(cmplx(whole, 1, real64))) <= 0, &
     'complex sum')
   call check(tf_any(t > 98, comm=comm), 'any')
+  mass = tf_exact_mean(t, weights=abs(t(:, :, 1)), mask=t > 0, comm=comm)
+  call check(abs(mass - tf_exact_mean(whole, weights=abs(whole(:, :, 1)), mask=whole > 0)) <= 0, &
+    'weighted exact mean')
+  zonal = tf_exact_mean(whole(:, :, nz*rank/ranks + 1:nz*(rank + 1)/ranks), &
+    weights=abs(whole(:, :, 1)) + 1, mask=whole(:, :, 2) < 99, dim=3, comm=comm)
+  call check(all(abs(zonal - sum(whole, 3)/nz) <= 0), 'weighted exact means along a spread dim')
+  if (rank == 0) mass = tf_exact_sum(t, weights=t, comm=comm, stat=status)
+  if (rank > 0) mass = tf_exact_sum(t, comm=comm, stat=status)
+  call check(status == merge(tf_success, tf_invalid_argument, ranks == 1), 'weights on one rank')
 
   k0 = nz*rank/ranks + 1
   k1 = nz*(rank + 1)/ranks

@@ -246,7 +246,33 @@ TEST_CASE("A bad call from C gets a status and the cause, and writes nothing", "
   refused("the output is on the device", [](auto& call) { call.out.memory = TRUEFOLD_DEVICE; });
   refused("Sum takes no ddof", [](auto& call) { call.options.ddof = 1; });
   refused("there is a stream", [](auto& call) { call.options.stream = &call; });
-  refused("the mask holds double", [&](auto& call) { call.options.mask = &x; });
+  const truefold_array z =
+      array_of(Memory::host, values.data(), TRUEFOLD_COMPLEX_FLOAT, row_major({3}));
+  const truefold_array whole =
+      array_of(Memory::host, values.data(), TRUEFOLD_INT32, row_major({3}));
+  refused("the mask holds complex", [&](auto& call) { call.options.mask = &z; });
+  refused("the array of weights holds int32", [&](auto& call) { call.options.weights = &whole; });
+  refused("shares elements", [&](auto& call) { call.options.weights = &out; });
+  refused("Max takes no weights", [&](auto& call) {
+    call.op = TRUEFOLD_MAX;
+    call.options.weights = &x;
+  });
+  refused("int64 elements take no array of factors", [&](auto& call) {
+    call.x.type = TRUEFOLD_INT64;
+    call.options.factors = &x;
+  });
+  refused("would round the products", [&](auto& call) {
+    call.op = TRUEFOLD_EXACT_MEAN;
+    call.options.factors = &x;
+  });
+  refused("skip_nan and fill_value take real", [&](auto& call) {
+    call.x.type = z.type;
+    call.options.skip_nan = 1;
+  });
+  refused("holds float, but Sum of float gives double", [&](auto& call) {
+    call.x.type = call.out.type = TRUEFOLD_FLOAT;
+    call.options.weights = &x;
+  });
   const truefold_array tall = array_of(Memory::host, values.data(), TRUEFOLD_BOOL, row_major({2}));
   refused("mask of shape (2) does not broadcast", [&](auto& call) { call.options.mask = &tall; });
 }

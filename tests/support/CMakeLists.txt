@@ -78,6 +78,11 @@ foreach(type f32 f64)
   add_engine_objects(truefold_workloads_${type} ${calls} ${loops})
 endforeach()
 
+if(TRUEFOLD_WITH_C)
+  add_engine_objects(truefold_workloads_c workload_c_calls.cpp)
+  target_link_libraries(truefold_workloads_c PRIVATE truefold::c)
+endif()
+
 # add_engines(<target> <type>...): a program that links the target has every engine for these types.
 function(add_engines target)
   list(JOIN ARGN "," types)

@@ -35,6 +35,13 @@ poisson_example)
   # The ordinary sum's history does change.
   (($(sort -u "$work/digests" | wc -l) > 1))
   ;;
+fortran_example)
+  [[ -x $build/examples/ocean_means ]] || skip "this build has no Fortran with MPI"
+  for ranks in 1 2 3 4 5 6 7 8; do
+    expect 0 level "$source_dir/tests/on_ranks" "$ranks" "$build/examples/ocean_means"
+    awk '$1 ~ /^[0-9]+$/ { print $3 }' "$work/printed" | diff - "$data/ocean_means.txt"
+  done
+  ;;
 thread_counts)
   "$build/tests/truefold_tests" 'MPFR gives*' >/dev/null || (($? != 4)) || skip "this build has no MPFR"
   for threads in $(seq 16); do

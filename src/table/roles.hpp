@@ -1,0 +1,79 @@
+// What the arrays of a run-time call stand for. An entry takes values, perhaps weights of the same
+// type, and perhaps a mask. The CPU works those out as it goes, and the GPU beforehand.
+#pragma once
+
+#include "operators.hpp"
+
+namespace truefold::detail::table {
+
+struct Role {
+  /// Among the call's inputs, or -1.
+  int slot = -1;
+  Type type = {};
+
+  bool is_given() const { return slot >= 0; }
+};
+
+/// Which numbers stand for a missing one.
+struct Missing {
+  bool is_nan = false;
+  bool has_fill = false;
+  /// The fill value, as the one of these that holds it.
+  double real_fill = 0;
+  std::int64_t integer_fill = 0;
+
+  bool any() const { return is_nan || has_fill; }
+
+  template <class T> TRUEFOLD_FUNCTION bool operator()(T value) const {
+    if constexpr (Floating<T>) {
+      return !both(!both(is_nan, detail::is_nan(value)),
+                   !both(has_fill, value == static_cast<T>(real_fill)));
+    } else {
+      return both(has_fill, value == static_cast<T>(integer_fill));
+    }
+  }
+};
+
+/// Of a mask's element.
+struct IsOff {
+  template <class T> TRUEFOLD_FUNCTION bool operator()(T flag) const { return is_zero(flag); }
+};
+
+struct Roles {
+  /// That of the entry. It differs from an array's only if it is double, and the array's is float.
+  Type type = {};
+  Role values = {0};
+  /// They come next after the values, and multiply them.
+  Role factors = {};
+  Role weights = {};
+  /// It may have any of C's real types.
+  Role mask = {};
+  Missing missing_values = {};
+  /// Among the factors and the weights.
+  Missing missing_others = {};
+
+  bool selects() const { return mask.is_given() || missing_values.any(); }
+  Form form() const {
+    return weights.is_given() ? (selects() ? Form::masked_weighted : Form::weighted)
+                              : (selects() ? Form::masked : Form::plain);
+  }
+};
+
+/// Calls `use(T{})` for one of C's real types.
+TRUEFOLD_DETAIL_HOST_ONLY
+template <class Use> TRUEFOLD_FUNCTION auto with_type(Type type, const Use& use) {
+  switch (type) {
+  case Type::f32:
+    return use(float{});
+  case Type::f64:
+    return use(double{});
+  case Type::i32:
+    return use(std::int32_t{});
+  case Type::i64:
+    return use(std::int64_t{});
+  default:
+    return use(std::uint8_t{});
+  }
+}
+
+} // namespace truefold::detail::table

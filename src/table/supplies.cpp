@@ -1,0 +1,124 @@
+#include "supplies.hpp"
+
+#include <truefold/backends/kokkos/host/loops/evaluate.hpp>
+
+namespace truefold::detail::table {
+namespace {
+
+using kokkos::Plane;
+using kokkos::Supply;
+
+/// No mode of the CPU flushes a float on the way, since the operator may be exact.
+template <class To> struct Multiplied {
+  template <class... Ts> TRUEFOLD_FUNCTION To operator()(Ts... factors) const {
+    return (exact_part<To>(factors) * ...);
+  }
+};
+
+template <class To, class... Ts, std::size_t... Slot>
+Supply multiplied(const RawInput* arrays, std::index_sequence<Slot...> /*slots*/) {
+  static constexpr Formula<Multiplied<To>, Tuple<Operand<Slot>...>> formula{};
+  return kokkos::evaluated<To, void, Ts...>(formula, {arrays, sizeof...(Ts)}, ~std::uint64_t{0});
+}
+
+Supply numbers(const RawInput* arrays, Type type, const Role& own, const Role& factors = {}) {
+  arrays += own.slot;
+  if (!factors.is_given()) {
+    return own.type == type ? Supply::of(*arrays)
+                            : multiplied<double, float>(arrays, std::index_sequence<0>{});
+  }
+  constexpr std::index_sequence<0, 1> two;
+  if (own.type == Type::f64) {
+    return factors.type == Type::f64 ? multiplied<double, double, double>(arrays, two)
+                                     : multiplied<double, double, float>(arrays, two);
+  }
+  if (factors.type == Type::f64) {
+    return multiplied<double, float, double>(arrays, two);
+  }
+  return type == Type::f64 ? multiplied<double, float, float>(arrays, two)
+                           : multiplied<float, float, float>(arrays, two);
+}
+
+/// Clears the mask where `drops` holds. The `First` pass sets it elsewhere.
+template <class Mask, class T, bool First, class Drops>
+TRUEFOLD_FUNCTION void clear_rows(const Plane& plane, int slot, const Drops drops) {
+  for (int row = 0, length = plane.length; row < plane.rows; ++row) {
+    const kokkos::SourceRow<T, 1> from(plane.sources[slot], row);
+    Mask* const to = static_cast<Mask*>(plane.to[0]) + row * plane.to_spacing;
+    TRUEFOLD_DETAIL_INDEPENDENT
+    for (int i = 0; i < length; ++i) {
+      to[i] = static_cast<Mask>((Mask{drops(from[i])} - 1) & (First ? -1 : to[i]));
+    }
+  }
+}
+
+template <class Mask, class T, bool First, class Drops>
+TRUEFOLD_DETAIL_VECTORISED void clear_in_vectors(const Plane& plane, int slot, const Drops& drops) {
+  clear_rows<Mask, T, First>(plane, slot, drops);
+}
+
+template <class Mask, bool First, class Drops>
+void clear(const Plane& plane, const Role& role, const Drops& drops) {
+  with_type(role.type, [&]<class T>(T /*type*/) {
+    // Only a mask can be wider than the entry's numbers.
+    if constexpr (sizeof(T) <= sizeof(Mask) || std::is_same_v<Drops, IsOff>) {
+      has_vector_unit() ? clear_in_vectors<Mask, T, First>(plane, role.slot, drops)
+                        : clear_rows<Mask, T, First>(plane, role.slot, drops);
+    }
+  });
+}
+
+template <class Mask> void select(const void* erased, const Plane& plane) {
+  const Roles& roles = *static_cast<const Roles*>(erased);
+  if (!roles.mask.is_given()) {
+    clear<Mask, true>(plane, roles.values, roles.missing_values);
+  } else {
+    clear<Mask, true>(plane, roles.mask, IsOff{});
+    if (roles.missing_values.any()) {
+      clear<Mask, false>(plane, roles.values, roles.missing_values);
+    }
+  }
+  for (const Role& role : {roles.factors, roles.weights}) {
+    if (role.is_given() && roles.missing_others.any()) {
+      clear<Mask, false>(plane, role, roles.missing_others);
+    }
+  }
+}
+
+template <class Mask> Supply selection(std::span<const RawInput> arrays, const Roles& roles) {
+  const Role& mask = roles.mask;
+  if (!roles.missing_values.any() && arrays[mask.slot].element_bytes == sizeof(Mask) &&
+      mask.type != Type::f32 && mask.type != Type::f64) {
+    return Supply::of(arrays[mask.slot]);
+  }
+  const auto bit = [](const Role& role, bool is_read) {
+    return role.is_given() && is_read ? std::uint64_t{1} << role.slot : 0;
+  };
+  return {arrays,
+          bit(mask, true) | bit(roles.values, roles.missing_values.any()) |
+              bit(roles.factors, roles.missing_others.any()) |
+              bit(roles.weights, roles.missing_others.any()),
+          select<Mask>,
+          &roles,
+          {sizeof(Mask)}};
+}
+
+} // namespace
+
+Supplies::Supplies(const Roles& roles, std::span<const Argument> inputs,
+                   const Traversal& traversal) {
+  for (std::size_t slot = 0; slot < inputs.size(); ++slot) {
+    std::construct_at(arrays_ + slot, inputs[slot], traversal);
+  }
+  supplies_[count_++] = numbers(arrays_, roles.type, roles.values, roles.factors);
+  if (roles.weights.is_given()) {
+    supplies_[count_++] = numbers(arrays_, roles.type, roles.weights);
+  }
+  if (roles.selects()) {
+    supplies_[count_++] = with_type(roles.type, [&]<class T>(T /*type*/) {
+      return selection<kokkos::MaskFor<T>>({arrays_, inputs.size()}, roles);
+    });
+  }
+}
+
+} // namespace truefold::detail::table

@@ -1,0 +1,58 @@
+#include "temporaries.hpp"
+
+#include "elementwise.hpp"
+
+#include <truefold/backends/cuda/runtime/launch.cuh>
+#include <truefold/detail/call/checks.hpp>
+
+namespace truefold::detail::table {
+
+Temporaries::Temporaries(const char* call, CudaStream stream, const Roles& roles,
+                         std::span<Argument> inputs) {
+  const auto is_ready = [&](const Role& role) {
+    return !role.is_given() || role.type == roles.type;
+  };
+  const bool has_values = is_ready(roles.values) && !roles.factors.is_given();
+  const bool has_mask =
+      !roles.missing_values.any() && (!roles.mask.is_given() || roles.mask.type == Type::u8);
+  // Otherwise the call itself checks them.
+  if (!has_values || !is_ready(roles.weights) || !has_mask) {
+    check_inputs(call, inputs);
+    for (const Argument& input : inputs) {
+      if (input.layout.size() > 0) {
+        cuda::check_device_pointer(call, stream, "input", input.data);
+      }
+    }
+  }
+  const auto written = [&](auto work) {
+    const cuda::Workspace workspace(call, stream);
+    work.to = memory_.emplace_back(workspace.allocate_zeros(work.count * work.bytes)).get();
+    if (work.count > 0) {
+      cuda::for_each_index(workspace, work.count, work);
+    }
+    return work.to;
+  };
+  const auto add = [&](bool is_stored, const Role& role, const auto& make) {
+    Argument& operand = operands_.at(count_++);
+    if (is_stored) {
+      operand = inputs[role.slot];
+    } else {
+      const auto work = make(operand.layout);
+      operand.element_bytes = work.bytes;
+      operand.data = written(work);
+    }
+  };
+  add(has_values, roles.values, [&](Layout& layout) {
+    return write_numbers(inputs, roles.type, roles.values, roles.factors, layout);
+  });
+  if (roles.weights.is_given()) {
+    add(is_ready(roles.weights), roles.weights, [&](Layout& layout) {
+      return write_numbers(inputs, roles.type, roles.weights, {}, layout);
+    });
+  }
+  if (roles.selects()) {
+    add(has_mask, roles.mask, [&](Layout& layout) { return write_mask(inputs, roles, layout); });
+  }
+}
+
+} // namespace truefold::detail::table
