@@ -30,14 +30,14 @@ template <class Array> Doubles contents(const Array& array) {
 struct Moments {
   double sums[3];
 
-  KOKKOS_INLINE_FUNCTION Moments() : sums{0, 0, 0} {}
+  TRUEFOLD_FUNCTION Moments() : sums{0, 0, 0} {}
   // NOLINTNEXTLINE(modernize-use-equals-default)
-  KOKKOS_INLINE_FUNCTION Moments(const Moments& other)
+  TRUEFOLD_FUNCTION Moments(const Moments& other)
       : sums{other.sums[0], other.sums[1], other.sums[2]} {}
   Moments& operator=(const Moments&) = default;
   ~Moments() = default;
 
-  KOKKOS_INLINE_FUNCTION Moments& operator+=(const Moments& other) {
+  TRUEFOLD_FUNCTION Moments& operator+=(const Moments& other) {
     for (int i = 0; i < 3; ++i) {
       sums[i] += other.sums[i];
     }
@@ -47,7 +47,7 @@ struct Moments {
 static_assert(!std::is_trivially_copyable_v<Moments>);
 
 struct Powers {
-  KOKKOS_INLINE_FUNCTION Moments operator()(double x) const {
+  TRUEFOLD_FUNCTION Moments operator()(double x) const {
     Moments own;
     own.sums[0] = 1;
     own.sums[1] = x;
@@ -56,10 +56,23 @@ struct Powers {
   }
 };
 
+struct Add {
+  TRUEFOLD_FUNCTION Moments operator()(Moments a, const Moments& b) const { return a += b; }
+};
+
+/// Kokkos's reducers run on a GPU only if that Kokkos does.
+template <class Tag> auto sum_into([[maybe_unused]] Moments& total) {
+  if constexpr (std::is_same_v<Tag, Cuda>) {
+    return tf::fold(Moments{}, Add{});
+  } else {
+    return Kokkos::Sum<Moments, Kokkos::HostSpace>(total);
+  }
+}
+
 } // namespace
 
 template <> struct Kokkos::reduction_identity<Moments> {
-  KOKKOS_INLINE_FUNCTION static Moments sum() { return {}; }
+  TRUEFOLD_FUNCTION static Moments sum() { return {}; }
 };
 
 TEST_CASE("An OffsetView is read and written from its first element on", "[interface]") {
@@ -105,9 +118,9 @@ TEMPLATE_TEST_CASE("A Kokkos reducer's value may have a copy constructor", "[cus
     const Field<TestType, double> x(shape.input, whole_numbers(2, -9, 9));
     const auto xs = x.values();
     Moments unused;
-    const auto out = tf::reduce_axis(Place<TestType>::exec(), tf::transformed(Powers{}, x.array()),
-                                     shape.axes, Kokkos::Sum<Moments, Kokkos::HostSpace>(unused),
-                                     typename Place<TestType>::Strategy{});
+    const auto out =
+        tf::reduce_axis(Place<TestType>::exec(), tf::transformed(Powers{}, x.array()), shape.axes,
+                        sum_into<TestType>(unused), typename Place<TestType>::Strategy{});
     Doubles found;
     for (const Moments& moments : fetched<TestType>(out)) {
       found.push_back(moments.sums[0] + 1e3 * moments.sums[1] + 1e6 * moments.sums[2]);
@@ -122,9 +135,9 @@ TEMPLATE_TEST_CASE("A Kokkos reducer's value may have a copy constructor", "[cus
   // Stored ones, too.
   const Field<TestType, Moments> stored(row_major({5000}),
                                         [](std::int64_t i) { return Powers{}(double(i % 3)); });
-  Moments total;
-  tf::reduce_1d(Place<TestType>::exec(), stored.array(),
-                Kokkos::Sum<Moments, Kokkos::HostSpace>(total),
-                typename Place<TestType>::Strategy{});
+  Moments place;
+  const Moments total =
+      tf::reduce_1d(Place<TestType>::exec(), stored.array(), sum_into<TestType>(place),
+                    typename Place<TestType>::Strategy{});
   CHECK(Doubles(total.sums, total.sums + 3) == Doubles{5000, 4999, 8331});
 }

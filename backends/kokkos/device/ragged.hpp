@@ -13,6 +13,8 @@ template <class Exec> struct DeviceLauncher {
   template <class Task> void for_each(std::int64_t count, const Task& task) const {
     launch_threads(call, exec, count, task);
   }
+  template <class Runs> ComparedEnds<Runs> ends_of(const Runs& runs) const { return {runs}; }
+
   template <class Task> void walk(std::int64_t count, const Task& task) const {
     for_each(count, task);
   }

@@ -1,7 +1,7 @@
 // Segments and runs of keys on any execution space. A task walks one share of the work by itself.
 //
-// A launcher runs the tasks. It has `for_each(count, task)`, `scan(count, step)`, and `walk(count,
-// task)`, which may also give each task its own way to take a long range.
+// A launcher runs the tasks. It has `for_each(count, task)`, `scan(count, step)`, `ends_of(runs)`,
+// and `walk(count, task)`, which may also give each task its own way to take a long range.
 #pragma once
 
 #include <truefold/detail/job/ragged.hpp>
@@ -88,20 +88,38 @@ template <class Job> struct SegmentsTask {
   }
 };
 
-/// Leaves in `firsts[task]` the number of runs that end in the tasks before it.
-template <class Runs> struct RunCounter {
-  using value_type = std::int64_t;
+/// Finds the ends of runs. A task's range starts on a multiple of `unit`, and is counted first.
+template <class Runs> struct ComparedEnds {
+  static constexpr std::int64_t unit = 1;
   Runs runs;
+
+  TRUEFOLD_FUNCTION std::int64_t count(std::int64_t index, std::int64_t stop) const {
+    std::int64_t found = 0;
+    for (; index < stop; ++index) {
+      found += runs.ends_run(index) ? 1 : 0;
+    }
+    return found;
+  }
+
+  /// The first from `index` on, or else `stop`.
+  TRUEFOLD_FUNCTION std::int64_t next(std::int64_t index, std::int64_t stop) const {
+    while (index < stop && !runs.ends_run(index)) {
+      ++index;
+    }
+    return index;
+  }
+};
+
+/// Leaves in `firsts[task]` the number of runs that end in the tasks before it.
+template <class Ends> struct RunCounter {
+  using value_type = std::int64_t;
+  Ends ends;
   std::int64_t* firsts;
   std::int64_t stretch;
 
   TRUEFOLD_FUNCTION void operator()(std::int64_t task) const {
-    const std::int64_t stop = clamped<std::int64_t>((task + 1) * stretch, 0, runs.length);
-    std::int64_t count = 0;
-    for (std::int64_t index = task * stretch; index < stop; ++index) {
-      count += runs.ends_run(index) ? 1 : 0;
-    }
-    firsts[task] = count;
+    firsts[task] = ends.count(task * stretch,
+                              clamped<std::int64_t>((task + 1) * stretch, 0, ends.runs.length));
   }
 
   TRUEFOLD_FUNCTION void operator()(std::int64_t task, std::int64_t& sum, bool is_final) const {
@@ -113,8 +131,9 @@ template <class Runs> struct RunCounter {
   }
 };
 
-template <class Job> struct KeyRunsTask {
+template <class Job, class Ends> struct KeyRunsTask {
   Job job;
+  Ends ends;
   Piece<typename Job::State>* pieces;
   const std::int64_t* firsts;
   std::int64_t stretch;
@@ -130,12 +149,9 @@ template <class Job> struct KeyRunsTask {
       runs.name_run(0, 0, job.sink.capacity);
     }
     for (std::int64_t index = task * stretch; index < stop;) {
-      std::int64_t last = index;
-      while (last + 1 < stop && !runs.ends_run(last)) {
-        ++last;
-      }
-      piece.tail = fold_range(job, take_long, index, last + 1, 0);
-      if (runs.ends_run(last)) {
+      const std::int64_t last = ends.next(index, stop);
+      piece.tail = fold_range(job, take_long, index, last < stop ? last + 1 : stop, 0);
+      if (last < stop) {
         job.sink.close(piece, run++);
         runs.name_run(run, last + 1, job.sink.capacity);
       }
@@ -175,11 +191,13 @@ template <class Launcher, class Job>
 void run_tasks(const Launcher& launcher, const Job& job, std::int64_t tasks,
                Piece<typename Job::State>* pieces, [[maybe_unused]] std::int64_t* counts) {
   if constexpr (requires { job.bounds.keys; }) {
-    const RunCounter<decltype(job.bounds)> counter{job.bounds, counts,
-                                                   divide_up(job.bounds.length, tasks)};
+    const auto ends = launcher.ends_of(job.bounds);
+    using Ends = std::remove_const_t<decltype(ends)>;
+    const RunCounter<Ends> counter{ends, counts,
+                                   divide_up(job.bounds.length, tasks * Ends::unit) * Ends::unit};
     launcher.for_each(tasks, counter);
     launcher.scan(tasks, counter);
-    launcher.walk(tasks, KeyRunsTask<Job>{job, pieces, counts, counter.stretch, tasks});
+    launcher.walk(tasks, KeyRunsTask<Job, Ends>{job, ends, pieces, counts, counter.stretch, tasks});
   } else {
     launcher.walk(tasks, SegmentsTask<Job>{job, pieces, tasks});
   }

@@ -31,7 +31,10 @@ public:
           std::min(shape.outputs(), std::clamp<std::int64_t>(fitting, min_slots, 4 * min_slots)),
           shape.kept.fastest().stride == 1 ? run : shape.outputs()};
     }
-    if (!shape.across_outputs() && (shape.length() >= min_row || run < min_row)) {
+    const std::int64_t between = interleaved_run(shape, loops.traits);
+    const bool has_tiny_runs = loops.columns[0] != nullptr && between > 0 &&
+                               between < (job.is_plain() ? min_row / 2 : min_row);
+    if (!shape.across_outputs() && !has_tiny_runs && (shape.length() >= min_row || run < min_row)) {
       return {};
     }
     return Sweeps{std::min<std::int64_t>(run, max_slots(loops.traits)), run,
@@ -129,7 +132,9 @@ private:
     }
     // The row loops then take each column's elements, of as many rows as stay in the cache.
     const std::int64_t row_bytes = std::int64_t{width_} * primary_.bytes;
-    const std::int64_t depth = max_depth * std::max<std::int64_t>(512 / row_bytes, 1);
+    const std::int64_t depth = worker_.loops.needs_whole_batches
+                                   ? worker_.loops.adjacent_batch
+                                   : max_depth * std::max<std::int64_t>(512 / row_bytes, 1);
     const std::int64_t end = sweep.first + sweep.rows;
     worker_.fill(states, width_);
     for (std::int64_t index = sweep.first; index < end; index += depth) {

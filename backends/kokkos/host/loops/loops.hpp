@@ -98,6 +98,9 @@ struct Loops {
   Rows adjacent_rows = nullptr;
   int min_adjacent_length = 0;
   int adjacent_batch = 0;
+  /// Whether a copy that makes rows adjacent and as long as that costs less than taking them as
+  /// they lie.
+  bool needs_whole_batches = false;
 
   /// They take max_depth rows at a time, 2 and 1.
   using ColumnsByDepth = std::array<Columns, 3>;

@@ -55,10 +55,11 @@ Loops loops_of(const HostReducer<R, F, T, Others...>& reducer) {
     loops.adjacent_rows = Rows::adjacent;
     loops.min_adjacent_length = sizeof...(Others) > 0 ? Rows::short_batch : 0;
     loops.adjacent_batch = Rows::adjacent_batch;
+    loops.needs_whole_batches = ExactReducer<R>;
   }
-  if constexpr (Set == LoopSet::all && sizeof(typename R::State) <= 128) {
+  if constexpr (Set == LoopSet::all && sizeof(typename R::State) <= 128 && !ExactReducer<R>) {
     using Columns = ColumnLoops<Reducer, std::index_sequence_for<Others...>>;
-    if constexpr (is_plain<F> && !ExactReducer<R>) {
+    if constexpr (is_plain<F>) {
       loops.spaced_columns = {Columns::template add<max_depth, true>, nullptr,
                               Columns::template add<1, true>};
     }

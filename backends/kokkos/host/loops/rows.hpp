@@ -97,6 +97,25 @@ struct RowLoops<HostReducer<R, F, Ts...>, std::index_sequence<I...>> {
     });
   }
 
+  /// Part of a row of one array, whose next `Size` elements can be read too. Rows of all
+  /// lengths end alike, which spares a CPU its wrong guesses.
+  template <int Size>
+  TRUEFOLD_DETAIL_VECTORISED static void padded(const void* erased, void* state, const void* data,
+                                                std::int64_t index, std::int64_t stop) {
+    const Reducer& reducer = *static_cast<const Reducer*>(erased);
+    std::conditional_t<sizeof(State) <= 64, State, State&> own = *static_cast<State*>(state);
+    Row row{{static_cast<const Ts*>(data)...}, {1}, index, stop - 1};
+    const Aheads ahead{prefetch_distance / 2};
+    row.template take<Size, true>(reducer, own, ahead);
+    row.template ask_ahead<Size>(ahead);
+    reducer.accumulate(own,
+                       ShortBatch<Ts, Size, sizeof(Ts) < 4 ? 0 : std::min<int>(sizeof(Ts), 8)>{
+                           {at<I>(row.next), 1, row.index}, static_cast<int>(stop - row.index)}...);
+    if constexpr (sizeof(State) <= 64) {
+      *static_cast<State*>(state) = own;
+    }
+  }
+
 private:
   using Aheads = std::array<std::int64_t, sizeof...(Ts)>;
 

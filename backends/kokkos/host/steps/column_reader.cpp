@@ -12,7 +12,23 @@ std::int64_t look_ahead(const Sweep& sweep, const Reader& reader, int depth) {
   if (sweep.rows < 2 * max_depth) {
     return sweep.slots() * reader.kept.stride() * reader.bytes;
   }
+  if (depth == 1 && pace > 0) {
+    return divide_up(prefetch_distance, pace) * pace;
+  }
   return pace * (std::abs(pace) / 4 < prefetch_distance ? 2 : 1);
+}
+
+/// Rows that share a page confuse a CPU's prefetcher, unless they are read one after another. That
+/// costs a state's load and store for each element, which pays if the state is small. A plain
+/// array's narrow rows are swept as wider ones instead.
+bool reads_in_order(const Sweep& sweep, const Worker& worker) {
+  constexpr std::int64_t page_bytes = 4096;
+  const KernelTraits& traits = worker.loops.traits;
+  const Shape& shape = worker.job.shape;
+  return !worker.job.is_plain() && sweep.rows >= 4 * max_depth &&
+         traits.state_bytes <= 2 * traits.element_bytes &&
+         sweep.abreast * shape.reduced.fastest().stride * traits.element_bytes < page_bytes &&
+         shape.across_outputs();
 }
 
 /// Whether a loop can read an operand's rows where they lie, from `row` up to `end`.
@@ -71,7 +87,7 @@ void* ColumnReader::sweep_down(const Sweep& sweep, void* states) {
     row = take(loops_.columns[0], max_depth, sweep, row, max_depth, simd_states);
     loops_.review_simd_states(simd_states, sweep.slots(), max_depth);
   }
-  for (int number = 0; row < sweep.rows; ++number) {
+  for (int number = reads_in_order(sweep, worker_) ? 2 : 0; row < sweep.rows; ++number) {
     const int depth = std::array{max_depth, 2, 1}[number];
     if (row + depth <= sweep.rows && by_depth_[number] != nullptr) {
       row = take(by_depth_[number], depth, sweep, row, sweep.rows, simd_states);

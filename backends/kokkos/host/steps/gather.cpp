@@ -176,6 +176,9 @@ void Gather::take_box(std::int64_t to) {
 }
 
 void Gather::take_planes(const Axis* axes, int count, std::int64_t to) {
+  if (supply_.evaluate != nullptr && count == 3) {
+    return evaluate_planes(axes, to);
+  }
   if (count > 2) {
     const Axis& outer = axes[count - 1];
     for (int number = 0; number < outer.extent; ++number, move(outer.steps, 1)) {
@@ -183,8 +186,10 @@ void Gather::take_planes(const Axis* axes, int count, std::int64_t to) {
     }
     return move(outer.steps, -outer.extent);
   }
+
   if (supply_.evaluate != nullptr) {
-    return evaluate(axes[0], axes[1], to);
+    evaluate(axes[0], axes[1], to);
+    return;
   }
   const int bytes = supply_.bytes[0];
   copy({static_cast<const std::byte*>(supply_.arrays[0].data) + offsets_[0] * bytes,
@@ -193,9 +198,30 @@ void Gather::take_planes(const Axis* axes, int count, std::int64_t to) {
        bytes);
 }
 
+/// Small planes cost more to set up than to work out, so one set-up serves as many as it can.
+void Gather::evaluate_planes(const Axis* axes, std::int64_t to) {
+  const Axis& outer = axes[2];
+  std::optional<Plane> plane;
+  for (int number = 0; number < outer.extent; ++number, to += outer.to_step) {
+    if (!plane) {
+      move(outer.steps, number);
+      plane = evaluate(axes[0], axes[1], to);
+      move(outer.steps, -number);
+      continue;
+    }
+    for (std::size_t array = 0; array < count_; ++array) {
+      sources_[array].offset += outer.steps[array];
+    }
+    for (int operand = 0; operand < max_operands; ++operand) {
+      plane->to[operand] = buffers_[operand][to];
+    }
+    supply_.evaluate(supply_.formula, *plane);
+  }
+}
+
 /// Rows follow the lead if they are long enough. An array whose elements are not adjacent along
 /// them is copied first, and results that are not go through a copy too.
-void Gather::evaluate(Axis along, Axis down, std::int64_t to) {
+std::optional<Plane> Gather::evaluate(Axis along, Axis down, std::int64_t to) {
   const bool follows_lead = along.steps[lead_] != 1 && down.steps[lead_] == 1 &&
                             (down.extent >= min_length || continues(down, along));
   const auto repeats = [&](const Axis& axis) {
@@ -215,6 +241,7 @@ void Gather::evaluate(Axis along, Axis down, std::int64_t to) {
               is_direct ? down.to_step : along.extent,
               is_one_row ? 1 : rows,
               along.extent * (is_one_row ? rows : 1)};
+  bool has_copies = !is_direct;
   for (std::size_t array = 0; array < count_; ++array) {
     const RawInput& own = supply_.arrays[array];
     Plane::Source& source = sources_[array];
@@ -225,6 +252,7 @@ void Gather::evaluate(Axis along, Axis down, std::int64_t to) {
             source.step, source.spacing, adjacent, 1, plane.length,
             source.spacing != 0 ? plane.rows : 1, plane.length},
            own.element_bytes);
+      has_copies = true;
       source = {adjacent, 0, 1, source.spacing != 0 ? plane.length : 0};
     } else if (own.element_bytes == 1 && reads(supply_, array)) {
       // The next plane of a mask can arrive while this one's values are reduced.
@@ -245,6 +273,7 @@ void Gather::evaluate(Axis along, Axis down, std::int64_t to) {
           down.to_step, down.extent, along.extent},
          supply_.bytes[operand]);
   }
+  return has_copies ? std::nullopt : std::optional(plane);
 }
 
 std::byte* Gather::spare(std::size_t number, std::int64_t bytes) {

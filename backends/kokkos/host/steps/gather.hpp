@@ -4,6 +4,8 @@
 #include <truefold/backends/kokkos/host/loops/supply.hpp>
 #include <truefold/backends/kokkos/host/steps/scratch.hpp>
 
+#include <optional>
+
 namespace truefold::detail::kokkos {
 
 /// Some outputs, or some indices along the reduction, which go `to_step` elements apart.
@@ -59,7 +61,9 @@ private:
   bool continues(const Axis& inner, const Axis& outer) const;
   void take_box(std::int64_t to);
   void take_planes(const Axis* axes, int count, std::int64_t to);
-  void evaluate(Axis along, Axis down, std::int64_t to);
+  void evaluate_planes(const Axis* axes, std::int64_t to);
+  /// Gives the plane, if its arrays and results needed no copies.
+  std::optional<Plane> evaluate(Axis along, Axis down, std::int64_t to);
   std::byte* spare(std::size_t number, std::int64_t bytes);
 
   const Supply& supply_;

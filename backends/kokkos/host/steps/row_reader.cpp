@@ -4,12 +4,41 @@ namespace truefold::detail::kokkos {
 namespace {
 
 /// Shorter runs are taken faster once their gaps are closed.
-constexpr std::int64_t min_run = 24;
+std::int64_t min_run(const Loops& loops) {
+  return loops.needs_whole_batches ? loops.adjacent_batch : 24;
+}
+
+bool has_runs(const Reader& reader, const Loops& loops) {
+  return reader.is_stored() && reader.reduced.stride() == 1 &&
+         reader.shape().reduced.fastest().extent >= min_run(loops);
+}
+
+bool is_plain(const Worker& worker) {
+  const Reader& array = worker.readers[0];
+  return worker.job.is_plain() &&
+         (!worker.loops.needs_whole_batches || has_runs(array, worker.loops) ||
+          (array.reduced.stride() == 1 && array.reduced.is_linear()));
+}
 
 } // namespace
 
-RowReader::RowReader(Worker& worker) : worker_(worker) {
-  if (worker.job.is_plain() || worker.job.shape.length() == 0) {
+std::int64_t interleaved_run(const Shape& shape, const KernelTraits& traits) {
+  // A longer run is worth a prefetcher's while by itself.
+  constexpr std::int64_t max_bytes = 4096;
+  const std::int64_t run = shape.reduced.fastest().extent;
+  return shape.reduced.rank > 1 && shape.outputs() > 1 && !shape.across_outputs() &&
+                 run * traits.element_bytes <= max_bytes && shape.kept.fastest().stride != 0 &&
+                 std::abs(shape.kept.fastest().stride) < std::abs(shape.reduced.dims[1].stride)
+             ? run
+             : 0;
+}
+
+RowReader::RowReader(Worker& worker)
+    : worker_(worker), is_plain_(is_plain(worker)),
+      interleaved_(worker.loops.needs_whole_batches
+                       ? 0
+                       : interleaved_run(worker.job.shape, worker.loops.traits)) {
+  if (is_plain_ || worker.job.shape.length() == 0) {
     return;
   }
   arrays_ = worker.allocate<Strided>(std::ssize(worker.readers));
@@ -19,8 +48,7 @@ RowReader::RowReader(Worker& worker) : worker_(worker) {
     for (const RawInput& array : reader.supply.arrays) {
       all.add(array.shape.reduced);
     }
-    if (reader.is_stored() && reader.reduced.stride() == 1 &&
-        reader.shape().reduced.fastest().extent >= min_run) {
+    if (interleaved_ == 0 && has_runs(reader, worker.loops)) {
       in_place.add(reader.shape().reduced);
     }
   }
@@ -38,10 +66,10 @@ std::int64_t RowReader::leaf_length() const {
   // A run or a chunk may end in 12 small batches.
   constexpr std::int64_t chain = max_chain / 4;
   const std::int64_t batch = takes_adjacent() ? worker_.loops.adjacent_batch : 8;
-  const std::int64_t run =
-      std::max<std::int64_t>(chunk_ == 0 ? worker_.job.shape.reduced.fastest().extent
-                                         : (run_ > 0 ? std::min(run_, chunk_) : chunk_),
-                             1);
+  const std::int64_t run = std::max<std::int64_t>(
+      chunk_ == 0 || interleaved_ > 0 ? worker_.job.shape.reduced.fastest().extent
+                                      : (run_ > 0 ? std::min(run_, chunk_) : chunk_),
+      1);
   const std::int64_t runs = chain / (run / batch + 12);
   return runs > 0 ? runs * run : chain * batch;
 }
@@ -51,9 +79,17 @@ void RowReader::take(void* states, std::int64_t output, int count, std::int64_t 
   if (begin >= end) {
     return;
   }
-  if (worker_.job.is_plain()) {
+  if (is_plain_) {
     return take_plain(states, output, count, begin, end, origin);
   }
+  for (std::int64_t stop = 0; begin < end; begin = stop) {
+    stop = interleaved_ > 0 ? std::min((begin / interleaved_ + 1) * interleaved_, end) : end;
+    take_several(states, output, count, begin, stop, origin);
+  }
+}
+
+void RowReader::take_several(void* states, std::int64_t output, int count, std::int64_t begin,
+                             std::int64_t end, std::int64_t origin) {
   const Untyped each{static_cast<std::byte*>(states), worker_.loops.traits.state_bytes};
   const std::int64_t most = run_ == 0 ? gather_capacity(worker_.loops.traits) / (end - begin) : 0;
   for (std::int64_t done = 0; done < count; done += std::max<std::int64_t>(most, 1)) {
@@ -121,11 +157,11 @@ void RowReader::take_block(void* states, std::int64_t output, RowBlock block, st
   const bool is_adjacent = loops.adjacent_rows != nullptr && length >= loops.min_adjacent_length;
   Strided* place = arrays_;
   for (Reader& reader : worker_.readers) {
-    const bool has_runs = reader.is_stored() && run_ > 0 && reader.reduced.stride() == 1 &&
-                          reader.shape().reduced.fastest().extent >= min_run;
+
     if (reader.is_stored() && (reader.reduced.stride() == 1 || !is_adjacent) &&
-        (has_runs || reader.reduced.is_even_between(
-                         block.first, block.first + block.rows / outputs * length - 1)) &&
+        ((run_ > 0 && has_runs(reader, loops)) ||
+         reader.reduced.is_even_between(block.first,
+                                        block.first + block.rows / outputs * length - 1)) &&
         reader.kept.is_even_between(output, output + outputs - 1)) {
       const std::int64_t start = reader.reduced(block.first);
       const std::int64_t spacing = block.rows == 1 ? length

@@ -6,6 +6,10 @@
 
 namespace truefold::detail::kokkos {
 
+/// The length of an output's runs, if they are short and those of other outputs lie between them.
+/// Otherwise 0.
+std::int64_t interleaved_run(const Shape& shape, const KernelTraits& traits);
+
 class RowReader {
 public:
   explicit RowReader(Worker& worker);
@@ -18,19 +22,26 @@ public:
   /// Whether the elements go to the loop for adjacent ones.
   bool takes_adjacent() const {
     return worker_.loops.adjacent_rows != nullptr &&
-           (!worker_.job.is_plain() || worker_.readers[0].reduced.stride() == 1);
+           (!is_plain_ || worker_.readers[0].reduced.stride() == 1);
   }
+  /// Whether several outputs are taken faster together, a run at a time.
+  bool interleaves() const { return interleaved_ > 0; }
   /// So many elements in one `take` keep a state's chain short.
   std::int64_t leaf_length() const;
 
 private:
   void take_plain(void* states, std::int64_t output, int count, std::int64_t begin,
                   std::int64_t end, std::int64_t origin) const;
+  void take_several(void* states, std::int64_t output, int count, std::int64_t begin,
+                    std::int64_t end, std::int64_t origin);
   void take_one(void* state, std::int64_t output, std::int64_t begin, std::int64_t end,
                 std::int64_t origin);
   void take_block(void* states, std::int64_t output, RowBlock block, std::int64_t origin);
 
   Worker& worker_;
+  /// Whether the one operand is read as it lies.
+  bool is_plain_;
+  std::int64_t interleaved_;
   Strided* arrays_ = nullptr;
   /// How many elements of one output to take at a time.
   std::int64_t chunk_ = 0;

@@ -92,8 +92,8 @@ template <class T, class W> struct Summands<WithDivisor<Weighted<T, W>>> {
     take(Summand<Format>{{exact_part<Number>(element.value, part), weight}});
     // The two sums share their Marks. An infinite weight makes both infinite, and so the mean NaN.
     const auto bits = from_bits<typename Binary::Bits>(weight);
-    const bool is_finite = (bits & Binary::infinity) != Binary::infinity;
-    take(Summand<Format>{{from_bits<Number>(is_finite ? bits : Binary::quiet_nan), 1}, true});
+    const auto kept = (bits & Binary::infinity) != Binary::infinity ? bits : +Binary::quiet_nan;
+    take(Summand<Format>{{from_bits<Number>(kept), 1}, true});
   }
 };
 

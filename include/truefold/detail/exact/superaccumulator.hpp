@@ -113,7 +113,7 @@ template <class Format> struct Superaccumulator {
   /// For a format of less range.
   template <class Narrow> TRUEFOLD_FUNCTION void merge(Superaccumulator<Narrow> other) {
     other.carry();
-    for (int i = 0; i < other.digits; ++i) {
+    for (int i = other.below(other.digits); i >= 0; i = other.below(i)) {
       DigitCells<Format>{cells}.add_scaled(other.cells[i], Narrow::unit_exponent + 32 * i);
     }
     cells[count] += other.cells[other.count];
