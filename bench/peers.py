@@ -1,13 +1,14 @@
 #!/usr/bin/env python3
 """Adds PyTorch, JAX or NumPy to a CSV that bench/run has just written on this machine.
 
-It times that file's cases of sum, argmax and variance, by the method in docs/performance.md, and
-takes their floors from it.
+It times that file's cases of sum, argmax and variance, and its workloads with torch.compile, by the
+method in docs/performance.md, and takes their floors from it.
 """
 
 from __future__ import annotations
 
 import argparse
+import dataclasses
 import functools
 import math
 import os
@@ -19,7 +20,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import results
-from results import Case, Row
+from results import Case, Layout, Row
+from torch_workloads import WORKLOADS
 
 DTYPES = {"f16": "float16", "f32": "float32", "f64": "float64", "i8": "int8", "i32": "int32"}
 OPS = ("sum", "argmax", "variance")
@@ -61,6 +63,8 @@ class NumPy:
         self.np: Any = numpy
 
     def time(self, case: Case) -> Timing | None:
+        if not is_plain_call(case):
+            return None
         np, layout = self.np, case.layout
         random = np.random.default_rng(1).random(layout.span, np.float32)
         memory = (random * (1 if case.type.startswith("f") else 100)).astype(DTYPES[case.type])
@@ -74,6 +78,23 @@ class NumPy:
         call = calls[case.op]
         right = agrees(case, call(x), call(x.astype(np.float64)))
         return median_microseconds(lambda: call(x), 1), right
+
+
+def graph_microseconds(torch: Any, run: Callable[[], object], calls: int) -> float:
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        run()
+    samples = []
+    for _ in range(9):
+        start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+        # The replay in front keeps the GPU busy while the host queues the timed one.
+        graph.replay()
+        start.record()
+        graph.replay()
+        stop.record()
+        stop.synchronize()
+        samples.append(1000 * start.elapsed_time(stop) / calls)
+    return float(statistics.median(samples))
 
 
 class PyTorch:
@@ -103,24 +124,56 @@ class PyTorch:
         return x.argmax(axes[0]) if case.op == "argmax" else x.var(axes, correction=0)
 
     def time(self, case: Case) -> Timing | None:
-        torch, inputs = self.torch, self.copies(case)
+        if not is_plain_call(case):
+            return None
+        inputs = self.copies(case)
         right = agrees(case, self.reduce(case, inputs[0]), self.reduce(case, inputs[0].double()))
         calls = inputs * math.ceil(8 / len(inputs))
-        graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph):
+
+        def run() -> None:
             for x in calls:
                 self.reduce(case, x)
-        samples = []
-        for _ in range(9):
-            start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-            # The replay in front keeps the GPU busy while the host queues the timed one.
-            graph.replay()
-            start.record()
-            graph.replay()
-            stop.record()
-            stop.synchronize()
-            samples.append(1000 * start.elapsed_time(stop) / len(calls))
-        return statistics.median(samples), right
+
+        return graph_microseconds(self.torch, run, len(calls)), right
+
+
+class TorchCompile:
+    """Compiles each workload for its own shape."""
+
+    def __init__(self, device: str) -> None:
+        import torch
+
+        if device == "cuda" and not torch.cuda.is_available():
+            raise ImportError("PyTorch finds no GPU")
+        self.torch: Any = torch
+        self.device = device
+
+    def operand(self, layout: Layout, dtype: Any) -> Any:
+        """It has an extent of 1 where it is broadcast, as a user's would."""
+        own = dataclasses.replace(layout, offset=layout.offset % 256 // dtype.itemsize)
+        memory = self.torch.rand(own.span, device=self.device)
+        memory = memory < 0.7 if dtype == self.torch.bool else (1 + memory).to(dtype)
+        extents = [n if stride else 1 for n, stride in zip(own.extents, own.strides, strict=True)]
+        return memory.as_strided(extents, own.strides, own.offset)
+
+    def time(self, case: Case) -> Timing | None:
+        if case.op not in WORKLOADS or not case.operands:
+            return None
+        torch, (function, has_mask) = self.torch, WORKLOADS[case.op]
+        dtypes = [getattr(torch, DTYPES[case.type])] * len(case.operands)
+        dtypes[-1] = torch.bool if has_mask else dtypes[-1]
+        arrays = list(map(self.operand, case.operands, dtypes))
+        axes = case.operands[0].axes
+        torch.compiler.reset()
+        compiled = torch.compile(function, dynamic=False, fullgraph=True)
+        wanted = function(axes, *(x if x.dtype == torch.bool else x.double() for x in arrays))
+        right = all(
+            agrees(case, found.double().nan_to_num(0, 0, 0), own.double().nan_to_num(0, 0, 0))
+            for found, own in zip(compiled(axes, *arrays), wanted, strict=True)
+        )
+        if self.device == "cpu":
+            return median_microseconds(lambda: compiled(axes, *arrays), 1), right
+        return graph_microseconds(torch, lambda: compiled(axes, *arrays), 1), right
 
 
 class Jax:
@@ -137,7 +190,7 @@ class Jax:
         self.helper = PyTorch()
 
     def time(self, case: Case) -> Timing | None:
-        if case.is_random:
+        if case.is_random or not is_plain_call(case):
             return None
         jax, torch, tensors = self.jax, self.helper.torch, self.helper.copies(case)
         tensors += [tensors[0].clone() for _ in range(4 - len(tensors))]
@@ -170,10 +223,16 @@ class Jax:
         return median_microseconds(run, runs * len(inputs)), right
 
 
-PEERS: dict[str, Callable[[], Peer]] = {"pytorch": PyTorch, "jax": Jax, "numpy": NumPy}
+PEERS: dict[str, Callable[[], Peer]] = {
+    "pytorch": PyTorch,
+    "jax": Jax,
+    "torch_compile": lambda: TorchCompile("cuda"),
+    "numpy": NumPy,
+    "torch_compile_cpu": lambda: TorchCompile("cpu"),
+}
 
 
-def has_call(case: Case) -> bool:
+def is_plain_call(case: Case) -> bool:
     if case.op not in OPS or case.type not in DTYPES:
         return False
     if case.op == "variance":
@@ -190,7 +249,7 @@ def with_peers(rows: list[Row], peers: dict[str, Peer]) -> list[Row]:
     for case, own in by_case.items():
         floor = max(own, key=lambda row: row.floor_fraction).floor
         for name, peer in peers.items():
-            if has_call(case) and (timing := peer.time(case)) is not None:
+            if (timing := peer.time(case)) is not None:
                 own.append(Row(case, name, timing[0], floor / timing[0], timing[1]))
                 print(results.line_of(own[-1]).encode(errors="replace").decode(), flush=True)
     return [row for own in by_case.values() for row in own]
@@ -201,8 +260,9 @@ def main() -> None:
     parser.add_argument("csv", type=Path)
     parser.add_argument(
         "--impl",
-        default="pytorch,jax",
-        help="pytorch and jax, the default, for a GPU's file; numpy for a CPU's",
+        default="pytorch,jax,torch_compile",
+        help="pytorch, jax and torch_compile, the default, for a GPU's file; "
+        "numpy and torch_compile_cpu for a CPU's",
     )
     arguments = parser.parse_args()
     names = arguments.impl.split(",")

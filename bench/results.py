@@ -14,6 +14,9 @@ COLUMNS = "family,outer,length,inner,type,op,impl,microseconds,floor_fraction,co
 RANDOM_FAMILY = re.compile(r"\w+ ([\dx]+) by ([\dx]+) from (\d+) over ([\d+]+)")
 
 
+WORKLOAD_FAMILY = re.compile(r"\w+ (?:left|right) ([\dx]+) over ([\d+]+) of((?: [\dx]+@\d+)+)")
+
+
 class ResultsError(Exception):
     """A file that is not the benchmark's CSV. The message names the cause."""
 
@@ -29,6 +32,10 @@ class Layout:
     def span(self) -> int:
         steps = zip(self.extents, self.strides, strict=True)
         return self.offset + sum((extent - 1) * stride for extent, stride in steps) + 1
+
+
+def numbers_in(text: str) -> tuple[int, ...]:
+    return tuple(map(int, re.split("[x+]", text)))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -54,7 +61,17 @@ class Case:
 
     @property
     def is_flat(self) -> bool:
-        return self.elements == self.length and not self.is_random
+        return self.elements == self.length and not self.is_random and not self.operands
+
+    @property
+    def operands(self) -> list[Layout]:
+        """A workload's arrays, with offsets in bytes. Any other case has none."""
+        spelled = WORKLOAD_FAMILY.fullmatch(self.family)
+        if spelled is None:
+            return []
+        extents, axes = numbers_in(spelled[1]), numbers_in(spelled[2])
+        arrays = (array.split("@") for array in spelled[3].split())
+        return [Layout(extents, numbers_in(by), int(offset), axes) for by, offset in arrays]
 
     @property
     def layout(self) -> Layout:
@@ -62,9 +79,7 @@ class Case:
         if spelled is None:
             strides = (self.length * self.inner, self.inner, 1)
             return Layout((self.outer, self.length, self.inner), strides, 0, (1,))
-        extents, by, offset, axes = (
-            tuple(map(int, re.split("[x+]", part))) for part in spelled.groups()
-        )
+        extents, by, offset, axes = map(numbers_in, spelled.groups())
         return Layout(extents, by, offset[0], axes)
 
 

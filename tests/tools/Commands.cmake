@@ -13,6 +13,7 @@ add_command_test(thread_counts "Exact sums have the same bits on 1 to 16 threads
 if(TARGET truefold_bench)
   add_command_test(bench_input "The benchmark reduces and saves a user's array")
   add_command_test(bench_shapes "The benchmark times a user's shapes and random ones")
+  add_command_test(bench_workloads "The benchmark times models' workloads and random expressions" large)
   add_command_test(bench_stopped "A benchmark that is stopped keeps its rows so far" large)
   add_command_test(bench_refusals "The benchmark refuses bad arguments with the cause")
   add_command_test(bench_csv "The benchmark's CSV has every listed shape, with right results" large)

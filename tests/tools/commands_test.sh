@@ -113,6 +113,14 @@ bench_shapes)
   expect 2 'vast (1000000, 1000000, 1) of f32 needs more memory' "$bench" --shapes "$work/shapes.csv"
   expect 0 'sum i8 truefold 2 ' "$bench" --random 2 --seed 3 --type i8
   ;;
+bench_workloads)
+  expect 0 'weighted_mean f64 depth_means left' "$bench" --models depth_means --type f64 --csv "$work/models.csv"
+  expect 0 'random' "$bench" --expressions 12 --seed 2 --csv "$work/random.csv"
+  # Every row is right.
+  test "$(tail -q -n +2 "$work/models.csv" "$work/random.csv" | cut -d, -f10 | sort -u)" = 1
+  test "$(grep -c ',truefold,' "$work/random.csv")" = 12
+  expect 2 "no workload's name holds 'tides'" "$bench" --models tides
+  ;;
 bench_stopped)
   "$bench" --csv "$work/some.csv" --impl truefold >/dev/null 2>"$work/progress" &
   for _ in $(seq 600); do
