@@ -89,6 +89,8 @@ template <class Reducer, bool IsPlain> struct HostLauncher {
   const HostThreads& threads;
   HostJob job;
   Loops loops;
+  /// That of runs is known after the scan.
+  mutable std::int64_t segments;
 
   template <class Task> void for_each(std::int64_t count, const Task& task) const {
     threads.run(count, [&](std::int64_t first, std::int64_t last) {
@@ -110,13 +112,15 @@ template <class Reducer, bool IsPlain> struct HostLauncher {
       const bool is_adjacent =
           reader.takes_adjacent() && (!IsPlain || worker.readers[0].reduced.stride() == 1);
       [[maybe_unused]] const std::int64_t length = job.shape.length();
+      // Then a whole batch for each would cost more than the branches that it saves.
+      [[maybe_unused]] const bool are_tiny = length < segments * (min_dealt_size / 4);
       [[maybe_unused]] const std::byte* const values = IsPlain ? worker.readers[0].at(0) : nullptr;
       const auto take_long = [&](void* state, std::int64_t index, std::int64_t stop,
                                  std::int64_t origin) {
         if constexpr (IsPlain) {
           using Rows = RowLoops<Reducer, std::index_sequence<0>>;
           const Strided array{values + index * Reducer::traits.element_bytes, 1, 0};
-          if (!is_adjacent) {
+          if (!is_adjacent || (are_tiny && stop - index < min_dealt_size)) {
             return false;
           }
           if (stop - index < max_batch_size && stop + min_dealt_size <= length) {
@@ -140,8 +144,8 @@ template <class Reducer, bool IsPlain> struct HostLauncher {
   }
 
   template <class Scan> void scan(std::int64_t count, const Scan& step) const {
-    for (std::int64_t task = 0, sum = 0; task < count; ++task) {
-      step(task, sum, true);
+    for (std::int64_t task = 0; task < count; ++task) {
+      step(task, segments, true);
     }
   }
 };
@@ -154,14 +158,20 @@ template <class RaggedJob> void reduce_ragged(const HostThreads& threads, const 
   const std::int64_t tasks = 1 + form.bounds.work() / task_work;
   const auto pieces = new_array<Piece<typename decltype(form)::State>>(threads.call, tasks);
   const auto counts = new_array<std::int64_t>(threads.call, tasks);
-  with_supplies(
-      form.sink.reducer, job.inputs,
-      [&]<class Reducer>(std::span<const Supply> supplies, const Reducer& reducer) {
-        run_tasks(
-            HostLauncher<Reducer, is_plain<decltype(job.inputs.formula)>>{
-                threads, {job.inputs.shape(), supplies}, loops_of<LoopSet::rows>(reducer)},
-            form, tasks, pieces.get(), counts.get());
-      });
+  std::int64_t segments = 0;
+  if constexpr (requires { form.bounds.offsets; }) {
+    segments = form.bounds.count;
+  }
+  with_supplies(form.sink.reducer, job.inputs,
+                [&]<class Reducer>(std::span<const Supply> supplies, const Reducer& reducer) {
+                  run_tasks(
+                      HostLauncher<Reducer, is_plain<decltype(job.inputs.formula)>>{
+                          threads,
+                          {job.inputs.shape(), supplies},
+                          loops_of<LoopSet::rows>(reducer),
+                          segments},
+                      form, tasks, pieces.get(), counts.get());
+                });
 }
 
 } // namespace truefold::detail::kokkos
