@@ -80,6 +80,10 @@ private:
                       primary_.reduced.stride() != width_ * primary_.kept.stride()))) {
       return 1;
     }
+    // Closing the gaps between wide rows would cost more than it gains.
+    if (width_ >= min_slots && worker_.job.shape.reduced.fastest().stride != width_ && !is_plain) {
+      return 1;
+    }
     // Such a row is gathered whole.
     const int most_slots = is_plain && primary_.kept.stride() == 1
                                ? max_slots(traits)

@@ -145,7 +145,12 @@ void ColumnReader::take_gathered(Loops::Columns loop, int depth, const Sweep& sw
   const bool gathers = !std::ranges::all_of(worker_.readers, [&](const Reader& reader) {
     return is_in_place(reader, sweep, block.row, end);
   });
-  const int most_slots = gathers ? std::min(capacity / depth, sweep.slots()) : sweep.slots();
+  // Where an output's elements are neighbours, several of them are transposed at once.
+  const int together = sweep.abreast == 1 && !worker_.job.shape.across_outputs()
+                           ? std::min(end - block.row, 4 * max_depth)
+                           : depth;
+  const int most_slots =
+      gathers ? std::min(capacity / together & -max_depth, sweep.slots()) : sweep.slots();
   const int most_rows = gathers ? capacity / most_slots & -depth : end;
   for (; block.row < end; block.row = block.row_end) {
     block.row_end = std::min(block.row + most_rows, end);
