@@ -18,11 +18,13 @@ program from_fortran
   integer :: i, j, k, round, timed = 0
 
   ! Of both signs, so that an intrinsic's sum of real32 stays near the true one.
-  allocate (t(nx, ny, nz))
+  allocate (t(nx, ny, nz), wet(nx, ny, nz))
   call random_number(t)
   t = t - 0.5
   ! Land comes in patches, so that a branch on the mask is mostly guessed right.
-  wet = reshape([(((sin(i/30.0) + cos(j/23.0) + 1 > k/50.0, i=1, nx), j=1, ny), k=1, nz)], shape(t))
+  do concurrent(i=1:nx, j=1:ny, k=1:nz)
+    wet(i, j, k) = sin(i/30.0) + cos(j/23.0) + 1 > k/50.0
+  end do
 
   write (*, '(a)', advance='no') 'time over the intrinsic''s    all  dim=1  dim=2  dim=3'
   call row('sum')

@@ -1,6 +1,6 @@
 // Inputs that are never stored. Each takes arrays or other such inputs, whose shapes broadcast as
-// in NumPy, and keeps a copy of each View. The first array decides how memory is walked, so for
-// speed it should be the largest.
+// in NumPy, and keeps a copy of each View. On a GPU, the first array decides how memory is walked,
+// so for speed it should be the largest.
 #pragma once
 
 #include <truefold/concepts.hpp>
@@ -57,7 +57,7 @@ template <concepts::Input X, class Mask> auto masked(const X& x, const Mask& mas
   }
 }
 
-/// `Sum`, `Mean`, `Variance` and `StdDev` use the weights; extremes and counts ignore them.
+/// Sums, means, `Variance` and `StdDev` use the weights; extremes and counts ignore them.
 template <concepts::Input X, class Weights> auto weighted(const X& x, const Weights& weights) {
   using namespace detail;
   if constexpr (concepts::Input<Weights>) {

@@ -52,13 +52,8 @@ public:
     if (invocation.fill_value != nullptr) {
       table::with_type(roles.values.type, [&]<class T>(T fill) {
         std::memcpy(&fill, invocation.fill_value, sizeof(T));
-        if constexpr (Floating<T>) {
-          (is_nan(fill) ? missing.is_nan : missing.has_fill) = true;
-          missing.real_fill = is_nan(fill) ? 0 : exact_part<double>(fill);
-        } else {
-          missing.has_fill = true;
-          missing.integer_fill = fill;
-        }
+        (is_nan(fill) ? missing.is_nan : missing.has_fill) = true;
+        missing.fill = table::Missing::bits_of(fill);
       });
     }
   }

@@ -15,7 +15,8 @@ set(interfaces "")
 set(functions "")
 
 # Sets `text` to one specific function. `form` is "dim" or "whole". A mask of numbers cannot be
-# optional, or no compiler could tell its function from the one for a logical mask.
+# optional, or no compiler could tell its function from the one for a logical mask. It comes behind
+# `device`, so that weights in the second place are a compile error and not a mask.
 function(write_specific specific name element result rank form mask)
   set(array array)
   set(own "")
@@ -85,7 +86,12 @@ function(write_specific specific name element result rank form mask)
     string(APPEND declarations "    ${result} :: values\n")
   endif()
 
-  list(TRANSFORM own REPLACE ".+" "\\0, " OUTPUT_VARIABLE own_arguments)
+  set(early ${own} device)
+  if(mask STREQUAL "real")
+    list(REMOVE_ITEM early device)
+    list(TRANSFORM early REPLACE mask "device, mask")
+  endif()
+  list(TRANSFORM early APPEND ", " OUTPUT_VARIABLE own_arguments)
   list(TRANSFORM late PREPEND ", " OUTPUT_VARIABLE late_arguments)
   list(JOIN late_arguments "" late_arguments)
   set(passed ${own} ${late})

@@ -18,18 +18,27 @@ struct Role {
 struct Missing {
   bool is_nan = false;
   bool has_fill = false;
-  /// The fill value, as the one of these that holds it.
-  double real_fill = 0;
-  std::int64_t integer_fill = 0;
+  /// Bits, so that no mode of the CPU makes a subnormal number equal to it.
+  std::uint64_t fill = 0;
+
+  template <class T> TRUEFOLD_FUNCTION static auto bits_of(T value) {
+    if constexpr (Floating<T>) {
+      using Bits = typename FloatFormat<T>::Bits;
+      return is_zero(value) ? Bits{0} : from_bits<Bits>(value);
+    } else {
+      return static_cast<std::make_unsigned_t<T>>(value);
+    }
+  }
 
   bool any() const { return is_nan || has_fill; }
 
   template <class T> TRUEFOLD_FUNCTION bool operator()(T value) const {
+    const bool is_fill =
+        both(has_fill, bits_of(value) == static_cast<decltype(bits_of(value))>(fill));
     if constexpr (Floating<T>) {
-      return !both(!both(is_nan, detail::is_nan(value)),
-                   !both(has_fill, value == static_cast<T>(real_fill)));
+      return !both(!both(is_nan, detail::is_nan(value)), !is_fill);
     } else {
-      return both(has_fill, value == static_cast<T>(integer_fill));
+      return is_fill;
     }
   }
 };

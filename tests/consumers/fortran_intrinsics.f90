@@ -100,19 +100,22 @@ contains
 
   subroutine model_options()
     use, intrinsic :: ieee_arithmetic, only: ieee_value, ieee_quiet_nan
-    real(real64) :: area(67, 12), dz(1, 1, 9), w(67, 12, 9), t(67, 12, 9), total
+    real(real64) :: area(67, 12), dz(1, 1, 9), w(67, 12, 9), t(67, 12, 9), total, mean
+    real(real64), allocatable :: by_column(:, :)
     integer :: k
 
     area = abs(field(:, :, 1)) + 1
     dz(1, 1, :) = [(k, k=1, 9)]
     w = spread(area, 3, 9)
-    call check(near(tf_mean(field, weights=area, mask=wet), sum(field*w, wet)/sum(w, wet)), 'weights')
-    call check(all(near(tf_exact_mean(field, 3, weights=dz), &
+    t = field
+    include 'fortran_weights.inc'
+    call check(near(mean, sum(field*w, wet)/sum(w, wet)), 'weights')
+    call check(all(near(by_column, &
       sum(field*spread(spread(dz(1, 1, :), 1, 12), 1, 67), 3)/45)), 'weights along dim')
     call check(near(tf_sum(field, factors=field), sum(field**2)), 'dot product')
     call check(near(tf_maxval(field, factors=area), maxval(field*w)), 'greatest product')
-    call check(all(near(tf_sum(field, 1, merge(0.5_real64, 0.0_real64, wet)), sum(field, 1, wet))), &
-      'real mask')
+    call check(all(near(tf_sum(field, 1, mask=merge(0.5_real64, 0.0_real64, wet)), &
+      sum(field, 1, wet))), 'real mask')
     call check(near(tf_sum(field, wet(:, :, 1)), sum(field, spread(wet(:, :, 1), 3, 9))), &
       'mask of a lower rank')
     t = merge(field, 1e20_real64, wet)

@@ -8,6 +8,10 @@
 #include <cmath>
 #include <complex>
 
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
 using namespace tests;
 
 namespace {
@@ -154,6 +158,22 @@ TEMPLATE_TEST_CASE("C's options go together in every way", "[c]", Host, Cuda) {
                round % 4 < 2 ? Type::i32 : Type::i64);
   }
 }
+
+#ifdef __x86_64__
+TEST_CASE("A fill value of zero leaves subnormal numbers in, even if the CPU flushes them", "[c]") {
+  require_kokkos();
+  const std::array<double, 4> values{0x1p-1070, 0.0, -0.0, 0x1p-1070};
+  double mean = 0;
+  const truefold_options options{.fill_value = &values[2]};
+  const unsigned mode = _mm_getcsr();
+  _mm_setcsr(mode | 0x8040U);
+  truefold_reduce_1d(TRUEFOLD_EXACT_MEAN,
+                     array_of(Memory::host, values.data(), TRUEFOLD_DOUBLE, row_major({4})),
+                     array_of(Memory::host, &mean, TRUEFOLD_DOUBLE, {}), &options);
+  _mm_setcsr(mode);
+  CHECK(mean == 0x1p-1070);
+}
+#endif
 
 TEST_CASE("C gets a wider result in full, a NaN fill value, and weights on complex numbers",
           "[c]") {

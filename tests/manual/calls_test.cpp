@@ -1,6 +1,8 @@
 // The code in the manual's pages on calls, inputs and ragged data.
 #include "fields.hpp"
 
+#include <Kokkos_DualView.hpp>
+
 using namespace tests;
 
 TEST_CASE("The manual's calls", "[manual]") {
@@ -56,4 +58,22 @@ TEST_CASE("The manual's segments and runs of keys", "[manual]") {
   CHECK(contents(run_count) == Longs{2});
   CHECK(contents(unique_keys) == std::vector{8, 3});
   CHECK(contents(out) == Doubles{3, 7});
+}
+
+TEST_CASE("The manual passes a DualView, and a View of packs", "[manual]") {
+  require_kokkos();
+  Kokkos::DualView<double*> dual("dual", 5);
+  Kokkos::deep_copy(dual.view_device(), 2);
+  dual.modify_device();
+  struct Pack {
+    double lanes[8];
+  };
+  const std::size_t levels = 11;
+  const Kokkos::View<Pack**, Kokkos::LayoutRight, Kokkos::HostSpace> packs("packs", 2, 2);
+  for (int i = 0; i < 32; ++i) {
+    packs(i / 16, i % 16 / 8).lanes[i % 8] = i;
+  }
+#include "other_containers.inc"
+  CHECK(total == 10);
+  CHECK(Doubles(column_sums.data(), column_sums.data() + 2) == Doubles{55, 231});
 }

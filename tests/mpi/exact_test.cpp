@@ -19,6 +19,12 @@ TEMPLATE_TEST_CASE("A flat exact sum over the ranks agrees with MPFR, in one int
     CHECK((traffic.collectives == 1 && traffic.only_integer_sums));
     CHECK(traffic.bytes == 616);
 
+    CHECK(
+        difference(Doubles{tf::mpi::reduce_1d(MPI_COMM_WORLD, Place<TestType>::exec(),
+                                              tf::weighted(x.array(), x.array()), tf::ExactMean{})},
+                   {rounded_quotient(Type::f64, values, values)}) == "");
+    CHECK(take_traffic().bytes == 1712);
+
     tf::ExactAccumulator<double> own;
     own.add(Place<TestType>::exec(), x.array());
     const auto all = tf::mpi::merged(MPI_COMM_WORLD, own);

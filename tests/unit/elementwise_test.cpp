@@ -44,7 +44,7 @@ TEST_CASE("A temporary follows its first array, and repeats what all its arrays 
   using Bytes = std::vector<std::uint8_t>;
   CHECK(written_by<std::uint8_t>(write_mask(inputs, roles, layout)) == Bytes{1, 0});
   CHECK(strides() == tests::Integers{1, 0});
-  roles.missing_values = {.has_fill = true, .real_fill = 4};
+  roles.missing_values = {.has_fill = true, .fill = tf::table::Missing::bits_of(4.0F)};
   CHECK(written_by<std::uint8_t>(write_mask(inputs, roles, layout)) == Bytes{1, 0, 0, 0, 1, 0});
   roles.mask = {};
   roles.missing_values = roles.missing_others = {.is_nan = true};

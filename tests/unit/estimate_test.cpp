@@ -42,28 +42,29 @@ struct CpuDirected {
   static void raise(unsigned& flag) { flag = 1; }
 };
 
-/// It is also in doubt if the CPU's flags say so, or if this CPU has no such loops.
+/// It is also in doubt if the CPU's flags say so.
 template <class Task, class Element> auto estimate_on_cpu(const std::vector<Element>& elements) {
   using Number = typename Task::Value;
-  const auto loops =
-      kokkos::estimating_loops(kokkos::estimable(BySuperaccumulator{}.reducer<Task>(), false));
-  if (!loops) {
+  const kokkos::Loops loops =
+      kokkos::estimating_loops(kokkos::estimable(BySuperaccumulator{}.reducer<Task>(), false))
+          .value_or(kokkos::Loops{});
+  if (loops.reducer == nullptr) {
     SKIP("this CPU has no fused multiplication");
   }
-  constexpr std::int64_t step = sizeof(Element) / sizeof(Number);
+  constexpr std::int64_t step = std::is_same_v<Element, Number> ? 1 : 2;
   const std::array<std::int64_t, 3> cuts{0, std::ssize(elements) / 3, std::ssize(elements)};
   std::array<std::array<double, 6>, 2> states{};
   std::feclearexcept(FE_ALL_EXCEPT);
   for (std::size_t part = 0; part < 2; ++part) {
     const auto* first = reinterpret_cast<const Number*>(elements.data() + cuts.at(part));
     const kokkos::Strided arrays[] = {{first, step, 0}, {first + step - 1, step, 0}};
-    loops->fill(loops->reducer, &states.at(part), 1);
-    loops->strided_rows(loops->reducer, &states.at(part),
-                        {arrays, 1, cuts.at(part + 1) - cuts.at(part), 0});
+    loops.fill(loops.reducer, &states.at(part), 1);
+    loops.strided_rows(loops.reducer, &states.at(part),
+                       {arrays, 1, cuts.at(part + 1) - cuts.at(part), 0});
   }
-  loops->combine(loops->reducer, states.data(), &states[1], 1);
+  loops.combine(loops.reducer, states.data(), &states[1], 1);
   Number result = 0;
-  loops->finalize(loops->reducer, states.data(), 1, cuts[2], &result);
+  loops.finalize(loops.reducer, states.data(), 1, cuts[2], &result);
   return sizeof(Number) == 8 && std::fetestexcept(FE_OVERFLOW | FE_UNDERFLOW) != 0
              ? doubtful<Number>()
              : result;

@@ -121,6 +121,8 @@ public:
   using Sum = Superaccumulator<Format>;
   using Own = BlockDigits<Format>;
   static_assert(Own::rows == Sum::load && sizeof(Sum) == superaccumulator_bytes(Format::words));
+  // Digits that leave no room in the usual shared memory get one output, and opt in to more.
+  static_assert(block_digit_bytes(Format::words) + sizeof(Sum) <= max_opted_shared_bytes);
 
   __device__ __forceinline__ explicit BlockSuperaccumulators(int width) : width_(width) {
     __syncthreads();

@@ -21,6 +21,8 @@ inline constexpr int line_bytes = 128;
 /// What a block may use without opting in to more, and what the system adds to each block's use.
 inline constexpr int max_block_shared_bytes = 48 * 1024;
 inline constexpr int reserved_shared_bytes = 1024;
+/// What every card allows a block that opts in.
+inline constexpr int max_opted_shared_bytes = 64 * 1024 - reserved_shared_bytes;
 
 inline constexpr int block_threads = 256;
 inline constexpr int max_block_threads = 512;

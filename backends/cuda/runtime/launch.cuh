@@ -25,11 +25,9 @@ void launch_early(const Workspace& workspace, const char* name, Grid grid,
   }();
   grid.overlaps = waits;
   if (grid.shared_bytes > max_block_shared_bytes) {
-    // The same for every launch, so that no thread lowers it under another. Every card has this
-    // much.
-    constexpr int most = 64 * 1024;
+    // The same for every launch, so that no thread lowers it under another.
     workspace.check(cudaFuncSetAttribute(Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                         most - reserved_shared_bytes),
+                                         max_opted_shared_bytes),
                     "cudaFuncSetAttribute");
   }
   launch(workspace, name, grid, Kernel, arguments...);

@@ -27,9 +27,9 @@ public:
       // An estimate has no loop along rows. A few at a time are transposed.
       const std::int64_t fitting =
           gather_capacity(loops.traits) / shape.length() / min_slots * min_slots;
-      return Sweeps{
-          std::min(shape.outputs(), std::clamp<std::int64_t>(fitting, min_slots, 4 * min_slots)),
-          shape.kept.fastest().stride == 1 ? run : shape.outputs()};
+      return Sweeps{std::min(shape.outputs(), std::clamp<std::int64_t>(
+                                                  fitting, min_slots, std::int64_t{4} * min_slots)),
+                    shape.kept.fastest().stride == 1 ? run : shape.outputs()};
     }
     const std::int64_t between = interleaved_run(shape, loops.traits);
     const bool has_tiny_runs = loops.columns[0] != nullptr && between > 0 &&

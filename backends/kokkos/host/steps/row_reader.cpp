@@ -161,7 +161,7 @@ void RowReader::take_block(void* states, std::int64_t output, RowBlock block, st
     if (reader.is_stored() && (reader.reduced.stride() == 1 || !is_adjacent) &&
         ((run_ > 0 && has_runs(reader, loops)) ||
          reader.reduced.is_even_between(block.first,
-                                        block.first + block.rows / outputs * length - 1)) &&
+                                        block.first + block.rows / outputs * block.length - 1)) &&
         reader.kept.is_even_between(output, output + outputs - 1)) {
       const std::int64_t start = reader.reduced(block.first);
       const std::int64_t spacing = block.rows == 1 ? length

@@ -37,7 +37,8 @@ void SecondPass::review(Number* results, std::int64_t first, int count, int colu
     if (!is_doubtful(results[i])) {
       continue;
     }
-    if ((credit_ -= rarity) < -worker_.job.shape.outputs() / (rarity * rarity)) {
+    credit_ -= rarity;
+    if (credit_ < -worker_.job.shape.outputs() / (rarity * rarity)) {
       has_failed_ = true;
       return;
     }
