@@ -115,7 +115,7 @@ bench_shapes)
   ;;
 bench_workloads)
   expect 0 'weighted_mean f64 depth_means left' "$bench" --models depth_means --type f64 --csv "$work/models.csv"
-  expect 0 'random' "$bench" --expressions 12 --seed 2 --csv "$work/random.csv"
+  expect 0 'random' "$bench" --expressions 12 --seed 2 --type f64 --csv "$work/random.csv"
   # Every row is right.
   test "$(tail -q -n +2 "$work/models.csv" "$work/random.csv" | cut -d, -f10 | sort -u)" = 1
   test "$(grep -c ',truefold,' "$work/random.csv")" = 12
