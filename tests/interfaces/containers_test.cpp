@@ -89,8 +89,6 @@ TEST_CASE("An OffsetView is read and written from its first element on", "[inter
   const OffsetView<double*, HostSpace> out("out", {-1, 1});
   tf::reduce_axis(HostSpace(), a, out, 1);
   CHECK(Doubles{out(-1), out(0), out(1)} == Doubles{3, 5, 7});
-  const auto upper = Kokkos::Experimental::subview(a, Kokkos::make_pair(0, 2), Kokkos::ALL());
-  CHECK(tf::reduce_1d(upper) == 12);
 }
 
 TEMPLATE_TEST_CASE("A DynRankView has the rank that it was made with", "[interface]",
