@@ -129,7 +129,7 @@ TEMPLATE_TEST_CASE("The first pass proves no wrong result, and proves nearly all
                                             hard_row(type, length, is_ordinary ? 0 : seed / 7));
     ordinary_doubts += is_ordinary && !proven ? 1 : 0;
   }
-  CHECK(ordinary_doubts < 100);
+  CHECK(ordinary_doubts < 50);
 }
 
 TEMPLATE_TEST_CASE("The first pass rounds no mean twice beside a tie", "[exact]", float, double) {
