@@ -35,21 +35,20 @@ std::string joined(const support::Integers& values, char separator) {
   return text;
 }
 
-std::int64_t Case::bytes_touched(std::int64_t element_bytes) const {
+std::int64_t Case::bytes_touched(std::int64_t element_bytes, std::int64_t sector) const {
   if (layout.size() == layout.last_offset() + 1) {
     return layout.size() * element_bytes;
   }
-  constexpr std::int64_t sector = 32;
   // The sectors of a slab depend only on where in a sector it starts.
-  std::array<std::int64_t, sector> sectors{};
+  std::array<std::int64_t, 64> sectors{};
   sectors.fill(1);
   std::int64_t last_byte = 0;
   for (const std::size_t axis : fastest_first(layout)) {
     const std::int64_t step = layout.strides[axis] * element_bytes;
-    std::array<std::int64_t, sector> longer{};
+    decltype(sectors) longer{};
     for (std::int64_t start = 0; start < sector; ++start) {
       for (std::int64_t slab = 0; slab < std::min(layout.extents[axis], sector + 1); ++slab) {
-        // Each slab but the first stands for those a multiple of 32 further on.
+        // Each slab but the first stands for those a multiple of `sector` further on.
         const std::int64_t from = start + slab * step;
         const bool shares = slab > 0 && (from - step + last_byte) / sector == from / sector;
         const std::int64_t alike = slab == 0 ? 1 : (layout.extents[axis] - 1 - slab) / sector + 1;

@@ -18,8 +18,8 @@ struct Case {
 
   /// From that address to the last element.
   std::int64_t span() const { return offset + layout.last_offset() + 1; }
-  /// The bytes in the 32-byte sectors that hold an element. No two elements may share memory.
-  std::int64_t bytes_touched(std::int64_t element_bytes) const;
+  /// The bytes in the sectors, of up to 64, that hold an element. No two elements may share memory.
+  std::int64_t bytes_touched(std::int64_t element_bytes, std::int64_t sector = 32) const;
   /// As the CSV has it: `inner` counts the outputs that lie between two steps of the reduction.
   support::DenseForm form() const;
 };

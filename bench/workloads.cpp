@@ -72,7 +72,7 @@ std::int64_t NamedWorkload::bytes_touched() const {
       stored.layout.extents[axis] =
           stored.layout.strides[axis] == 0 ? 1 : stored.layout.extents[axis];
     }
-    bytes += stored.bytes_touched(each);
+    bytes += stored.bytes_touched(each, 64);
   }
   return bytes;
 }

@@ -15,7 +15,7 @@ struct NamedWorkload {
 
   /// Its family spells out every array's strides and first byte.
   Case as_case() const;
-  /// Of all its arrays, each counted once.
+  /// Of all its arrays, each counted once, in the 64-byte pieces that a card or a CPU fetches.
   std::int64_t bytes_touched() const;
 };
 

@@ -1,6 +1,5 @@
 // Inputs that are never stored. Each takes arrays or other such inputs, whose shapes broadcast as
-// in NumPy, and keeps a copy of each View. On a GPU, the first array decides how memory is walked,
-// so for speed it should be the largest.
+// in NumPy, and keeps a copy of each View.
 #pragma once
 
 #include <truefold/concepts.hpp>

@@ -10,8 +10,8 @@ RawInput::RawInput(const Argument& array, const Traversal& traversal)
   origin += shape.kept.start + shape.reduced.start;
 }
 
-Layout leading_layout(std::span<const Argument> operands, Side where) {
-  if (where == Side::device || operands.size() == 1) {
+Layout leading_layout(std::span<const Argument> operands) {
+  if (operands.size() == 1) {
     return operands[0].layout;
   }
   const auto distinct_elements = [](const Argument& array) {

@@ -92,8 +92,7 @@ private:
     for (const Argument& array : input_.operands) {
       windows.push_back(chunk.window(array));
     }
-    const Traversal traversal =
-        local_.traversal(leading_layout(windows, input_.where), part.facts.is_ordered);
+    const Traversal traversal = local_.traversal(leading_layout(windows), part.facts.is_ordered);
     const Dims places = traversal.output(local_.outputs());
     const std::int64_t count = windows[0].layout.size() > 0 ? places.size : 0;
     for (std::int64_t i = 0; i < chunk.count && count < chunk.count; ++i) {

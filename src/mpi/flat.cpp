@@ -28,10 +28,9 @@ FlatExchange::FlatExchange(std::unique_ptr<Collectives> collectives, Operation o
     part.clear(state);
     attempt_.run([&] {
       const auto own = allocate_on_host(call, part.facts.own_bytes);
-      work.reduce(
-          number, input.operands,
-          local_.traversal(leading_layout(input.operands, input.where), part.facts.is_ordered),
-          own.get());
+      work.reduce(number, input.operands,
+                  local_.traversal(leading_layout(input.operands), part.facts.is_ordered),
+                  own.get());
       part.lift(own.get(), local_.length(), local_.interval(), state);
     });
   }

@@ -11,8 +11,6 @@ DefaultHost host_of(const Call& call) {
   return {{}, call.has_kokkos ? std::optional(KokkosHost()) : std::nullopt};
 }
 
-Side side_of(const Call& call) { return call.entry.on_device ? Side::device : Side::host; }
-
 /// Calls `use(exec)`.
 template <class Use> void on_place_of(const Call& call, const Use& use) {
 #if TRUEFOLD_BACKEND_CUDA
@@ -84,7 +82,7 @@ template <class Use> void with_local_work(const Call& call, const Ranks& all, co
   ranks::Operation operation{all.fingerprint};
   operation.parts.push_back(call.entry.part(call.ddof));
   const auto check = [&](ranks::CheckedInput& input) {
-    input = {call.inputs, checked_axes(call), side_of(call)};
+    input = {call.inputs, checked_axes(call)};
     on_place_of(call, [&]<class Exec>(const Exec& exec) {
       BackendFor<Exec>::check_may_block(call.name, exec);
     });
@@ -107,7 +105,7 @@ void reduce(const Call& call) {
   if (call.output.layout.size() == 0) {
     return;
   }
-  Traversal traversal(leading_layout(call.inputs, side_of(call)), axes);
+  Traversal traversal(leading_layout(call.inputs), axes);
   void* const output = const_cast<void*>(call.output.data);
   on_place_of(call, [&]<class Exec>(const Exec& exec) {
     BackendFor<Exec> backend(call.name, exec, call.inputs[0]);
@@ -129,7 +127,7 @@ void reduce(const Call& call) {
 
 std::string plan(const Call& call) {
   const AxisSet axes = checked_axes(call);
-  const Traversal traversal(leading_layout(call.inputs, side_of(call)), axes);
+  const Traversal traversal(leading_layout(call.inputs), axes);
 
 #if TRUEFOLD_BACKEND_CUDA
   if (call.entry.on_device) {

@@ -10,7 +10,12 @@ namespace {
 
 template <class Tag, class T> void check_hard_means() {
   for_each_hard_shape(11, [](const Problem& shape, std::uint64_t seed) {
-    const HardField<Tag, T> x(shape, seed);
+    // The weights lead the walk where the values are broadcast.
+    Problem of_values = shape;
+    if (seed % 7 < 2 && !shape.input.strides.empty()) {
+      of_values.input.strides.back() = 0;
+    }
+    const HardField<Tag, T> x(of_values, seed);
     const HardField<Tag, T> w(shape, seed % 3 == 0 ? seed : seed * 7);
     const Doubles values = x.doubles();
     const Doubles weights = w.doubles();

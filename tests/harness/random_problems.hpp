@@ -22,9 +22,10 @@ public:
   /// broadcast. No extent is larger than `max_elements`, and nor is their product.
   support::Problem next(support::Type type, support::Op op, std::int64_t max_elements);
 
+  support::Layout layout(const support::Integers& extents, bool may_broadcast);
+
 private:
   support::Integers extents(std::int64_t max_elements);
-  support::Layout layout(const support::Integers& extents, bool may_broadcast);
   void shuffle(support::Integers& values);
 
   std::mt19937_64 random_;

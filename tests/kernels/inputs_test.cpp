@@ -64,14 +64,15 @@ TEMPLATE_TEST_CASE("Sums of products match a naive loop, with any layout or broa
     const Field<TestType, float> y(layout, whole_numbers(2, -9, 9), misalignment);
     const auto xs = x.values();
     const auto ys = y.values(shape.input.extents);
-    CHECK(reduced<TestType>(tf::products(x.array(), y.array()), shape.axes, tf::Sum{}) ==
-          naively(shape, [&](const Integers& members) {
-            float sum = 0;
-            for (const std::int64_t i : members) {
-              sum += xs[i] * ys[i];
-            }
-            return sum;
-          }));
+    const auto sums = naively(shape, [&](const Integers& members) {
+      float sum = 0;
+      for (const std::int64_t i : members) {
+        sum += xs[i] * ys[i];
+      }
+      return sum;
+    });
+    CHECK(reduced<TestType>(tf::products(x.array(), y.array()), shape.axes, tf::Sum{}) == sums);
+    CHECK(reduced<TestType>(tf::products(y.array(), x.array()), shape.axes, tf::Sum{}) == sums);
   });
 }
 

@@ -190,6 +190,22 @@ TEMPLATE_TEST_CASE("Segments take a state of 256 bytes, and a generated input", 
   CHECK((out.values() == expected));
 }
 
+TEMPLATE_TEST_CASE("An operator that is not commutative keeps its order under a mask", "[custom]",
+                   ENGINES) {
+  for (const Problem& shape : varied_shapes(8)) {
+    INFO(to_text(shape));
+    const Field<TestType, Matrix> x(shape.input, matrix_at);
+    const Field<TestType, bool> mask(column_major(shape.input.extents), whole_numbers(5, 0, 2));
+    const auto matrices = x.values();
+    const auto stays = mask.values();
+    CHECK((reduced<TestType>(tf::masked(x.array(), mask.array()), shape.axes, MatrixProduct{}) ==
+           naively(shape, [&](Integers members) {
+             std::erase_if(members, [&](std::int64_t i) { return !stays[i]; });
+             return product_of(matrices, members);
+           })));
+  }
+}
+
 TEMPLATE_TEST_CASE("An ordered fold keeps its order when it is fused", "[custom]", ENGINES) {
   for (const Problem& shape : varied_shapes(7)) {
     INFO(to_text(shape));

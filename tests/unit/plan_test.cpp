@@ -58,8 +58,7 @@ TEST_CASE("Every plan fits its card, covers the outputs and keeps the chains sho
                               .state_bytes = state_sizes.at(random.between(0, 6)),
                               .address = static_cast<std::uintptr_t>(
                                   random.one_in(2) ? 0 : random.between(1, 15) * element_bytes),
-                              .secondary_bytes =
-                                  random.one_in(3) ? static_cast<int>(random.between(1, 24)) : 0,
+
                               .packs = element_bytes <= 16,
                               .ordered = random.one_in(8),
                               .lean = random.one_in(16),

@@ -71,6 +71,39 @@ __device__ __forceinline__ void combine_lanes(const R& reducer, State (&states)[
   }
 }
 
+/// Combines each `count` neighbours in the width, whose states lane 0 has. The block's first thread
+/// gets the first such combination, and so on. So few warps finish them all, with all their
+/// threads.
+template <class R, class State, int Count>
+__device__ __forceinline__ void combine_neighbours(const R& reducer, State (&states)[Count],
+                                                   int count, int lane_bits) {
+  const int slots = blockDim.x * (blockDim.y >> lane_bits);
+  State* const table = shared_memory<State>();
+  if (lane_bits > 0) {
+    __syncthreads();
+  }
+  if (Place(lane_bits).lane == 0) {
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      table[i * slots + (threadIdx.y >> lane_bits) * blockDim.x + threadIdx.x] = states[i];
+    }
+  }
+  __syncthreads();
+  if (const int first = (threadIdx.y * blockDim.x + threadIdx.x) * count; first < slots) {
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      states[i] = table[i * slots + first];
+    }
+#pragma unroll 2
+    for (int slot = first + 1; slot < first + count; ++slot) {
+#pragma unroll
+      for (int i = 0; i < Count; ++i) {
+        states[i] = reducer.combine(states[i], table[i * slots + slot]);
+      }
+    }
+  }
+}
+
 /// Leaves in thread 0 the combination of all the block's states.
 template <class R, class State>
 __device__ __forceinline__ State combine_block(const R& reducer, State state, State* of_warps) {

@@ -3,7 +3,7 @@
 
 #include <truefold/backends/cuda/classic/columns.cuh>
 #include <truefold/backends/cuda/classic/dividing_map.cuh>
-#include <truefold/backends/cuda/dense/columns.cuh>
+#include <truefold/backends/cuda/dense/kernels.cuh>
 #include <truefold/detail/arch/traps.hpp>
 #include <truefold/detail/utility/host_memory.hpp>
 #include <truefold/operators/sum.hpp>
@@ -105,6 +105,14 @@ void reduce(Workspace& workspace, const Reduction<R, T, Out>& job,
             strategy::UncoalescedColumns /*strategy*/) {
   classic::launch_columns(workspace, "uncoalesced columns", job,
                           classic::uncoalesced_columns_kernel<R, T, Out>);
+}
+
+/// The strided kernel reads one array alone.
+template <class R, class T, class Out>
+  requires(kernel_traits<R, T>().is_expression())
+void reduce(Workspace& workspace, const Reduction<R, T, Out>& job,
+            strategy::PlainDivision /*strategy*/) {
+  reduce_dense<false>(workspace, job);
 }
 
 template <class R, class T, class Out>

@@ -101,8 +101,7 @@ struct ColumnsKernel {
   }
 
   static std::optional<Plan> plan(const Planning& p) {
-    // Up to this length, a thread takes several outputs even where few lie abreast.
-    constexpr int max_short_length = 16;
+
     const Shape& shape = p.shape;
     const int each = columns(p.traits);
     const ThreadShare share = p.share(each, p.work.strided_loads / each);
@@ -119,8 +118,7 @@ struct ColumnsKernel {
     if (shape.abreast() >= warp_size) {
       return p.spread(share, p.width_for(each));
     }
-    if (p.is_short() ||
-        ((shape.across_outputs() || has_tiny_runs(p)) && shape.length() <= max_short_length)) {
+    if (p.is_short()) {
       return p.spread(share, warp_size);
     }
     // There an element's offset takes more work than the element does.
@@ -135,18 +133,17 @@ struct ColumnsKernel {
   static void run(Workspace& workspace, const Plan& plan, const Reduction<R, T, Out>& job);
 };
 
-/// A thread has one column. This takes any job.
+/// A thread has one column. This takes any job of one array.
 struct StridedKernel {
   static constexpr const char* name = "strided";
 
   static Plan plan(const Planning& p) {
-    const bool takes_outputs_abreast =
-        p.traits.stored && p.shape.length() > 0 && ColumnsKernel::has_tiny_runs(p);
+    const bool takes_outputs_abreast = p.shape.length() > 0 && ColumnsKernel::has_tiny_runs(p);
     return p.spread(p.share(1, p.work.strided_loads),
                     takes_outputs_abreast ? warp_size : p.width_for(1));
   }
 
-  template <class R, class T, class Out>
+  template <bool Whole, class R, class T, class Out>
   static void run(Workspace& workspace, const Plan& plan, const Reduction<R, T, Out>& job);
 };
 
@@ -177,14 +174,7 @@ template <int Columns, int Loads, bool Wide> struct DirectLoads {
                                        std::int64_t index, int step, std::int64_t left) const {
     ColumnWalk<T, Columns, Wide> walk{.index = index, .step = step, .left = left};
     outputs.find_tops(input, walk.tops);
-    if constexpr (HasFormula<R>) {
-      reducer.visit_secondaries([&]<class... Ts>(const Input<Ts>&... secondaries) {
-        walk.template take_all<Loads>(reducer, states, input.reduced,
-                                      SecondaryColumns<Ts, Columns, Wide>(secondaries, outputs)...);
-      });
-    } else {
-      walk.template take_all<Loads>(reducer, states, input.reduced);
-    }
+    walk.template take_all<Loads>(reducer, states, input.reduced);
   }
 };
 
@@ -245,7 +235,7 @@ void ColumnsKernel::run(Workspace& workspace, const Plan& plan, const Reduction<
                  DirectLoads<each, work_for<R, T>.strided_loads / each, false>{}, job.input);
 }
 
-template <class R, class T, class Out>
+template <bool Whole, class R, class T, class Out>
 void StridedKernel::run(Workspace& workspace, const Plan& plan, const Reduction<R, T, Out>& job) {
   launch_columns(workspace, plan, job, DirectLoads<1, work_for<R, T>.strided_loads, false>{},
                  job.input);

@@ -10,6 +10,7 @@
 #pragma once
 
 #include <truefold/backends/cuda/dense/columns.cuh>
+#include <truefold/backends/cuda/dense/expression.cuh>
 #include <truefold/backends/cuda/dense/flat.cuh>
 #include <truefold/backends/cuda/dense/periodic.cuh>
 #include <truefold/backends/cuda/dense/rows.cuh>
@@ -24,9 +25,11 @@ namespace truefold::detail::cuda {
 
 template <class... Kernels> struct Ranked {};
 
-/// The first that suits a job runs it. The strided kernel takes what they all leave.
+/// For one array. The first that suits a job runs it, and the strided kernel takes what they leave.
 using DenseKernels = Ranked<FlatKernel, TinyKernel, TilesKernel, RowsKernel, RunsKernel,
                             WideColumnsKernel, PeriodicKernel, ShiftedKernel, ColumnsKernel>;
+/// The same for an expression, before the expression kernel.
+using FlatExpressionKernels = Ranked<FlatKernel>;
 
 template <class Kernel>
 constexpr bool is_compiled(const KernelTraits& traits, bool has_one_output) {
@@ -57,18 +60,22 @@ bool run_if_planned([[maybe_unused]] Workspace& workspace, [[maybe_unused]] cons
   return false;
 }
 
-template <bool Whole, class... Kernels, class Job>
+template <bool Whole, class Last, class... Kernels, class Job>
 void run_planned(Ranked<Kernels...> /*all*/, Workspace& workspace, const Plan& plan,
                  const Job& job) {
   if (!(run_if_planned<Kernels, Whole>(workspace, plan, job) || ...)) {
-    StridedKernel::run(workspace, plan, job);
+    Last::template run<Whole>(workspace, plan, job);
   }
 }
 
 template <bool Whole, class R, class T, class Out>
 void reduce_dense(Workspace& workspace, const Reduction<R, T, Out>& job) {
-  run_planned<Whole>(DenseKernels{}, workspace,
-                     make_plan(job.shape, kernel_traits_of(job), workspace.limits()), job);
+  const Plan plan = make_plan(job.shape, kernel_traits_of(job), workspace.limits());
+  if constexpr (kernel_traits<R, T>().is_expression()) {
+    run_planned<Whole, ExpressionKernel>(FlatExpressionKernels{}, workspace, plan, job);
+  } else {
+    run_planned<Whole, StridedKernel>(DenseKernels{}, workspace, plan, job);
+  }
 }
 
 #endif

@@ -19,7 +19,7 @@ struct PeriodicKernel {
   static constexpr const char* name = "periodic";
   static constexpr bool takes_one_output = false;
   static constexpr bool exists_for(const KernelTraits& traits) {
-    return traits.secondary_bytes == 0 && !traits.ordered && thread_work(traits).wide_columns > 1;
+    return !traits.ordered && thread_work(traits).wide_columns > 1;
   }
 
   /// A block takes a slab, or one of its splits. That needs rows without gaps, and slabs large

@@ -8,11 +8,11 @@ Plan named(const char* name, Plan plan) {
   return plan;
 }
 
-Plan first_plan(const Planning& planning, Ranked<> /*none*/) {
-  return named(StridedKernel::name, StridedKernel::plan(planning));
+template <class Last> Plan first_plan(const Planning& planning, Ranked<> /*none*/) {
+  return named(Last::name, Last::plan(planning));
 }
 
-template <class Kernel, class... Later>
+template <class Last, class Kernel, class... Later>
 Plan first_plan(const Planning& planning, Ranked<Kernel, Later...> /*kernels*/) {
   const Shape& shape = planning.shape;
   if (shape.length() > 0 && shape.outputs() > 0 &&
@@ -21,13 +21,15 @@ Plan first_plan(const Planning& planning, Ranked<Kernel, Later...> /*kernels*/) 
       return named(Kernel::name, *plan);
     }
   }
-  return first_plan(planning, Ranked<Later...>{});
+  return first_plan<Last>(planning, Ranked<Later...>{});
 }
 
 } // namespace
 
 Plan make_plan(const Shape& shape, const KernelTraits& traits, const DeviceLimits& device) {
-  return first_plan({shape, traits, device}, DenseKernels{});
+  const Planning planning{shape, traits, device};
+  return traits.is_expression() ? first_plan<ExpressionKernel>(planning, FlatExpressionKernels{})
+                                : first_plan<StridedKernel>(planning, DenseKernels{});
 }
 
 int output_tile_length(const Shape& shape) {

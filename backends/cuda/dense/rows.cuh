@@ -16,9 +16,7 @@ struct RowsKernel {
   static constexpr bool exists_for(const KernelTraits& traits) { return !traits.ordered; }
 
   static constexpr int min_blocks(const KernelTraits& traits) {
-    return traits.state_bytes <= max_small_state_bytes && traits.secondary_bytes == 0
-               ? 3
-               : thread_work(traits).min_blocks;
+    return traits.state_bytes <= max_small_state_bytes ? 3 : thread_work(traits).min_blocks;
   }
 
   static std::optional<Plan> plan(const Planning& p) {

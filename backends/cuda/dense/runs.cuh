@@ -15,9 +15,9 @@ namespace truefold::detail::cuda {
 struct RunsKernel {
   static constexpr const char* name = "runs";
   static constexpr bool takes_one_output = true;
-  /// The strided kernel reads secondaries better.
+
   static constexpr bool exists_for(const KernelTraits& traits) {
-    return !traits.ordered && traits.secondary_bytes == 0 && thread_work(traits).pack_width > 1;
+    return !traits.ordered && thread_work(traits).pack_width > 1;
   }
 
   /// The packs in a batch, which also keeps each element's presence.

@@ -11,7 +11,7 @@ struct ShiftedKernel {
   static constexpr const char* name = "shifted";
   static constexpr bool takes_one_output = false;
   static constexpr bool exists_for(const KernelTraits& traits) {
-    return traits.secondary_bytes == 0 && !traits.ordered && traits.element_bytes == 1 &&
+    return !traits.ordered && traits.element_bytes == 1 &&
            thread_work(traits).wide_columns >= word_bytes;
   }
 

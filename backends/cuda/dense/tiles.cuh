@@ -28,11 +28,10 @@ struct TilesKernel {
   };
   static constexpr Work work(const KernelTraits& traits) {
     const int state_bytes = traits.state_bytes;
-    return {fitting(64, traits.element_bytes + traits.secondary_bytes, 8),
-            state_bytes > 64                                 ? 1
-            : state_bytes > 32 || traits.secondary_bytes > 0 ? 4
-            : state_bytes > 8                                ? 6
-                                                             : 8};
+    return {fitting(64, traits.element_bytes, 8), state_bytes > 64   ? 1
+                                                  : state_bytes > 32 ? 4
+                                                  : state_bytes > 8  ? 6
+                                                                     : 8};
   }
 
   static std::optional<Plan> plan(const Planning& p) {
@@ -74,10 +73,6 @@ struct TilesKernel {
 private:
   static bool has_better_rival(const Planning& p) {
     const std::int64_t inner = p.shape.inner();
-    // Only the primary is copied to the tile. Other kernels read secondaries better, if they can.
-    if (p.traits.secondary_bytes > 0 && (inner == 1 ? p.shape.length() : inner) >= warp_size) {
-      return true;
-    }
     // A tile gives each lane few elements, and those one at a time.
     if (inner > 1) {
       return p.has_large_state() && WideColumnsKernel::suits(p) &&

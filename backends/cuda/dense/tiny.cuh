@@ -23,7 +23,7 @@ struct TinyKernel {
     int min_blocks;
   };
   static constexpr Work work(const KernelTraits& traits) {
-    const int bytes = traits.element_bytes + traits.secondary_bytes;
+    const int bytes = traits.element_bytes;
     const int state_bytes = traits.state_bytes;
     return {state_bytes > 32 ? 2 : fitting(32, bytes, 4),
             state_bytes > 64 ? 1 : (bytes <= 4 && state_bytes <= 32 ? 5 : 4)};

@@ -50,8 +50,9 @@ struct ExactPlanning {
   ExactWalk walk() const {
     // Shorter rows are mostly loose ends, and gain nothing from wide loads.
     constexpr std::int64_t min_packed_length = 24;
+    const Shape& primary = traits.is_expression() ? traits.arrays[0].shape : shape;
     return {shape.outputs(), shape.length(), 1,
-            traits.stored && shape.contiguous_rows() && !shape.across_outputs() &&
+            traits.stored && primary.contiguous_rows() && !shape.across_outputs() &&
                 shape.length() >= min_packed_length};
   }
 };

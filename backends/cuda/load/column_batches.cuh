@@ -46,7 +46,7 @@ template <class T, int Columns, int Loads, bool Wide> struct ColumnBatches {
   Held loaded[Loads][packs] = {};
 
   template <class Offset>
-  __device__ __forceinline__ void load(const Address<T> (&tops)[packs],
+  __device__ __forceinline__ void load(const T* const (&tops)[packs],
                                        const Offset (&offsets)[Loads], int count) {
 #pragma unroll
     for (int step = 0; step < Loads; ++step) {
@@ -60,7 +60,7 @@ template <class T, int Columns, int Loads, bool Wide> struct ColumnBatches {
   }
 
   /// Loads from `next` on, `pace` apart, at one addition for each address.
-  __device__ __forceinline__ void load_evenly(Address<T> (&next)[packs], std::int64_t pace,
+  __device__ __forceinline__ void load_evenly(const T* (&next)[packs], std::int64_t pace,
                                               int count) {
 #pragma unroll
     for (int step = 0; step < Loads; ++step) {
@@ -74,8 +74,8 @@ template <class T, int Columns, int Loads, bool Wide> struct ColumnBatches {
     }
   }
 
-  __device__ __forceinline__ auto column(int number, std::int64_t first = 0, int spacing = 0,
-                                         int count = 0) const {
+  __device__ __forceinline__ auto column(int number, std::int64_t first, int spacing,
+                                         int count) const {
     ColumnBatch<T, Loads, width> batch{{.first = first, .step = spacing, .count = count}};
     batch.place = number % width;
 #pragma unroll
@@ -87,18 +87,12 @@ template <class T, int Columns, int Loads, bool Wide> struct ColumnBatches {
     return batch;
   }
 
-  template <class R, class... Others>
+  template <class R>
   __device__ __forceinline__ void accumulate(const R& reducer, typename R::State (&states)[Columns],
-                                             std::int64_t first, int spacing, int count,
-                                             const Others&... others) const {
+                                             std::int64_t first, int spacing, int count) const {
 #pragma unroll
     for (int number = 0; number < Columns; ++number) {
-      if constexpr (HasFormula<R>) {
-        apply_formula(reducer.formula, AccumulateInto<typename R::Core>{reducer, states[number]},
-                      column(number, first, spacing, count), others.column(number)...);
-      } else {
-        reducer.accumulate(states[number], column(number, first, spacing, count));
-      }
+      reducer.accumulate(states[number], column(number, first, spacing, count));
     }
   }
 };

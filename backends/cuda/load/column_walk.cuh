@@ -1,4 +1,4 @@
-// A thread's walk down several columns at once, in all the arrays of a job.
+// A thread's walk down several columns at once.
 #pragma once
 
 #include <truefold/backends/cuda/load/column_batches.cuh>
@@ -14,7 +14,7 @@ struct OwnOutputs {
   /// A column past the last output rereads the first, which costs less than a test at every load.
   template <int Count, class T, class Map>
   __device__ __forceinline__ void find_tops(const Input<T, Map>& input,
-                                            Address<T> (&tops)[Count]) const {
+                                            const T* (&tops)[Count]) const {
     std::int64_t starts[Count];
     input.kept.offsets(first, spacing, starts);
 #pragma unroll
@@ -24,85 +24,39 @@ struct OwnOutputs {
   }
 };
 
-/// A thread's columns in a secondary, which come in wide loads where its own layout allows that.
-template <class T, int Columns, bool Wide> class SecondaryColumns {
-public:
-  __device__ __forceinline__ SecondaryColumns(const Input<T>& input, const OwnOutputs& outputs)
-      : reduced_(input.reduced) {
-    outputs.find_tops(input, tops_);
-  }
-
-  template <int Loads>
-  __device__ __forceinline__ auto load(std::int64_t index, int step, int count) const {
-    ColumnBatches<T, Columns, Loads, Wide> batches;
-    std::int64_t offsets[Loads];
-    reduced_.offsets(index, step, offsets);
-    if constexpr (Wide && Stored<T>) {
-      if (are_packs(offsets)) {
-        const T* const top[] = {tops_[0]};
-        batches.load(top, offsets, count);
-        return batches;
-      }
-    }
-    ColumnBatches<T, Columns, Loads, false> singles;
-    singles.load(tops_, offsets, count);
-    return from_bits<decltype(batches)>(singles);
-  }
-
-private:
-  template <int Loads>
-  __device__ __forceinline__ bool are_packs(const std::int64_t (&offsets)[Loads]) const {
-    bool all = true;
-#pragma unroll
-    for (int column = 1; column < Columns; ++column) {
-      all &= tops_[column] == tops_[0] + column;
-    }
-#pragma unroll
-    for (const std::int64_t offset : offsets) {
-      all &= is_aligned<Columns>(tops_[0] + offset);
-    }
-    return all;
-  }
-
-  const IndexMap& reduced_;
-  Address<T> tops_[Columns];
-};
-
 /// A thread's walk down its columns: `left` elements, from number `index` on, `step` apart.
 template <class T, int Columns, bool Wide> struct ColumnWalk {
-  Address<T> tops[Wide ? 1 : Columns];
+  const T* tops[Wide ? 1 : Columns];
   std::int64_t index;
   int step;
   std::int64_t left;
 
-  template <int Loads, class R, class Map, class... Secondaries>
+  template <int Loads, class R, class Map>
   __device__ __forceinline__ void take_all(const R& reducer, typename R::State (&states)[Columns],
-                                           const Map& map, const Secondaries&... secondaries) {
+                                           const Map& map) {
     if (map.is_linear()) {
-      take_linear<Loads>(reducer, states, map.stride(), secondaries...);
+      take_linear<Loads>(reducer, states, map.stride());
     } else if (map.is_narrow()) {
-      take_mapped<Loads, std::int32_t>(reducer, states, map, secondaries...);
+      take_mapped<Loads, std::int32_t>(reducer, states, map);
     } else {
       // 64-bit offsets take twice the registers.
-      take_mapped<(Loads + 1) / 2, std::int64_t>(reducer, states, map, secondaries...);
+      take_mapped<(Loads + 1) / 2, std::int64_t>(reducer, states, map);
     }
   }
 
   /// Takes evenly spaced elements.
-  template <int Loads, class R, class... Secondaries>
+  template <int Loads, class R>
   __device__ __forceinline__ void
-  take_linear(const R& reducer, typename R::State (&states)[Columns], std::int64_t stride,
-              const Secondaries&... secondaries) {
+  take_linear(const R& reducer, typename R::State (&states)[Columns], std::int64_t stride) {
 #pragma unroll
-    for (Address<T>& top : tops) {
+    for (const T*& top : tops) {
       top = top + index * stride;
     }
     const std::int64_t pace = opaque(step * stride);
     const auto take = [&](int count) {
       ColumnBatches<T, Columns, Loads, Wide> batches;
       batches.load_evenly(tops, pace, count);
-      batches.accumulate(reducer, states, index, step, count,
-                         secondaries.template load<Loads>(index, step, count)...);
+      batches.accumulate(reducer, states, index, step, count);
     };
 #pragma unroll 1
     for (; left >= Loads; left -= Loads, index += Loads * step) {
@@ -114,10 +68,9 @@ template <class T, int Columns, bool Wide> struct ColumnWalk {
   }
 
   /// Takes elements wherever the map puts them.
-  template <int Loads, class Offset, class R, class Map, class... Secondaries>
-  __device__ __forceinline__ void take_mapped(const R& reducer,
-                                              typename R::State (&states)[Columns], const Map& map,
-                                              const Secondaries&... secondaries) {
+  template <int Loads, class Offset, class R, class Map>
+  __device__ __forceinline__ void
+  take_mapped(const R& reducer, typename R::State (&states)[Columns], const Map& map) {
 #pragma unroll 1
     for (auto count = static_cast<Offset>(left); count > 0; count -= Loads, index += Loads * step) {
       const auto present = static_cast<int>(min(count, Offset{Loads}));
@@ -125,8 +78,7 @@ template <class T, int Columns, bool Wide> struct ColumnWalk {
       map.offsets(index, step, offsets);
       ColumnBatches<T, Columns, Loads, Wide> batches;
       batches.load(tops, offsets, present);
-      batches.accumulate(reducer, states, index, step, present,
-                         secondaries.template load<Loads>(index, step, present)...);
+      batches.accumulate(reducer, states, index, step, present);
     }
   }
 };

@@ -56,7 +56,7 @@ Plan Planning::spread(const ThreadShare& share, int width) const {
     one_wave.splits = bounded_splits(resident / blocks, divide_up(batches, one_wave.lanes));
   }
   const std::int64_t launched = blocks * one_wave.splits;
-  if (launched <= resident && waves_of(launched, resident) >= min_wave_fill) {
+  if (launched <= resident && waves_of(launched, resident) >= share.min_fill) {
     return completed(one_wave, share);
   }
 

@@ -2,6 +2,7 @@
 // needs no GPU.
 #pragma once
 
+#include <truefold/backends/cuda/plan/nest.hpp>
 #include <truefold/backends/cuda/plan/thread_work.hpp>
 
 #include <optional>
@@ -28,6 +29,11 @@ struct Plan {
   std::int64_t chain = 0;
   /// For a kernel whose blocks take several whole (length, inner) slabs.
   int slabs_per_block = 0;
+  /// For an expression: its batches, and the neighbours in the width that share their outputs.
+  Batching outputs = {};
+  Batching elements = {};
+  int sharers = 1;
+  bool fetches_ahead = false;
   /// The kernel's, which the planner fills in.
   const char* name = "";
 
@@ -35,6 +41,9 @@ struct Plan {
 };
 
 std::string to_string(const Plan& plan, const Shape& shape);
+
+/// A single wave that takes this much of the card still saturates its memory.
+inline constexpr double min_wave_fill = 0.6;
 
 /// What one thread of a kernel takes.
 struct ThreadShare {
@@ -50,12 +59,11 @@ struct ThreadShare {
   int most_lanes;
   /// As in ThreadWork.
   int min_blocks;
+  double min_fill = min_wave_fill;
 };
 
 /// With this many waves of blocks, a partly filled last one costs little.
 inline constexpr int many_waves = 8;
-/// A single wave that takes this much of the card still saturates its memory.
-inline constexpr double min_wave_fill = 0.6;
 
 inline double waves_of(std::int64_t blocks, std::int64_t resident) {
   return static_cast<double>(blocks) / static_cast<double>(resident);

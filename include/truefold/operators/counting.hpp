@@ -21,7 +21,7 @@ struct CountReducer {
 
   TRUEFOLD_FUNCTION State identity() const { return 0; }
   template <class Batch> TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
-    state += count_present(batch);
+    state += wide_count(batch);
   }
   TRUEFOLD_FUNCTION State combine(State a, State b) const { return a + b; }
   TRUEFOLD_FUNCTION Result finalize(State state, std::int64_t /*count*/) const { return state; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <truefold/detail/exact/summands.hpp>
 #include <truefold/operators/sum.hpp>
 
 namespace truefold {
@@ -93,7 +94,7 @@ template <class T, class W> struct WeightedMeanReducer {
       return convert<double>(element.weight);
     }
   };
-  /// Zeros stand for the absent elements, which costs a CPU less before they are widened.
+  /// Zeros stand for the absent elements, which costs less before they are widened.
   template <class Batch> struct WithZeros : BatchView<Batch> {
     TRUEFOLD_FUNCTION Weighted<T, W> operator[](int i) const {
       const bool is_present = this->batch.present(i);
@@ -112,6 +113,21 @@ template <class T, class W> struct WeightedMeanReducer {
       state = combine(state, {fold_batch(Products{}, batch), fold_batch(Weights{}, batch)});
     }
   }
+#ifdef __CUDA_ARCH__
+  /// From the terms above, nvcc would widen a float twice, and choose between doubles.
+  template <class Batch>
+    requires(Floating<T> && Floating<W>)
+  TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
+    State own{};
+#pragma unroll
+    for (int i = 0; i < Batch::size; ++i) {
+      const Weighted<T, W> element = WithZeros<Batch>{{batch}}[i];
+      const auto weight = exact_part<double>(element.weight);
+      own = {own.sum + exact_part<double>(element.value) * weight, own.weight + weight};
+    }
+    state = combine(state, own);
+  }
+#endif
   TRUEFOLD_FUNCTION State combine(const State& a, const State& b) const {
     return {a.sum + b.sum, a.weight + b.weight};
   }

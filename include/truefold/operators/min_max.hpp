@@ -1,6 +1,6 @@
 #pragma once
 
-#include <truefold/detail/numeric/ranking.hpp>
+#include <truefold/detail/reducer/batch_extremum.hpp>
 #include <truefold/detail/reducer/reducer.hpp>
 
 namespace truefold {
@@ -19,7 +19,15 @@ template <Real T, Extreme Which> struct ExtremeReducer {
 
   TRUEFOLD_FUNCTION State identity() const { return Ranking{}.neutral(); }
   template <class Batch> TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
-    state = combine(state, fold_batch(Ranking{}, batch));
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    // That instruction puts -0 below +0 too.
+    if constexpr (std::is_same_v<T, float>) {
+      state = combine(state, Ranking{}.term(fold_batch(BetterFloat<T, Which>{}, batch)));
+    } else
+#endif
+    {
+      state = combine(state, fold_batch(Ranking{}, batch));
+    }
   }
   TRUEFOLD_FUNCTION State combine(State a, State b) const { return Ranking{}.join(a, b); }
   TRUEFOLD_FUNCTION Result finalize(State state, std::int64_t /*count*/) const {

@@ -5,6 +5,7 @@
 #ifdef __CUDACC__
 
 #include <cstdint>
+#include <type_traits>
 
 namespace truefold::detail::ptx {
 
@@ -75,6 +76,33 @@ __device__ __forceinline__ void load_relaxed(const std::uint64_t* place, std::ui
                : "l"(place)
                : "memory");
 }
+
+#if __CUDA_ARCH__ >= 800
+#define TRUEFOLD_DETAIL_LOAD_ROUND(type) "ld.global.nc.L2::256B." type " %0, [%1];"
+#else
+#define TRUEFOLD_DETAIL_LOAD_ROUND(type) "ld.global.nc." type " %0, [%1];"
+#endif
+
+/// A read-only load, for which the L2 cache fetches all the 256 bytes that hold it.
+template <int Bytes> __device__ __forceinline__ auto load_and_fetch_round(const void* address) {
+  std::conditional_t<Bytes == 8, std::uint64_t, std::uint32_t> word;
+  if constexpr (Bytes == 1) {
+    asm(TRUEFOLD_DETAIL_LOAD_ROUND("u8") : "=r"(word) : "l"(address));
+    __builtin_assume(word <= 0xffU);
+    return static_cast<std::uint8_t>(word);
+  } else if constexpr (Bytes == 2) {
+    asm(TRUEFOLD_DETAIL_LOAD_ROUND("u16") : "=r"(word) : "l"(address));
+    return static_cast<std::uint16_t>(word);
+  } else if constexpr (Bytes == 4) {
+    asm(TRUEFOLD_DETAIL_LOAD_ROUND("u32") : "=r"(word) : "l"(address));
+    return word;
+  } else {
+    asm(TRUEFOLD_DETAIL_LOAD_ROUND("u64") : "=l"(word) : "l"(address));
+    return word;
+  }
+}
+
+#undef TRUEFOLD_DETAIL_LOAD_ROUND
 
 __device__ __forceinline__ void prefetch_to_l2(const void* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));

@@ -92,8 +92,7 @@ using ResultOf = typename Binding<Exec, Source, Op>::Result;
 
 template <class Exec, class Source, class Op>
 Traversal traversal_of(std::span<const Argument> operands, AxisSet axes) {
-  return {leading_layout(operands, side_of<Exec>), axes,
-          Ordered<typename Binding<Exec, Source, Op>::Reducer>};
+  return {leading_layout(operands), axes, Ordered<typename Binding<Exec, Source, Op>::Reducer>};
 }
 
 /// `Whole` says that every axis is reduced.

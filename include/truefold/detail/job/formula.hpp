@@ -1,6 +1,6 @@
-// Inputs that are never stored, as the kernels see them. A kernel reads one array, the primary,
-// just as it reads a plain input. The reducer fetches the same elements of the others, its
-// secondaries, and works out the formula.
+// Inputs that are never stored, as the kernels see them. A kernel either reads all the arrays and
+// applies the formula, or reads only the primary, as it does a plain input. The reducer then
+// fetches the same elements of the others, its secondaries.
 #pragma once
 
 #include <truefold/detail/job/input.hpp>
@@ -154,6 +154,8 @@ template <class F, class R, class Secondaries> struct Evaluating;
 template <class F, class R, std::size_t... I, class... Ts>
 struct Evaluating<F, R, Items<std::index_sequence<I...>, Input<Ts>...>> : R {
   using Core = R;
+  static constexpr std::size_t array_count = 1 + sizeof...(Ts);
+  static constexpr bool has_counters = (!Stored<Ts> || ...);
   static constexpr int secondary_bytes = (0 + ... + static_cast<int>(sizeof(Ts)));
   F formula;
   Tuple<Input<Ts>...> secondaries;
@@ -161,10 +163,6 @@ struct Evaluating<F, R, Items<std::index_sequence<I...>, Input<Ts>...>> : R {
   template <class Consume, class Batch>
   TRUEFOLD_FUNCTION void evaluate(const Consume& consume, const Batch& batch) const {
     apply_formula(formula, consume, batch, alongside(batch, at<I>(secondaries))...);
-  }
-
-  template <class Visit> TRUEFOLD_FUNCTION void visit_secondaries(const Visit& visit) const {
-    visit(at<I>(secondaries)...);
   }
 
   template <class Batch>
@@ -175,6 +173,9 @@ struct Evaluating<F, R, Items<std::index_sequence<I...>, Input<Ts>...>> : R {
 
 template <class R>
 concept HasFormula = requires { typename R::Core; };
+
+template <class R> inline constexpr std::size_t array_count_of = 1;
+template <HasFormula R> inline constexpr std::size_t array_count_of<R> = R::array_count;
 
 template <class R> inline constexpr int secondary_bytes_of = 0;
 template <class R>

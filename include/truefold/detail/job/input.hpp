@@ -2,6 +2,7 @@
 #pragma once
 
 #include <truefold/detail/reducer/batch.hpp>
+#include <truefold/detail/shape/argument.hpp>
 #include <truefold/detail/shape/index_map.hpp>
 
 namespace truefold::detail {
@@ -36,6 +37,26 @@ template <class T, class Map = IndexMap> struct Input {
 
   TRUEFOLD_FUNCTION T operator()(std::int64_t output, std::int64_t index) const {
     return data[kept(output) + reduced(index)];
+  }
+};
+
+/// An array that a job reads, without its type.
+struct RawInput {
+  /// Null, with `element_bytes` 0, for an array of Counters.
+  const void* data;
+  int element_bytes;
+  /// The offset of the first output's first element.
+  std::int64_t origin;
+  Shape shape;
+
+  RawInput(const Argument& array, const Traversal& traversal);
+
+  template <class T> Input<T> typed() const {
+    Address<T> first{};
+    if constexpr (Stored<T>) {
+      first = static_cast<const T*>(data);
+    }
+    return {first + origin, IndexMap(shape.kept), IndexMap(shape.reduced)};
   }
 };
 

@@ -9,29 +9,9 @@
 
 namespace truefold::detail {
 
-/// An array that a job reads, without its type.
-struct RawInput {
-  /// Null, with `element_bytes` 0, for an array of Counters.
-  const void* data;
-  int element_bytes;
-  /// The offset of the first output's first element.
-  std::int64_t origin;
-  Shape shape;
-
-  RawInput(const Argument& array, const Traversal& traversal);
-
-  template <class T> Input<T> typed() const {
-    Address<T> first{};
-    if constexpr (Stored<T>) {
-      first = static_cast<const T*>(data);
-    }
-    return {first + origin, IndexMap(shape.kept), IndexMap(shape.reduced)};
-  }
-};
-
-/// The layout in whose order a job's arrays are walked. A device's kernels follow the primary. A
-/// CPU follows the largest array, or for `generated`, row-major order.
-Layout leading_layout(std::span<const Argument> operands, Side where);
+/// The layout in whose order a job's arrays are walked: the largest array's, or for `generated`,
+/// row-major order.
+Layout leading_layout(std::span<const Argument> operands);
 
 /// The formula F gives a Value from one element of each array. The first array is the primary one.
 template <Side Where, class Value, class F, class T, class... Others> struct Inputs {
@@ -44,7 +24,7 @@ template <Side Where, class Value, class F, class T, class... Others> struct Inp
   }
 
   F formula;
-  RawInput arrays[1 + sizeof...(Others)];
+  std::array<RawInput, 1 + sizeof...(Others)> arrays;
   /// Of the array that decides how memory is walked, unless there is only one.
   std::conditional_t<is_plain<F>, bool, Shape> lead = {};
 
@@ -52,9 +32,9 @@ template <Side Where, class Value, class F, class T, class... Others> struct Inp
                    const Traversal& traversal) {
     return [&]<std::size_t... I>(std::index_sequence<I...> /*slots*/) {
       if constexpr (is_plain<F>) {
-        return Inputs{formula, {{operands[I], traversal}...}};
+        return Inputs{formula, {RawInput(operands[I], traversal)...}};
       } else {
-        return Inputs{formula, {{operands[I], traversal}...}, traversal.shape()};
+        return Inputs{formula, {RawInput(operands[I], traversal)...}, traversal.shape()};
       }
     }(std::index_sequence_for<T, Others...>{});
   }
@@ -133,7 +113,7 @@ auto kernel_form(const Job<In, Op, Out, Dense<Whole>>& job,
   auto reducer = job.inputs.behind_formula(reducer_of(job));
   auto input = job.inputs.primary();
   return Reduction<decltype(reducer), typename decltype(input)::Value, Out>{
-      shape, reducer, input, {job.results, shape.length()}, states};
+      shape, reducer, input, {job.results, shape.length()}, states, job.inputs.arrays};
 }
 
 } // namespace truefold::detail

@@ -5,16 +5,21 @@
 #include <truefold/detail/job/output.hpp>
 #include <truefold/detail/reducer/reducer.hpp>
 
+#include <span>
+
 namespace truefold::detail {
 
 template <class R, class T, class Out> struct Reduction {
   using State = typename R::State;
+  /// Of the array that leads the walk, which in an expression need not be `input`.
   Shape shape;
   R reducer;
   Input<T> input;
   Output<Out> output;
   /// Unless it is null, this gets each output's state, and `output` gets nothing.
-  State* states = nullptr;
+  State* states;
+  /// `input`, and then the secondaries.
+  std::array<RawInput, array_count_of<R>> arrays;
 };
 
 /// What a plan needs to know of a reduction besides its shape.
@@ -32,6 +37,11 @@ struct KernelTraits {
   int result_bytes = 0;
   bool lean = false;
   bool emits_states = false;
+  bool has_counters = false;
+  std::span<const RawInput> arrays = {};
+
+  /// Whether there is more to read than one array in memory.
+  constexpr bool is_expression() const { return secondary_bytes > 0 || !stored; }
 };
 
 /// Some kernels' inner reducers only accumulate.
@@ -48,13 +58,17 @@ template <class R, class T> constexpr KernelTraits kernel_traits() {
           .stored = Stored<T>,
           .ordered = Ordered<R>,
           .result_bytes = result_bytes_of<R>,
-          .lean = Lean<R>};
+          .lean = Lean<R>,
+          .has_counters = !Stored<T> || requires {requires R::has_counters;
+}
+}; // namespace truefold::detail
 }
 
 template <class R, class T, class Out>
 KernelTraits kernel_traits_of(const Reduction<R, T, Out>& job) {
   KernelTraits traits = kernel_traits<R, T>();
   traits.emits_states = job.states != nullptr;
+  traits.arrays = job.arrays;
   if constexpr (Stored<T>) {
     traits.address = reinterpret_cast<std::uintptr_t>(job.input.data);
   }

@@ -52,7 +52,6 @@ struct Operation {
 struct CheckedInput {
   std::span<const Argument> operands;
   AxisSet axes;
-  Side where;
 };
 
 /// What a rank does by itself. Each may throw, and the other ranks then learn of that.

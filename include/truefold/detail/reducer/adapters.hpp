@@ -33,7 +33,7 @@ template <class R> struct Counted : R {
   TRUEFOLD_FUNCTION State identity() const { return {R::identity(), 0}; }
   template <class Batch> TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
     R::accumulate(state.inner, batch);
-    state.count += count_present(batch);
+    state.count += wide_count(batch);
   }
   TRUEFOLD_FUNCTION State combine(const State& a, const State& b) const {
     return {R::combine(a.inner, b.inner), a.count + b.count};

@@ -247,4 +247,16 @@ template <class Batch> TRUEFOLD_FUNCTION auto count_present(const Batch& batch) 
                     batch);
 }
 
+/// The same, for a state of 64 bits.
+template <class Batch> TRUEFOLD_FUNCTION std::int64_t wide_count(const Batch& batch) {
+  auto count = count_present(batch);
+#ifdef __CUDA_ARCH__
+  // Otherwise nvcc widens every addition.
+  if constexpr (Batch::size > 1 && sizeof(count) == 4) {
+    asm("" : "+r"(count));
+  }
+#endif
+  return count;
+}
+
 } // namespace truefold::detail

@@ -25,7 +25,22 @@ private:
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
 
-/// A GPU compares two floats in less time than it makes one key.
+/// A GPU compares two floats in less time than it makes one key. A NaN wins.
+template <class T, Extreme Which> struct BetterFloat {
+  TRUEFOLD_FUNCTION T neutral() const {
+    using Binary = FloatFormat<T>;
+    return from_bits<T>(Binary::infinity | (Which == Extreme::greatest ? Binary::sign : 0));
+  }
+  TRUEFOLD_FUNCTION T term(T element) const { return element; }
+  TRUEFOLD_FUNCTION T join(T a, T b) const {
+    if constexpr (std::is_same_v<T, double>) {
+      return (Which == Extreme::greatest ? b > a : b < a) || b != b ? b : a;
+    } else {
+      return ptx::extreme_or_nan<Which == Extreme::greatest>(a, b);
+    }
+  }
+};
+
 template <class T, Extreme Which>
   requires std::is_floating_point_v<T>
 class BatchExtremum<T, Which> {
@@ -34,7 +49,7 @@ public:
 
   template <class Batch>
   TRUEFOLD_FUNCTION explicit BatchExtremum(const Batch& batch)
-      : best_(fold_batch(Better{}, batch)) {}
+      : best_(fold_batch(BetterFloat<T, Which>{}, batch)) {}
 
   TRUEFOLD_FUNCTION typename Ranking::Key key() const { return Ranking{}.term(best_); }
   TRUEFOLD_FUNCTION bool ties(T element) const {
@@ -46,22 +61,6 @@ public:
   }
 
 private:
-  /// A NaN wins.
-  struct Better {
-    TRUEFOLD_FUNCTION T neutral() const {
-      using Binary = FloatFormat<T>;
-      return from_bits<T>(Binary::infinity | (Which == Extreme::greatest ? Binary::sign : 0));
-    }
-    TRUEFOLD_FUNCTION T term(T element) const { return element; }
-    TRUEFOLD_FUNCTION T join(T a, T b) const {
-      if constexpr (std::is_same_v<T, double>) {
-        return (Which == Extreme::greatest ? b > a : b < a) || b != b ? b : a;
-      } else {
-        return ptx::extreme_or_nan<Which == Extreme::greatest>(a, b);
-      }
-    }
-  };
-
   T best_;
 };
 

@@ -29,7 +29,7 @@ struct Dims {
   std::int64_t reach() const;
 };
 
-/// The input's own dimensions, from which a backend makes its plan.
+/// An array's dimensions. A backend makes its plan from those of the leading array.
 struct Shape {
   Dims kept;
   Dims reduced;

@@ -1,0 +1,106 @@
+// A thread's walk over an expression. Each batch is `Columns` outputs by `Loads` elements, and is
+// loaded from all the arrays before any of it is used.
+#pragma once
+
+#include <truefold/backends/cuda/load/column_batches.cuh>
+#include <truefold/backends/cuda/plan/joint_map.hpp>
+
+namespace truefold::detail::cuda {
+
+/// Member `i` of `count`. An absent one rereads the last, so that no load waits for a test.
+template <class T>
+__device__ __forceinline__ const T* member(const T* first, int i, int count, int pace) {
+  int bytes = min(i * int{sizeof(T)}, (count - 1) * int{sizeof(T)});
+  // Otherwise nvcc sees that it is not negative, and takes two instructions for the product.
+  asm("" : "+r"(bytes));
+  const char* const address = reinterpret_cast<const char*>(first) + std::int64_t{bytes} * pace;
+  return i == 0 ? first : reinterpret_cast<const T*>(address);
+}
+__device__ __forceinline__ CounterAddress member(CounterAddress first, int i, int /*count*/,
+                                                 int pace) {
+  return first + i * pace;
+}
+
+template <int Columns, int Loads, class F, class Arrays> struct ExpressionWalk;
+
+template <int Columns, int Loads, class F, std::size_t... I, class... Ts>
+struct ExpressionWalk<Columns, Loads, F, Items<std::index_sequence<I...>, Ts...>> {
+  using Map = JointMap<sizeof...(Ts)>;
+  using Addresses = Tuple<Address<Ts>...>;
+  static constexpr int columns = Columns;
+
+  Map kept;
+  Map reduced;
+  F formula;
+  Addresses arrays;
+  /// Whether the L2 cache should fetch what lies round each load.
+  bool fetches_ahead;
+
+  /// Adds the batches from `batch` up to `end`, `step` apart, to those outputs' states.
+  template <class R>
+  __device__ __forceinline__ void take(const R& reducer, typename R::State (&states)[Columns],
+                                       const typename Map::Start& outputs, std::int64_t batch,
+                                       int step, std::int64_t end) const {
+    const Addresses tops{{opaque(at<I>(arrays) + outputs.offsets[I])}...};
+#pragma unroll 1
+    for (; batch < end; batch += step) {
+      const typename Map::Start start = reduced(batch);
+      if (start.count <= 0) {
+        continue;
+      }
+      Tuple<Members<Ts>...> members;
+      const auto load_all = [&](auto ahead) {
+        (load<decltype(ahead)::value, I>(at<I>(members), at<I>(tops), outputs.count, start), ...);
+      };
+      if ((is_narrow<Ts> || ...) && fetches_ahead) {
+        load_all(std::true_type{});
+      } else {
+        load_all(std::false_type{});
+      }
+#pragma unroll
+      for (int column = 0; column < Columns; ++column) {
+        // The user's function is not called for a column past the last output.
+        const bool is_spare = F::calls_user && column > 0 && column >= outputs.count;
+        const auto batch_of = [&]<class T>(const Pack<T, Loads>& values) {
+          LoadedBatch<T, Loads> own{
+              {}, start.offsets[Map::number], reduced.step, is_spare ? 0 : start.count};
+#pragma unroll
+          for (int i = 0; i < Loads; ++i) {
+            own.packs[i].values[0] = values.values[i];
+          }
+          return own;
+        };
+        apply_formula(formula, AccumulateInto<R>{reducer, states[column]},
+                      batch_of(at<I>(members).values[column])...);
+      }
+    }
+  }
+
+private:
+  /// A warp's load of wider elements is long enough by itself.
+  template <class T>
+  static constexpr bool is_narrow = Stored<T> && fills_alignment<T> && sizeof(T) <= 8;
+  template <class T> using Members = Pack<Pack<T, Loads>, Columns>;
+
+  template <bool Ahead, int Array, class T>
+  __device__ __forceinline__ void load(Members<T>& members, Address<T> top, int outputs,
+                                       const typename Map::Start& start) const {
+#pragma unroll
+    for (int column = 0; column < Columns; ++column) {
+      const Address<T> first =
+          member(top + start.offsets[Array], column, outputs, kept.paces[Array]);
+#pragma unroll
+      for (int i = 0; i < Loads; ++i) {
+        const Address<T> address = member(first, i, start.count, reduced.paces[Array]);
+        if constexpr (Ahead && is_narrow<T>) {
+          members.values[column].values[i] =
+              from_bits<T>(ptx::load_and_fetch_round<sizeof(T)>(address));
+        } else {
+          members.values[column].values[i] = load_pack<1>(address).values[0];
+        }
+      }
+    }
+  }
+};
+
+} // namespace truefold::detail::cuda
