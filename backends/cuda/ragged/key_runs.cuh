@@ -45,6 +45,16 @@ struct Slice {
 template <class R, class T, class Key>
 inline constexpr ChunkWork key_work = chunk_work(kernel_traits<R, T>(), sizeof(Key));
 
+/// A block idles while it looks back, so where registers allow, one more than usual shares a
+/// multiprocessor.
+template <class R, class T, class Key>
+inline constexpr int min_key_blocks =
+    work_for<R, T>.min_blocks * max_block_threads / block_threads +
+    (sizeof(typename R::State) <= max_small_state_bytes && secondary_bytes_of<R> == 0 &&
+             sizeof(Key) <= word_bytes
+         ? 1
+         : 0);
+
 template <class R, class T, class Key> struct KeyBlockScratch {
   static constexpr int warps = key_work<R, T, Key>.warps;
   ChunkScratch<typename R::State, key_work<R, T, Key>.items> chunks[warps];
@@ -139,7 +149,7 @@ __device__ __forceinline__ void join_chunks(const Sink& sink, Scratch& scratch, 
 
 template <class R, class T, class Out, class Key>
 __global__ void __launch_bounds__(key_work<R, T, Key>.threads(),
-                                  work_for<R, T>.min_blocks* max_block_threads / block_threads)
+                                  bounded_blocks(block_threads, min_key_blocks<R, T, Key>))
     key_runs_kernel(const __grid_constant__ Ragged<R, T, Out, KeyRuns<Key>> job,
                     const __grid_constant__ Slice slice, Piece<typename R::State>* pieces) {
   constexpr ChunkWork work = key_work<R, T, Key>;
