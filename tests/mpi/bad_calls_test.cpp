@@ -123,7 +123,7 @@ TEST_CASE("Ranks that disagree on the operator or the element type all throw", "
   CHECK(tf::mpi::reduce_1d(world, x) == 12 * rank_count());
 }
 
-TEST_CASE("Joining the ranks' states sets off no trap", "[mpi]") {
+TEST_CASE("Joining the ranks' states sets off no trap", "[mpi][traps]") {
   require_traps();
   require_kokkos();
   // Their difference overflows, though its exponential is only 0.

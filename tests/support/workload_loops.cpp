@@ -8,6 +8,8 @@ namespace {
 
 using T = Element<Type::SUPPORT_TYPE>;
 constexpr int max_arrays = 4;
+/// A kernel cannot call that function.
+template <Recipe recipe> constexpr bool is_weighted = has_weights(recipe);
 
 /// The kept or the reduced axes of all the arrays, fastest first.
 struct Axes {
@@ -58,7 +60,7 @@ template <Recipe recipe> struct Totals {
     if constexpr (recipe != Recipe::masked_max) {
       sum += other.sum;
     }
-    if constexpr (has_weights(recipe)) {
+    if constexpr (is_weighted<recipe>) {
       weight += other.weight;
     }
     if constexpr (recipe == Recipe::masked_max || recipe == Recipe::statistics) {
@@ -95,11 +97,11 @@ template <Recipe recipe> struct Loop {
     } else {
       constexpr int last = Place::count - 1;
       const int wet = reinterpret_cast<const std::uint8_t*>(arrays[last])[cell.offsets[last]];
-      const T share = has_weights(recipe) ? value(1) * static_cast<T>(wet) : static_cast<T>(wet);
+      const T share = is_weighted<recipe> ? value(1) * static_cast<T>(wet) : static_cast<T>(wet);
       if constexpr (recipe != Recipe::masked_max) {
         totals.sum += value(0) * share;
       }
-      if constexpr (has_weights(recipe)) {
+      if constexpr (is_weighted<recipe>) {
         totals.weight += share;
       }
       if constexpr (recipe == Recipe::masked_max || recipe == Recipe::statistics) {
@@ -114,7 +116,7 @@ template <Recipe recipe> struct Loop {
 
   KOKKOS_INLINE_FUNCTION void store(std::int64_t number, const Totals<recipe>& totals) const {
     output[number] = static_cast<T>(recipe == Recipe::masked_max ? totals.peak
-                                    : has_weights(recipe)        ? totals.sum / totals.weight
+                                    : is_weighted<recipe>        ? totals.sum / totals.weight
                                                                  : totals.sum);
     if constexpr (recipe == Recipe::statistics) {
       output[kept.size + number] = totals.peak;

@@ -28,7 +28,9 @@ template <int Bytes> void copy_singly(Copy c, int first = 0, std::int64_t bytes 
   for (int row = 0; row < c.rows; ++row) {
     const std::byte* from = static_cast<const std::byte*>(c.from) + row * c.spacing * bytes;
     std::byte* to = static_cast<std::byte*>(c.to) + row * c.to_spacing * bytes;
+#ifndef __NVCC__
 #pragma GCC unroll 4
+#endif
     for (int left = c.length; left > 0; --left, from += c.step * bytes, to += c.to_step * bytes) {
       std::memcpy(to, from, bytes);
     }
