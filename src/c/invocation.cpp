@@ -155,7 +155,7 @@ void check_options(const Invocation& invocation) {
   if (invocation.factors) {
     if (op.is_exact && (invocation.op != TRUEFOLD_EXACT_SUM || invocation.weights)) {
       reject(call,
-             "that would round the products: only ExactSum without weights takes factors exactly");
+             "that would round the products: only an exact sum without weights takes factors");
     }
     check_multipliers(invocation, "array of factors", *invocation.factors);
   }
