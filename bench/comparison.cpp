@@ -19,7 +19,9 @@ struct Entrant {
 
   bool is_peer() const { return engine->name == "cub" || engine->name == "kokkos"; }
   bool is_strategy() const { return !is_peer() && name != "truefold"; }
-  bool is_slow() const { return is_strategy() && name != "fallback" && name != "plain_division"; }
+  bool is_slow() const {
+    return is_strategy() && name != "fallback" && name != "plain_division" && name != "from_c";
+  }
 };
 
 std::vector<Entrant> entrants(Memory memory) {

@@ -103,10 +103,15 @@ target_link_options(truefold_fast_math_tests PRIVATE -ffast-math)
 foreach(program truefold_tests truefold_fast_math_tests)
   target_link_libraries(${program} PRIVATE truefold_harness truefold_engines truefold::truefold Catch2::Catch2WithMain)
   truefold_own_flags(${program} KOKKOS)
-  catch_discover_tests(${program} TEST_SPEC "~[large]~[.]" DISCOVERY_MODE PRE_TEST PROPERTIES SKIP_RETURN_CODE 4)
+  catch_discover_tests(${program} TEST_SPEC "~[large]~[whole-gpu]~[.]" DISCOVERY_MODE PRE_TEST PROPERTIES SKIP_RETURN_CODE 4)
 endforeach()
 catch_discover_tests(truefold_tests TEST_SPEC "[large]" DISCOVERY_MODE PRE_TEST
   PROPERTIES SKIP_RETURN_CODE 4 LABELS large RUN_SERIAL TRUE)
+# These watch the card's free memory, which another test would change.
+if(TRUEFOLD_BACKEND STREQUAL "CUDA")
+  catch_discover_tests(truefold_tests TEST_SPEC "[whole-gpu]~[large]" DISCOVERY_MODE PRE_TEST
+    PROPERTIES SKIP_RETURN_CODE 4 RUN_SERIAL TRUE)
+endif()
 
 # With four threads on any machine.
 add_executable(truefold_hybrid_tests interfaces/hybrid_test.cpp)

@@ -238,7 +238,11 @@ template <class Where, Memory memory, Recipe recipe> Call make_loop(const Worklo
                          std::min(loop.block, run - first), task % loop.pieces);
       });
     } else if (has_teams) {
-      Kokkos::parallel_for(Kokkos::TeamPolicy<Exec>(exec, outputs * loop.pieces, Kokkos::AUTO),
+      // Without the hint, Kokkos passes so large a loop in constant memory, which no graph can
+      // record.
+      Kokkos::parallel_for(Kokkos::Experimental::require(
+                               Kokkos::TeamPolicy<Exec>(exec, outputs * loop.pieces, Kokkos::AUTO),
+                               Kokkos::Experimental::WorkItemProperty::HintLightWeight),
                            loop);
     } else {
       Kokkos::parallel_for(Kokkos::RangePolicy<Exec>(exec, 0, outputs * loop.pieces), loop);
