@@ -49,13 +49,11 @@ struct ExpressionWalk<Columns, Loads, F, Items<std::index_sequence<I...>, Ts...>
         continue;
       }
       Tuple<Members<Ts>...> members;
-      const auto load_all = [&](auto ahead) {
-        (load<decltype(ahead)::value, I>(at<I>(members), at<I>(tops), outputs.count, start), ...);
-      };
+
       if ((is_narrow<Ts> || ...) && fetches_ahead) {
-        load_all(std::true_type{});
+        (load<true, I, Ts>(at<I>(members), at<I>(tops), outputs.count, start), ...);
       } else {
-        load_all(std::false_type{});
+        (load<false, I, Ts>(at<I>(members), at<I>(tops), outputs.count, start), ...);
       }
 #pragma unroll
       for (int column = 0; column < Columns; ++column) {

@@ -30,13 +30,13 @@ template <Side Where, class Value, class F, class T, class... Others> struct Inp
 
   static Inputs of(const F& formula, std::span<const Argument> operands,
                    const Traversal& traversal) {
-    return [&]<std::size_t... I>(std::index_sequence<I...> /*slots*/) {
-      if constexpr (is_plain<F>) {
-        return Inputs{formula, {RawInput(operands[I], traversal)...}};
-      } else {
-        return Inputs{formula, {RawInput(operands[I], traversal)...}, traversal.shape()};
-      }
+    Inputs inputs = [&]<std::size_t... I>(std::index_sequence<I...> /*slots*/) {
+      return Inputs{formula, {RawInput(operands[I], traversal)...}};
     }(std::index_sequence_for<T, Others...>{});
+    if constexpr (!is_plain<F>) {
+      inputs.lead = traversal.shape();
+    }
+    return inputs;
   }
 
   const Shape& shape() const {
@@ -55,7 +55,7 @@ template <Side Where, class Value, class F, class T, class... Others> struct Inp
     } else {
       return [&]<std::size_t... I>(std::index_sequence<I...> /*others*/) {
         return Evaluating<F, R, Tuple<Input<Others>...>>{
-            reducer, formula, tuple_of(arrays[I + 1].template typed<Others>()...)};
+            reducer, formula, tuple_of(std::get<I + 1>(arrays).template typed<Others>()...)};
       }(std::index_sequence_for<Others...>{});
     }
   }
