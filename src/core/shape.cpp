@@ -63,7 +63,7 @@ Dims Traversal::project(const AxisRanges& ranges, const AxisValues& strides, boo
   Dims dims;
   for (const AxisRange& range : ranges) {
     if (range.extent == 0) {
-      return {.dims = {{{0, 0}}}, .size = 0};
+      return {.dims = {{{0, 0}}}, .start = 0, .size = 0};
     }
     Dim dim{range.extent, range.step * strides[range.axis]};
     dims.start += range.first * strides[range.axis];

@@ -35,6 +35,8 @@ struct FlatKernel {
     const std::int64_t batches =
         divide_up(p.shape.length(), std::int64_t{p.work.pack_width} * p.work.pack_loads);
     Plan plan{.lanes = batches <= block_threads ? block_threads : max_block_threads,
+              .groups = 1,
+              .splits = 1,
               .blocks = 1,
               .shared_bytes = max_block_warps * state_bytes};
     if (batches > max_block_threads) {

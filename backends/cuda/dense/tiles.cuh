@@ -61,8 +61,11 @@ struct TilesKernel {
                           warp_size);
     return Plan{.lanes = lanes,
                 .groups = tile_threads / lanes,
+                .splits = 1,
                 .blocks = divide_up(shape.outputs() / shape.inner(), slabs),
                 .shared_bytes = bytes,
+                .block_partials_bytes = 0,
+                .partials_bytes = 0,
                 .chain = divide_up(shape.length(), std::int64_t{reads} * lanes),
                 .slabs_per_block = static_cast<int>(slabs)};
   }

@@ -70,13 +70,9 @@ inline bool suits_one_pass(const Shape& shape, const KernelTraits& traits,
 }
 
 inline std::string to_string(const ExactPlan& plan, const Shape& shape) {
-  return to_string(Plan{.lanes = plan.threads,
-                        .splits = plan.splits,
-                        .blocks = plan.blocks,
-                        .shared_bytes = plan.shared_bytes,
-                        .block_partials_bytes = plan.record_bytes,
-                        .name = plan.name},
-                   shape);
+  Plan shown{1, plan.threads, 1, plan.splits, plan.blocks, plan.shared_bytes, plan.record_bytes};
+  shown.name = plan.name;
+  return to_string(shown, shape);
 }
 
 } // namespace truefold::detail::cuda

@@ -174,8 +174,8 @@ void reduce_on_device(const char* call, const Exec& exec, const DeviceScratch<Ex
   using Merge = Merging<CoreOf<R>>;
   for (int pass = 1; plan.splits > 1; ++pass) {
     const std::int64_t length = plan.splits;
-    const Shape shape{{.dims = {{{outputs, length}}}, .size = outputs},
-                      {.dims = {{{length, 1}}}, .size = length}};
+    const Shape shape{{.dims = {{{outputs, length}}}, .start = 0, .size = outputs},
+                      {.dims = {{{length, 1}}}, .start = 0, .size = length}};
     const Input<State> partials{destination.partials, IndexMap(shape.kept),
                                 IndexMap(shape.reduced)};
     plan = DevicePlan(shape, kernel_traits<Merge, State>(), limits_of(exec));

@@ -141,14 +141,11 @@ private:
   static void run_on(const HostThreads& threads,
                      const Job<Inputs<Where, Value, F, Ts...>, Op, Out, Dense<Whole>>& job,
                      void* states = nullptr, std::string* plan = nullptr) {
-    using R = decltype(reducer_of(job));
+    const auto results = raw_results<typename decltype(reducer_of(job))::Result>(job.results);
     with_supplies(reducer_of(job), job.inputs,
                   [&](std::span<const Supply> supplies, const auto& reducer) {
                     reduce_supplied<Whole, F::calls_user>(
-                        threads,
-                        {job.inputs.shape(), supplies, raw_results<typename R::Result>(job.results),
-                         states, plan},
-                        reducer);
+                        threads, {job.inputs.shape(), supplies, results, states, plan}, reducer);
                   });
   }
 

@@ -39,7 +39,7 @@ struct Supply {
   int bytes[max_operands] = {};
 
   static Supply of(const RawInput& array) {
-    return {.arrays = {&array, 1}, .bytes = {array.element_bytes}};
+    return {{&array, 1}, 1, nullptr, nullptr, {array.element_bytes}};
   }
 };
 

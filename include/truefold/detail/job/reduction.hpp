@@ -50,18 +50,22 @@ template <class R>
   requires requires { typename R::Result; }
 inline constexpr int result_bytes_of<R> = sizeof(typename R::Result);
 
+template <class R>
+concept HasCounters = requires { requires R::has_counters; };
+
 template <class R, class T> constexpr KernelTraits kernel_traits() {
+  // In host code, nvcc 12.0 drops all the designators that follow a gap between two.
   return {.element_bytes = sizeof(T),
           .state_bytes = sizeof(typename R::State),
+          .address = 0,
           .secondary_bytes = secondary_bytes_of<R>,
           .packs = Stored<T> && fills_alignment<T> && sizeof(T) <= 16,
           .stored = Stored<T>,
           .ordered = Ordered<R>,
           .result_bytes = result_bytes_of<R>,
           .lean = Lean<R>,
-          .has_counters = !Stored<T> || requires {requires R::has_counters;
-}
-}; // namespace truefold::detail
+          .emits_states = false,
+          .has_counters = !Stored<T> || HasCounters<R>};
 }
 
 template <class R, class T, class Out>
