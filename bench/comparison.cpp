@@ -211,7 +211,7 @@ Comparison compare(const NamedWorkload& named, const Contest& contest) {
   return run_trial(
       {.elements = workload.arrays[0].layout.size(),
        .span = filled.input().bytes(),
-       .input_bytes = named.bytes_touched(),
+       .input_bytes = named.bytes_touched(contest.memory),
        .output_bytes = workload.output_bytes(),
        .to_host = false,
        .obstacle = [&](const Engine& engine) { return prepare(engine) ? "" : "has no such call"; },

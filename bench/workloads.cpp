@@ -62,7 +62,7 @@ Case NamedWorkload::as_case() const {
           .in_summary = true};
 }
 
-std::int64_t NamedWorkload::bytes_touched() const {
+std::int64_t NamedWorkload::bytes_touched(Memory memory) const {
   std::int64_t bytes = 0;
   for (std::size_t number = 0; number < workload.arrays.size(); ++number) {
     const std::int64_t each = size_of(workload.type_of(number));
@@ -72,7 +72,7 @@ std::int64_t NamedWorkload::bytes_touched() const {
       stored.layout.extents[axis] =
           stored.layout.strides[axis] == 0 ? 1 : stored.layout.extents[axis];
     }
-    bytes += stored.bytes_touched(each, 64);
+    bytes += stored.bytes_touched(each, memory == Memory::gpu ? 64 : 32);
   }
   return bytes;
 }

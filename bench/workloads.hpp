@@ -15,8 +15,8 @@ struct NamedWorkload {
 
   /// Its family spells out every array's strides and first byte.
   Case as_case() const;
-  /// Of all its arrays, each counted once, in the 64-byte pieces that a card or a CPU fetches.
-  std::int64_t bytes_touched() const;
+  /// Of all its arrays, each counted once. A card fetches no less than 64 bytes.
+  std::int64_t bytes_touched(support::Memory memory) const;
 };
 
 /// In both layouts, with about 10^8 cells on a GPU and 10^7 on a CPU.
