@@ -1,4 +1,6 @@
 // How a GPU cuts an expression into batches, followed on the host.
+#include "axis_set.hpp"
+
 #include <harness/random_problems.hpp>
 
 #include <truefold/backends/cuda/dense/kernels.cuh>
@@ -18,7 +20,7 @@ namespace {
 constexpr cuda::DeviceLimits small_card{15, 2048, 48 << 10};
 constexpr cuda::DeviceLimits large_card{132, 2048, 227 << 10};
 
-/// Two arrays of floats with equal extents.
+/// Two arrays with equal extents.
 struct Pair {
   std::array<Argument, 2> operands;
   Traversal traversal;
@@ -28,22 +30,12 @@ struct Pair {
   KernelTraits traits;
 
   Pair(const support::Layout& x, const support::Layout& y, const Integers& axes,
-       int state_bytes = 8, bool ordered = false)
-      : operands{{{nullptr, 4, strided_layout(x.extents, x.strides)},
-                  {nullptr, 4, strided_layout(y.extents, y.strides)}}},
-        traversal(leading_layout(operands), set_of(axes), ordered),
-        traits{.element_bytes = 4,
-               .state_bytes = state_bytes,
-               .secondary_bytes = 4,
-               .ordered = ordered,
-               .arrays = arrays} {}
-
-  static AxisSet set_of(const Integers& axes) {
-    AxisSet set{0};
-    for (const std::int64_t axis : axes) {
-      set.bits |= 1U << axis;
-    }
-    return set;
+       const KernelTraits& own = {4, 8, 0, 4})
+      : operands{{{nullptr, own.stored ? own.element_bytes : 0,
+                   strided_layout(x.extents, x.strides)},
+                  {nullptr, own.secondary_bytes, strided_layout(y.extents, y.strides)}}},
+        traversal(leading_layout(operands), tests::set_of(axes), own.ordered), traits(own) {
+    traits.arrays = arrays;
   }
 
   cuda::Plan plan(const cuda::DeviceLimits& card = large_card) const {
@@ -76,23 +68,43 @@ struct Pair {
 
 /// Calls `check(pair, plan, card)` for random pairs that the expression kernel takes.
 template <class Check> void for_random_pairs(int most_bits, const Check& check) {
+  constexpr std::array element_sizes{1, 2, 4, 8, 16, 72};
   constexpr std::array state_sizes{4, 8, 16, 40, 768};
   tests::RandomProblems random(most_bits);
   for (int round = 0; round < 1500; ++round) {
     const support::Problem problem = random.next(support::Type::f32, support::Op::sum,
                                                  std::int64_t{1} << random.between(4, most_bits));
-    support::Layout other = random.layout(problem.input.extents, true);
-    for (std::int64_t& stride : other.strides) {
-      stride = random.one_in(4) ? 0 : stride;
+    support::Layout other = problem.input;
+    if (!random.one_in(4)) {
+      other = random.layout(problem.input.extents, true);
+      for (std::int64_t& stride : other.strides) {
+        stride = random.one_in(4) ? 0 : stride;
+      }
     }
-    const Pair pair(other, problem.input, problem.axes, state_sizes.at(random.between(0, 4)),
-                    random.one_in(6));
+    const bool stored = !random.one_in(6);
+    const int element_bytes = stored ? element_sizes.at(random.between(0, 5)) : sizeof(Counter);
+    KernelTraits traits{element_bytes,
+                        state_sizes.at(random.between(0, 4)),
+                        0,
+                        element_sizes.at(random.between(0, 5)),
+                        stored && element_bytes <= 16,
+                        stored,
+                        random.one_in(6)};
+    traits.lean = random.one_in(8);
+    traits.has_counters = !stored;
+    const Pair pair(other, problem.input, problem.axes, traits);
     const cuda::DeviceLimits& card = random.one_in(3) ? small_card : large_card;
     const cuda::Plan plan = pair.plan(card);
     INFO(to_text(problem) << " with " << support::to_text(other.strides) << ": "
                           << to_string(plan, pair.shape));
     if (std::string(plan.name) == "expression") {
+      CHECK((!traits.lean || plan.outputs.size == 1));
       check(pair, plan, card);
+    } else {
+      CHECK(std::string(plan.name) == "flat");
+      CHECK((stored && !traits.lean && !traits.ordered && pair.shape.outputs() == 1));
+      CHECK(plan.block_partials_bytes <= cuda::max_block_partials_bytes);
+      CHECK(plan.shared_bytes <= card.block_shared_bytes());
     }
   }
 }

@@ -1,4 +1,6 @@
 // The CUDA launch plan, for cards that need not be here.
+#include "axis_set.hpp"
+
 #include <harness/random_problems.hpp>
 
 #include <truefold/backends/cuda/exact/ragged.cuh>
@@ -21,11 +23,7 @@ constexpr cuda::DeviceLimits card_227{132, 2048, 227 * kib};
 constexpr KernelTraits float_sum{4, 8, 0};
 
 Shape shape_of(const support::Layout& layout, const Integers& axes) {
-  AxisSet set{0};
-  for (const std::int64_t axis : axes) {
-    set.bits |= 1U << axis;
-  }
-  return Traversal(strided_layout(layout.extents, layout.strides), set).shape();
+  return Traversal(strided_layout(layout.extents, layout.strides), tests::set_of(axes)).shape();
 }
 
 Shape dense(std::int64_t outer, std::int64_t length, std::int64_t inner) {
@@ -58,7 +56,6 @@ TEST_CASE("Every plan fits its card, covers the outputs and keeps the chains sho
                               .state_bytes = state_sizes.at(random.between(0, 6)),
                               .address = static_cast<std::uintptr_t>(
                                   random.one_in(2) ? 0 : random.between(1, 15) * element_bytes),
-
                               .packs = element_bytes <= 16,
                               .ordered = random.one_in(8),
                               .lean = random.one_in(16),

@@ -101,7 +101,6 @@ struct ColumnsKernel {
   }
 
   static std::optional<Plan> plan(const Planning& p) {
-
     const Shape& shape = p.shape;
     const int each = columns(p.traits);
     const ThreadShare share = p.share(each, p.work.strided_loads / each);

@@ -2,7 +2,7 @@
 //
 //   name                       for plans and profilers
 //   takes_one_output           otherwise it is not compiled for a whole array
-//   exists_for(traits)      a constant: whether it is compiled for a reducer and an element
+//   exists_for(traits)         a constant: whether it is compiled for a reducer and an element
 //   plan(planning)             its rule and its geometry: a Plan, or none if it does not suit
 //   run(workspace, plan, job)  its launch
 //

@@ -2,9 +2,10 @@
 // packs that cover those runs, and leave out the elements of a pack that lie beyond its run's ends.
 #pragma once
 
-#include <numeric>
 #include <truefold/backends/cuda/dense/columns.cuh>
 #include <truefold/backends/cuda/dense/rows.cuh>
+
+#include <numeric>
 
 #ifdef __CUDACC__
 #include <climits>

@@ -49,7 +49,6 @@ struct ExpressionWalk<Columns, Loads, F, Items<std::index_sequence<I...>, Ts...>
         continue;
       }
       Tuple<Members<Ts>...> members;
-
       if ((is_narrow<Ts> || ...) && fetches_ahead) {
         (load<true, I, Ts>(at<I>(members), at<I>(tops), outputs.count, start), ...);
       } else {

@@ -39,14 +39,13 @@ struct ThreadWork {
 constexpr ThreadWork thread_work(const KernelTraits& traits) {
   const int bytes = traits.element_bytes + traits.secondary_bytes;
   const int pack_budget = traits.secondary_bytes > 0 ? 128 : 64;
-
   const int pack_width =
       traits.packs ? fitting(pack_budget, bytes, pack_bytes / traits.element_bytes) : 1;
   const int wide_columns = std::min(pack_width, fitting(64, traits.state_bytes, 8));
   return {.pack_width = pack_width,
           .pack_loads = fitting(pack_budget, pack_width * bytes, 4),
           .wide_columns = wide_columns,
-          .wide_column_loads = fitting(64, wide_columns * bytes, 8),
+          .wide_column_loads = fitting(64, wide_columns * traits.element_bytes, 8),
           .strided_loads = fitting(64, bytes, 16),
           .min_blocks = traits.state_bytes <= 64 ? 2 : 1};
 }

@@ -23,12 +23,7 @@ template <class Batch> TRUEFOLD_FUNCTION int small_total(const Batch& batch) {
   if constexpr (requires { batch.total(); }) {
     return batch.total();
   } else {
-    int total = fold_batch(Addition<int>{}, batch);
-#ifdef __CUDA_ARCH__
-    // Otherwise nvcc widens every addition to the 64 bits of the state that the total goes to.
-    asm("" : "+r"(total));
-#endif
-    return total;
+    return kept_narrow(fold_batch(Addition<int>{}, batch));
   }
 }
 

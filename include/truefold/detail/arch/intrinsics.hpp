@@ -30,6 +30,16 @@ TRUEFOLD_FUNCTION std::uint32_t shift_in(std::uint32_t high, std::uint32_t low, 
 #endif
 }
 
+/// A total that goes on to a state of 64 bits. Otherwise nvcc widens every addition that makes it.
+template <class Integer> TRUEFOLD_FUNCTION Integer kept_narrow(Integer total) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(Integer) == 4) {
+    asm("" : "+r"(total));
+  }
+#endif
+  return total;
+}
+
 /// Neither takes zero.
 TRUEFOLD_FUNCTION int lowest_set_bit(std::uint32_t bits) {
 #ifdef __CUDA_ARCH__

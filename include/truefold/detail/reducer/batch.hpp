@@ -11,6 +11,7 @@
 // small integers may have `total()`, if it can add its present elements faster than one by one.
 #pragma once
 
+#include <truefold/detail/arch/intrinsics.hpp>
 #include <truefold/detail/numeric/numbers.hpp>
 
 #include <cstdint>
@@ -249,14 +250,7 @@ template <class Batch> TRUEFOLD_FUNCTION auto count_present(const Batch& batch) 
 
 /// The same, for a state of 64 bits.
 template <class Batch> TRUEFOLD_FUNCTION std::int64_t wide_count(const Batch& batch) {
-  auto count = count_present(batch);
-#ifdef __CUDA_ARCH__
-  // Otherwise nvcc widens every addition.
-  if constexpr (Batch::size > 1 && sizeof(count) == 4) {
-    asm("" : "+r"(count));
-  }
-#endif
-  return count;
+  return Batch::size > 1 ? kept_narrow(count_present(batch)) : count_present(batch);
 }
 
 } // namespace truefold::detail
