@@ -100,9 +100,9 @@ TEMPLATE_TEST_CASE("Lambdas serve as functions and as operators", "[interface]",
 TEST_CASE("Code that runs on the host needs no annotation", "[interface]") {
   require_kokkos();
   const auto a = counting<Right<double*, OnHostSpace>>("a", 4);
-  const Doubles limits{30};
-  CHECK(tf::reduce_1d(tf::transformed(cube, a), tf::fold(0.0, [limits](double x, double y) {
-                        return std::min(x + y, limits.at(0));
+  const auto limit = std::make_shared<double>(30);
+  CHECK(tf::reduce_1d(tf::transformed(cube, a), tf::fold(0.0, [limit](double x, double y) {
+                        return std::min(x + y, *limit);
                       })) == 30);
 }
 
