@@ -45,22 +45,14 @@ public:
   }
 
   template <class DenseJob> void run_to_states(const DenseJob& job, StateOf<DenseJob>* states) {
-    const auto launch_to = [&](StateOf<DenseJob>* place) {
-      if constexpr (ExactReducer<decltype(reducer_of(job))> && has_compiler) {
-        sum_unrounded(workspace_, job, place);
-      } else {
-        launch_form(kernel_form(job, place), job.cut);
-        ends_with_result_ = true;
-      }
-    };
     const std::int64_t outputs = job.inputs.shape().outputs();
     if (outputs == 1) {
-      launch_to(slot_for(states));
+      launch_to(job, slot_for(states));
       return finish(states);
     }
     const std::size_t bytes = outputs * sizeof(*states);
     const std::shared_ptr<void> many = workspace_.allocate_zeros(bytes);
-    launch_to(static_cast<StateOf<DenseJob>*>(many.get()));
+    launch_to(job, static_cast<StateOf<DenseJob>*>(many.get()));
     workspace_.copy(states, many.get(), bytes);
   }
 
@@ -123,6 +115,15 @@ private:
 #else
   static constexpr bool has_compiler = false;
 #endif
+
+  template <class DenseJob> void launch_to(const DenseJob& job, StateOf<DenseJob>* states) {
+    if constexpr (ExactReducer<decltype(reducer_of(job))> && has_compiler) {
+      sum_unrounded(workspace_, job, states);
+    } else {
+      launch_form(kernel_form(job, states), job.cut);
+      ends_with_result_ = true;
+    }
+  }
 
   template <class Form, class Cut> void launch_form(const Form& form, const Cut& /*cut*/) {
     if constexpr (is_in_library<Form> && is_automatic) {
