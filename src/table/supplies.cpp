@@ -5,6 +5,7 @@
 namespace truefold::detail::table {
 namespace {
 
+using kokkos::Flag;
 using kokkos::Plane;
 using kokkos::Supply;
 
@@ -40,55 +41,51 @@ Supply numbers(const RawInput* arrays, Type type, const Role& own, const Role& f
 }
 
 /// Clears the mask where `drops` holds. The `First` pass sets it elsewhere.
-template <class Mask, class T, bool First, class Drops>
+template <class T, bool First, class Drops>
 TRUEFOLD_FUNCTION void clear_rows(const Plane& plane, int slot, const Drops drops) {
   for (int row = 0, length = plane.length; row < plane.rows; ++row) {
     const kokkos::SourceRow<T, 1> from(plane.sources[slot], row);
-    Mask* const to = static_cast<Mask*>(plane.to[0]) + row * plane.to_spacing;
+    Flag* const to = static_cast<Flag*>(plane.to[0]) + row * plane.to_spacing;
     TRUEFOLD_DETAIL_INDEPENDENT
     for (int i = 0; i < length; ++i) {
-      to[i] = static_cast<Mask>((Mask{drops(from[i])} - 1) & (First ? -1 : to[i]));
+      to[i] = static_cast<Flag>((Flag{drops(from[i])} - 1) & (First ? -1 : to[i]));
     }
   }
 }
 
-template <class Mask, class T, bool First, class Drops>
+template <class T, bool First, class Drops>
 TRUEFOLD_DETAIL_VECTORISED void clear_in_vectors(const Plane& plane, int slot, const Drops& drops) {
-  clear_rows<Mask, T, First>(plane, slot, drops);
+  clear_rows<T, First>(plane, slot, drops);
 }
 
-template <class Mask, bool First, class Drops>
+template <bool First, class Drops>
 void clear(const Plane& plane, const Role& role, const Drops& drops) {
   with_type(role.type, [&]<class T>(T /*type*/) {
-    // Only a mask can be wider than the entry's numbers.
-    if constexpr (sizeof(T) <= sizeof(Mask) || std::is_same_v<Drops, IsOff>) {
-      has_vector_unit() ? clear_in_vectors<Mask, T, First>(plane, role.slot, drops)
-                        : clear_rows<Mask, T, First>(plane, role.slot, drops);
-    }
+    has_vector_unit() ? clear_in_vectors<T, First>(plane, role.slot, drops)
+                      : clear_rows<T, First>(plane, role.slot, drops);
   });
 }
 
-template <class Mask> void select(const void* erased, const Plane& plane) {
+void select(const void* erased, const Plane& plane) {
   const Roles& roles = *static_cast<const Roles*>(erased);
   if (!roles.mask.is_given()) {
-    clear<Mask, true>(plane, roles.values, roles.missing_values);
+    clear<true>(plane, roles.values, roles.missing_values);
   } else {
-    clear<Mask, true>(plane, roles.mask, IsOff{});
+    clear<true>(plane, roles.mask, IsOff{});
     if (roles.missing_values.any()) {
-      clear<Mask, false>(plane, roles.values, roles.missing_values);
+      clear<false>(plane, roles.values, roles.missing_values);
     }
   }
   for (const Role& role : {roles.factors, roles.weights}) {
     if (role.is_given() && roles.missing_others.any()) {
-      clear<Mask, false>(plane, role, roles.missing_others);
+      clear<false>(plane, role, roles.missing_others);
     }
   }
 }
 
-template <class Mask> Supply selection(std::span<const RawInput> arrays, const Roles& roles) {
+Supply selection(std::span<const RawInput> arrays, const Roles& roles) {
   const Role& mask = roles.mask;
-  if (!roles.missing_values.any() && arrays[mask.slot].element_bytes == sizeof(Mask) &&
-      mask.type != Type::f32 && mask.type != Type::f64) {
+  if (!roles.missing_values.any() && (mask.type == Type::u8 || mask.type == Type::i32)) {
     return Supply::of(arrays[mask.slot]);
   }
   const auto bit = [](const Role& role, bool is_read) {
@@ -98,9 +95,9 @@ template <class Mask> Supply selection(std::span<const RawInput> arrays, const R
           bit(mask, true) | bit(roles.values, roles.missing_values.any()) |
               bit(roles.factors, roles.missing_others.any()) |
               bit(roles.weights, roles.missing_others.any()),
-          select<Mask>,
+          select,
           &roles,
-          {sizeof(Mask)}};
+          {sizeof(Flag)}};
 }
 
 } // namespace
@@ -115,9 +112,7 @@ Supplies::Supplies(const Roles& roles, std::span<const Argument> inputs,
     supplies_[count_++] = numbers(arrays_, roles.type, roles.weights);
   }
   if (roles.selects()) {
-    supplies_[count_++] = with_type(roles.type, [&]<class T>(T /*type*/) {
-      return selection<kokkos::MaskFor<T>>({arrays_, inputs.size()}, roles);
-    });
+    supplies_[count_++] = selection({arrays_, inputs.size()}, roles);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <truefold/detail/exact/summands.hpp>
+#include <truefold/detail/utility/tuple.hpp>
 #include <truefold/operators/sum.hpp>
 
 namespace truefold {
@@ -78,10 +79,8 @@ struct WeightOf {
 };
 
 template <class T, class W> struct WeightedMeanReducer {
-  struct State {
-    Precise<T> sum;
-    double weight;
-  };
+  /// The sums of the products, and of the weights.
+  using State = Tuple<Precise<T>, double>;
   using Result = WeightedAverage<T, W>;
 
   struct Products : Addition<Precise<T>> {
@@ -108,9 +107,9 @@ template <class T, class W> struct WeightedMeanReducer {
   template <class Batch> TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
     if constexpr (word_bytes_of<Batch> > 0 && Floating<T> && Floating<W>) {
       const auto [sum, weight] = fold_both(Products{}, Weights{}, WithZeros<Batch>{{batch}});
-      state = combine(state, {sum, weight});
+      state = combine(state, tuple_of(sum, weight));
     } else {
-      state = combine(state, {fold_batch(Products{}, batch), fold_batch(Weights{}, batch)});
+      state = combine(state, tuple_of(fold_batch(Products{}, batch), fold_batch(Weights{}, batch)));
     }
   }
 #ifdef __CUDA_ARCH__
@@ -123,16 +122,16 @@ template <class T, class W> struct WeightedMeanReducer {
     for (int i = 0; i < Batch::size; ++i) {
       const Weighted<T, W> element = WithZeros<Batch>{{batch}}[i];
       const auto weight = exact_part<double>(element.weight);
-      own = {own.sum + exact_part<double>(element.value) * weight, own.weight + weight};
+      own = tuple_of(at<0>(own) + exact_part<double>(element.value) * weight, at<1>(own) + weight);
     }
     state = combine(state, own);
   }
 #endif
   TRUEFOLD_FUNCTION State combine(const State& a, const State& b) const {
-    return {a.sum + b.sum, a.weight + b.weight};
+    return tuple_of(at<0>(a) + at<0>(b), at<1>(a) + at<1>(b));
   }
   TRUEFOLD_FUNCTION Result finalize(const State& state, std::int64_t /*count*/) const {
-    return average<Result>(state.sum, state.weight);
+    return average<Result>(at<0>(state), at<1>(state));
   }
 };
 

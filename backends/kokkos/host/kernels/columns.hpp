@@ -33,8 +33,9 @@ public:
     }
     const std::int64_t between = interleaved_run(shape, loops.traits);
     const bool has_tiny_runs = loops.columns[0] != nullptr && between > 0 &&
-                               between < (job.is_plain() ? min_row / 2 : min_row);
-    if (!shape.across_outputs() && !has_tiny_runs && (shape.length() >= min_row || run < min_row)) {
+                               between < (job.is_plain() ? min_row / 2 : min_row_length(loops));
+    if (!shape.across_outputs() && !has_tiny_runs &&
+        (shape.length() >= min_row_length(loops) || run < min_row)) {
       return {};
     }
     return Sweeps{std::min<std::int64_t>(run, max_slots(loops.traits)), run,
@@ -81,13 +82,18 @@ private:
       return 1;
     }
     // Closing the gaps between wide rows would cost more than it gains.
-    if (width_ >= min_slots && worker_.job.shape.reduced.fastest().stride != width_ && !is_plain) {
+    const auto has_gaps = [&](const Reader& reader) {
+      return (reader.is_stored() ? reader.shape() : worker_.job.shape).reduced.fastest().stride !=
+             width_;
+    };
+    if (width_ > band_slots && !is_plain && std::ranges::any_of(worker_.readers, has_gaps)) {
       return 1;
     }
     // Such a row is gathered whole.
     const int most_slots = is_plain && primary_.kept.stride() == 1
                                ? max_slots(traits)
-                               : std::min(max_slots(traits), gather_capacity(traits) / max_depth);
+                               : std::min(max_slots(traits), gather_capacity(traits) /
+                                                                 std::max(worker_.loops.depth, 4));
     // Each slot costs a combination at the end, so beyond the first few each wants a long stretch.
     const auto abreast = static_cast<int>(std::clamp<std::int64_t>(
         std::max(rows / (max_stretch / 2), std::min<std::int64_t>(min_slots / width_, rows / 16)),

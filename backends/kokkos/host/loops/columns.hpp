@@ -61,64 +61,17 @@ struct ColumnLoops<HostReducer<R, F, T, Others...>, std::index_sequence<I...>> {
                                         SimdStates<R, max_slots(Reducer::traits)>>;
   static constexpr bool has_simd_states = lie_apart || (is_plain<F> && HasSimdStates<R>);
 
+  /// More rows of several operands would be more streams than a CPU's prefetcher follows. Narrow
+  /// elements have more time for that, and less to load and store their states.
+  static constexpr int depth = sizeof...(Others) == 0 ? max_depth : (sizeof(T) < 8 ? 4 : 2);
+
   template <int Depth, bool Spaced = false>
   TRUEFOLD_DETAIL_VECTORISED static void add(const void* erased, void* __restrict simd_states,
                                              const ColumnBlock& block) {
-    constexpr int chunk = chunk_slots(Reducer::traits);
-    const Reducer& reducer = *static_cast<const Reducer*>(erased);
-    // Copies, one by one: a store to a state could change the block, as far as the compiler knows,
-    // and a wide load would wait for the narrow stores that have just filled it.
-    const T* top = static_cast<const T*>(block.data);
-    [[maybe_unused]] Tuple<const Others*...> others{
-        {static_cast<const Others*>(block.secondaries[I].data)}...};
-    [[maybe_unused]] const std::int64_t steps[] = {block.secondaries[I].step..., 0};
-    std::int64_t offsets[Depth];
-    for (int i = 0; i < Depth; ++i) {
-      offsets[i] = *static_cast<const volatile std::int64_t*>(block.offsets + i);
-    }
-    const std::int64_t index = block.first;
-    const std::int64_t ahead = Spaced ? 0 : block.ahead;
-    const bool asks_ahead = (ahead | ... | block.secondaries[I].ahead) != 0;
-    const std::int64_t spacing = Spaced ? block.spacing : 1;
-    const int first_slot = block.slot;
-    const int slots = block.slots;
-    const int width = block.width;
-    const int abreast = block.abreast;
-    for (int row = block.row; row + Depth <= block.row_end; row += Depth) {
-      for (int first = 0, end = 0; first < slots; first = end) {
-        end = asks_ahead ? std::min(first + chunk, slots) : slots;
-        for (int i = 0; i < Depth && asks_ahead; ++i) {
-          prefetch(top + offsets[i] + first, ahead, ahead != 0 ? (end - first) * sizeof(T) : 0);
-          (prefetch(at<I>(others) + i * steps[I] + first, block.secondaries[I].ahead,
-                    block.secondaries[I].ahead != 0 ? (end - first) * sizeof(Others) : 0),
-           ...);
-        }
-        TRUEFOLD_DETAIL_INDEPENDENT
-        TRUEFOLD_DETAIL_LANES
-        for (int own = first; own < end; ++own) {
-          const int slot = first_slot + own;
-          SlotBatch<T, Depth, Reducer::word_bytes> batch{
-              {.first = index + std::int64_t{row} * abreast + (abreast == 1 ? 0 : slot / width),
-               .step = abreast,
-               .count = Depth}};
-          for (int i = 0; i < Depth; ++i) {
-            batch.packs[i].values[0] = top[own * spacing + offsets[i]];
-          }
-          if constexpr (lie_apart) {
-            State state = static_cast<SlotStates*>(simd_states)->get(slot);
-            reducer.accumulate(state, batch,
-                               RowBatch<Others, Depth, false>{at<I>(others) + own, steps[I]}...);
-            static_cast<SlotStates*>(simd_states)->set(slot, state);
-          } else if constexpr (has_simd_states && !Spaced) {
-            static_cast<SlotStates*>(simd_states)->add(reducer.core, slot, batch, row);
-          } else {
-            reducer.accumulate(static_cast<State*>(simd_states)[slot], batch,
-                               RowBatch<Others, Depth, false>{at<I>(others) + own, steps[I]}...);
-          }
-        }
-      }
-      top += block.pace;
-      ((at<I>(others) += Depth * steps[I]), ...);
+    if constexpr (sizeof...(Others) > 0) {
+      add_several<Depth>(*static_cast<const Reducer*>(erased), simd_states, block);
+    } else {
+      add_one<Depth, Spaced>(*static_cast<const Reducer*>(erased), simd_states, block);
     }
   }
 
@@ -183,6 +136,110 @@ struct ColumnLoops<HostReducer<R, F, T, Others...>, std::index_sequence<I...>> {
   }
 
 private:
+  /// A copy, since a store to a state could change the block, as far as the compiler knows.
+  struct Indices {
+    std::int64_t first;
+    int width;
+    int abreast;
+
+    template <int Depth> TRUEFOLD_FUNCTION auto batch(int row, int slot) const {
+      return SlotBatch<T, Depth, Reducer::word_bytes>{
+          {.first = first + std::int64_t{row} * abreast + (abreast == 1 ? 0 : slot / width),
+           .step = abreast,
+           .count = Depth}};
+    }
+  };
+
+  template <class... Batches>
+  __attribute__((always_inline)) static void accumulate(const Reducer& reducer, void* simd_states,
+                                                        int slot, const Batches&... batches) {
+    if constexpr (lie_apart) {
+      State state = static_cast<SlotStates*>(simd_states)->get(slot);
+      reducer.accumulate(state, batches...);
+      static_cast<SlotStates*>(simd_states)->set(slot, state);
+    } else {
+      reducer.accumulate(static_cast<State*>(simd_states)[slot], batches...);
+    }
+  }
+
+  template <int Depth, bool Spaced>
+  __attribute__((always_inline)) static void
+  add_one(const Reducer& reducer, void* __restrict simd_states, const ColumnBlock& block) {
+    // The slots between two prefetches are few, so that those overlap the arithmetic.
+    constexpr int chunk = std::max<int>(4 * cache_line_bytes / sizeof(T), 8);
+    const T* top = static_cast<const T*>(block.data);
+    // One by one, since a wide load would wait for the narrow stores that have just filled them.
+    std::int64_t offsets[Depth];
+    for (int i = 0; i < Depth; ++i) {
+      offsets[i] = *static_cast<const volatile std::int64_t*>(block.offsets + i);
+    }
+    const Indices indices{block.first, block.width, block.abreast};
+    const std::int64_t ahead = Spaced ? 0 : block.ahead;
+    const std::int64_t spacing = Spaced ? block.spacing : 1;
+    const int first_slot = block.slot;
+    const int slots = block.slots;
+    for (int row = block.row; row + Depth <= block.row_end; row += Depth, top += block.pace) {
+      for (int first = 0, end = 0; first < slots; first = end) {
+        end = ahead != 0 ? std::min(first + chunk, slots) : slots;
+        for (int i = 0; i < Depth && ahead != 0; ++i) {
+          prefetch(top + offsets[i] + first, ahead, (end - first) * sizeof(T));
+        }
+        TRUEFOLD_DETAIL_INDEPENDENT
+        TRUEFOLD_DETAIL_LANES
+        for (int own = first; own < end; ++own) {
+          const int slot = first_slot + own;
+          auto batch = indices.template batch<Depth>(row, slot);
+          for (int i = 0; i < Depth; ++i) {
+            batch.packs[i].values[0] = top[own * spacing + offsets[i]];
+          }
+          if constexpr (has_simd_states && !lie_apart && !Spaced) {
+            static_cast<SlotStates*>(simd_states)->add(reducer.core, slot, batch, row);
+          } else {
+            accumulate(reducer, simd_states, slot, batch);
+          }
+        }
+      }
+    }
+  }
+
+  template <int Depth>
+  __attribute__((always_inline)) static void
+  add_several(const Reducer& reducer, void* __restrict simd_states, const ColumnBlock& block) {
+    const Strided* const arrays = block.operands;
+    Cursor<T> primary(arrays[0]);
+    Tuple<Cursor<Others>...> others{{Cursor<Others>(arrays[I + 1])}...};
+    const Indices indices{block.first, block.width, block.abreast};
+    const int slots = block.slots;
+    for (int row = block.row; row + Depth <= block.row_end; row += Depth) {
+      for (int first = 0; first < slots; first += band_slots) {
+        const auto ask = [&](const auto& cursor, const Strided& array)
+                             __attribute__((always_inline)) {
+                               for (int i = 0; i < Depth && array.ahead != 0; ++i) {
+                                 cursor.ask(first + i * array.step, array.ahead, band_slots);
+                               }
+                             };
+        ask(primary, arrays[0]);
+        (ask(at<I>(others), arrays[I + 1]), ...);
+        const int first_slot = block.slot + first;
+        const int count = std::min(band_slots, slots - first);
+        [&](const Band<T, Depth>& values, const auto&... bands) __attribute__((always_inline)) {
+          TRUEFOLD_DETAIL_INDEPENDENT
+          TRUEFOLD_DETAIL_LANES
+          for (int own = 0; own < count; ++own) {
+            auto batch = indices.template batch<Depth>(row, first_slot + own);
+            for (int i = 0; i < Depth; ++i) {
+              batch.packs[i].values[0] = values.data[own + i * values.step];
+            }
+            accumulate(reducer, simd_states, first_slot + own, batch, bands.column(own)...);
+          }
+        }(primary.template band<Depth>(arrays[0], first, count),
+          at<I>(others).template band<Depth>(arrays[I + 1], first, count)...);
+      }
+      primary.advance(Depth * arrays[0].step);
+      (at<I>(others).advance(Depth * arrays[I + 1].step), ...);
+    }
+  }
+
   /// With the length as a constant, one pass of vector instructions goes from rows to results.
   template <int Length>
   // NOLINTNEXTLINE(performance-unnecessary-value-param): a copy stays in registers.

@@ -8,12 +8,12 @@
 
 namespace truefold::detail::kokkos {
 
-/// A mask is fastest if its elements are as wide as the values.
+/// The mask of values of that type.
 template <class T>
-using MaskFor = std::conditional_t<
+using MaskFor = MaskOf<std::conditional_t<
     sizeof(T) >= 8, std::int64_t,
     std::conditional_t<sizeof(T) >= 4, std::int32_t,
-                       std::conditional_t<sizeof(T) >= 2, std::int16_t, std::int8_t>>>;
+                       std::conditional_t<sizeof(T) >= 2, std::int16_t, std::int8_t>>>>;
 
 /// A formula's value as the operands of a loop, and the formula that puts those together again.
 template <class Value> struct Fields {
@@ -47,12 +47,17 @@ struct Supplied<R, Value, true, std::tuple<T, Others...>> {
   using type = HostReducer<R, Formula<ApplyMask, Joined>, T, Others..., MaskFor<T>>;
 };
 
+template <class F> inline constexpr bool is_operand = false;
+template <std::size_t Slot> inline constexpr bool is_operand<Operand<Slot>> = true;
+
 /// Bits for the arrays that a formula reads, and for those that its masks read. `fields` has the
-/// slots of its value's fields, if those are arrays.
+/// slots of its value's fields, if those are arrays, and `has_plain_masks` says whether all masks
+/// are.
 template <class F> struct Reads;
 template <std::size_t Slot> struct Reads<Operand<Slot>> {
   static constexpr std::uint64_t all = std::uint64_t{1} << std::min<std::size_t>(Slot, 63);
   static constexpr std::uint64_t masks = 0;
+  static constexpr bool has_plain_masks = true;
   static constexpr int fields[2] = {Slot, -1};
 };
 template <class Step, class Indices, class First, class... Rest>
@@ -65,6 +70,8 @@ struct Reads<Formula<Step, Items<Indices, First, Rest...>>> {
   static constexpr std::uint64_t all = (Left::all | ... | Reads<Rest>::all);
   static constexpr std::uint64_t masks =
       (Left::masks | ... | (is_mask ? Reads<Rest>::all : Reads<Rest>::masks));
+  static constexpr bool has_plain_masks =
+      (Left::has_plain_masks && ... && (is_mask ? is_operand<Rest> : Reads<Rest>::has_plain_masks));
   static constexpr int fields[2] = {is_mask || is_pair ? Left::fields[0] : -1,
                                     is_mask ? Left::fields[1] : (is_pair ? Right::fields[0] : -1)};
 };
@@ -166,12 +173,24 @@ inline Supply counters(const RawInput& array) {
   return evaluated<Counter, void, Counter>(itself, {&array, 1}, 1);
 }
 
+/// The loops read one array of bytes or of Flags by themselves. Any other mask is worked out.
+template <class... Ts, class F> Supply mask_of(const F& formula, std::span<const RawInput> arrays) {
+  constexpr std::size_t slot = std::countr_zero(Reads<F>::masks);
+  using Mask = std::tuple_element_t<slot, std::tuple<Ts...>>;
+  if constexpr (Reads<F>::has_plain_masks && std::has_single_bit(Reads<F>::masks) && slot < 63 &&
+                ((std::is_integral_v<Mask> && sizeof(Mask) == 1) || std::is_same_v<Mask, Flag> ||
+                 std::is_same_v<Mask, std::uint32_t>)) {
+    return Supply::of(arrays[slot]);
+  } else {
+    return evaluated<void, Flag, Ts...>(formula, arrays, Reads<F>::masks);
+  }
+}
+
 /// Calls `use(supplies, host_reducer)` for a reducer of the inputs' values.
 template <class R, Side Where, class Value, class F, class... Ts, class Use>
 void with_supplies(const R& reducer, const Inputs<Where, Value, F, Ts...>& inputs, const Use& use) {
   constexpr int first = Reads<F>::fields[0];
   constexpr int second = Reads<F>::fields[1];
-  using Mask = MaskFor<std::tuple_element_t<0, typename Fields<Value>::Types>>;
   if constexpr (first < 0 && !(CopyableAsBytes<Value> && sizeof(Value) <= 64)) {
     // No buffer holds such values, so the loops work them out.
     [&]<std::size_t... I>(std::index_sequence<I...> /*slots*/) {
@@ -181,7 +200,7 @@ void with_supplies(const R& reducer, const Inputs<Where, Value, F, Ts...>& input
   } else {
     Supply supplies[first < 0 ? 1 : 1 + (second < 0 ? 0 : 1) + (F::masks ? 1 : 0)];
     if constexpr (first < 0) {
-      supplies[0] = evaluated<Value, std::conditional_t<F::masks, Mask, void>, Ts...>(
+      supplies[0] = evaluated<Value, std::conditional_t<F::masks, Flag, void>, Ts...>(
           inputs.formula, inputs.arrays, Reads<F>::all);
     } else {
       supplies[0] = Supply::of(inputs.arrays[first]);
@@ -189,8 +208,7 @@ void with_supplies(const R& reducer, const Inputs<Where, Value, F, Ts...>& input
         supplies[1] = Supply::of(inputs.arrays[second]);
       }
       if constexpr (F::masks) {
-        supplies[second < 0 ? 1 : 2] =
-            evaluated<void, Mask, Ts...>(inputs.formula, inputs.arrays, Reads<F>::masks);
+        supplies[second < 0 ? 1 : 2] = mask_of<Ts...>(inputs.formula, inputs.arrays);
       }
     }
     use(std::span<const Supply>(supplies), typename Supplied<R, Value, F::masks>::type{reducer});

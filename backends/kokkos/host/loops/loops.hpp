@@ -11,13 +11,20 @@
 
 namespace truefold::detail::kokkos {
 
-/// Where one array has a block's elements: `step` apart in a row, and `spacing` from row to row.
+/// A mask has these, or bytes.
+using Flag = std::int32_t;
+
+/// Where one array has a block's elements: `step` apart along the reduction, and `spacing` from one
+/// of a RowBlock's rows, or from one slot, to the next. Where a loop wants adjacent elements and
+/// that figure is 0, the first batch or band is there whole, and stands for the later ones.
 struct Strided {
   const void* data;
   std::int64_t step;
   std::int64_t spacing;
   /// How many bytes further to prefetch, if there are several operands.
   std::int64_t ahead = 0;
+  /// Of a mask's elements.
+  int bytes = 0;
 };
 
 /// Rows of equal length. Each goes to a state of its own, or all go to one, in their order.
@@ -33,6 +40,8 @@ struct RowBlock {
 
 /// The most rows that a column loop takes at a time.
 inline constexpr int max_depth = 8;
+/// Of several operands it takes this many slots at a time.
+inline constexpr int band_slots = 32;
 
 /// Rows of adjacent elements, each of which goes to the slot of its column. Slot s takes the
 /// element of index `first + row * abreast + s / width`.
@@ -43,8 +52,8 @@ struct ColumnBlock {
   std::int64_t pace;
   /// From slot to slot, for the spaced loops.
   std::int64_t spacing;
-  /// For each secondary operand: its first row, and the step to its next.
-  const Strided* secondaries;
+  /// If there are several, these take the place of the above.
+  const Strided* operands;
   int row;
   int row_end;
   int slot;
@@ -61,14 +70,6 @@ struct ColumnBlock {
 constexpr int max_slots(const KernelTraits& traits) {
   constexpr int sweep_bytes = 32768;
   return sweep_bytes / std::clamp(std::max(traits.state_bytes, traits.result_bytes), 32, 4096);
-}
-
-/// The slots that are taken between two prefetches: few, so that those overlap the arithmetic.
-constexpr int chunk_slots(const KernelTraits& traits) {
-  return traits.secondary_bytes > 0
-             ? static_cast<int>(std::bit_floor(std::clamp<unsigned>(
-                   1024 / (traits.element_bytes + traits.secondary_bytes), 8, 128)))
-             : std::max(4 * cache_line_bytes / traits.element_bytes, 8);
 }
 
 /// Only a plain array is transposed, and a large state gains nothing from the vector unit.
@@ -102,8 +103,9 @@ struct Loops {
   /// they lie.
   bool needs_whole_batches = false;
 
-  /// They take max_depth rows at a time, 2 and 1.
+  /// They take `depth` rows at a time, 2 and 1.
   using ColumnsByDepth = std::array<Columns, 3>;
+  int depth = max_depth;
   ColumnsByDepth columns = {};
   /// The same for a plain array's columns at any spacing. These keep the reducer's own states.
   ColumnsByDepth spaced_columns = {};

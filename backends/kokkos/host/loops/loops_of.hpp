@@ -80,10 +80,13 @@ Loops loops_of(const HostReducer<R, F, T, Others...>& reducer) {
         loops.review_simd_states = Columns::review;
       }
     }
-    loops.columns[0] = Columns::template add<max_depth>;
+    loops.depth = Columns::depth;
+    loops.columns[0] = Columns::template add<Columns::depth>;
     loops.columns[2] = Columns::template add<1>;
-    if constexpr (sizeof...(Others) == 0 && std::is_trivially_copyable_v<typename R::Result>) {
-      loops.columns[1] = Columns::template add<2>;
+    if constexpr (std::is_trivially_copyable_v<typename R::Result>) {
+      if constexpr (sizeof...(Others) == 0) {
+        loops.columns[1] = Columns::template add<2>;
+      }
       loops.finish_columns = Columns::finish;
       if constexpr (is_plain<F> && suits_transposing(Reducer::traits)) {
         loops.tiny_rows = finalizes_in_vectors(reducer.core) ? Columns::tiny : nullptr;

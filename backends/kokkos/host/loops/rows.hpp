@@ -1,7 +1,7 @@
 // The loops along rows.
 #pragma once
 
-#include <truefold/backends/kokkos/host/loops/loops.hpp>
+#include <truefold/backends/kokkos/host/loops/cursor.hpp>
 #include <truefold/detail/exact/methods.hpp>
 
 namespace truefold::detail::kokkos {
@@ -27,28 +27,6 @@ template <class R, class F, class T, class... Others> struct HostReducer {
   template <class... Batches>
   TRUEFOLD_FUNCTION void accumulate(State& state, const Batches&... batches) const {
     apply_formula(formula, AccumulateInto<R>{core, state}, batches...);
-  }
-};
-
-/// Evenly spaced elements, read straight from memory. `Adjacent` tells the compiler that the step
-/// is 1.
-template <class T, int Size, bool Adjacent, int WordBytes = 0> struct RowBatch {
-  static constexpr int size = Size;
-  static constexpr int word_bytes = WordBytes;
-
-  const T* data;
-  std::int64_t step;
-  std::int64_t first;
-
-  TRUEFOLD_FUNCTION T operator[](int i) const { return element_at(data, Adjacent ? i : i * step); }
-  TRUEFOLD_FUNCTION bool present(int /*i*/) const { return true; }
-  TRUEFOLD_FUNCTION std::int64_t index(int i) const { return first + i; }
-  TRUEFOLD_FUNCTION bool rising() const { return true; }
-
-  TRUEFOLD_FUNCTION const T* in_place() const
-    requires Adjacent
-  {
-    return data;
   }
 };
 
@@ -104,13 +82,13 @@ struct RowLoops<HostReducer<R, F, Ts...>, std::index_sequence<I...>> {
                                                 std::int64_t index, std::int64_t stop) {
     const Reducer& reducer = *static_cast<const Reducer*>(erased);
     std::conditional_t<sizeof(State) <= 64, State, State&> own = *static_cast<State*>(state);
-    Row row{{static_cast<const Ts*>(data)...}, {1}, index, stop - 1};
+    Row row{{{Cursor<Ts>({data})}...}, {1}, index, stop - 1};
     const Aheads ahead{prefetch_distance / 2};
     row.template take<Size, true>(reducer, own, ahead);
     row.template ask_ahead<Size>(ahead);
-    reducer.accumulate(own,
-                       ShortBatch<Ts, Size, sizeof(Ts) < 4 ? 0 : std::min<int>(sizeof(Ts), 8)>{
-                           {at<I>(row.next), 1, row.index}, static_cast<int>(stop - row.index)}...);
+    reducer.accumulate(
+        own, ShortBatch<Ts, Size, sizeof(Ts) < 4 ? 0 : std::min<int>(sizeof(Ts), 8)>{
+                 {at<I>(row.next).next, 1, row.index}, static_cast<int>(stop - row.index)}...);
     if constexpr (sizeof(State) <= 64) {
       *static_cast<State*>(state) = own;
     }
@@ -121,16 +99,17 @@ private:
 
   /// What is left of a row: the elements from number `index` up to `stop`.
   struct Row {
-    Tuple<const Ts*...> next;
+    Tuple<Cursor<Ts>...> next;
     std::int64_t steps[sizeof...(Ts)];
     std::int64_t index;
     std::int64_t stop;
 
     template <int Size, bool Adjacent>
     __attribute__((always_inline)) void take_one(const Reducer& reducer, State& state) {
-      reducer.accumulate(state, RowBatch<Ts, Size, Adjacent, Adjacent ? word_bytes : 0>{
-                                    at<I>(next), steps[I], index}...);
-      ((at<I>(next) += Size * (Adjacent ? 1 : steps[I])), ...);
+      reducer.accumulate(
+          state, at<I>(next).template batch<Size, Adjacent, Adjacent ? word_bytes : 0>(steps[I],
+                                                                                       index)...);
+      (at<I>(next).advance(Size * (Adjacent && sizeof...(Ts) == 1 ? 1 : steps[I])), ...);
       index += Size;
     }
 
@@ -145,7 +124,7 @@ private:
     }
 
     template <int Size> __attribute__((always_inline)) void ask_ahead(const Aheads& ahead) const {
-      ((ahead[I] != 0 ? prefetch(at<I>(next), ahead[I], Size * sizeof(Ts)) : void()), ...);
+      ((ahead[I] != 0 ? at<I>(next).ask(0, ahead[I], Size) : void()), ...);
     }
 
     /// Takes the first few of at least `short_batch` adjacent elements, and leaves whole batches.
@@ -155,9 +134,13 @@ private:
       for (auto left = static_cast<int>((stop - index) & (min_dealt_size - 1)); left > 0;) {
         const int count = (left - 1) % short_batch + 1;
         ask_ahead<short_batch>(ahead);
-        reducer.accumulate(
-            state, ShortBatch<Ts, short_batch, word_bytes>{{at<I>(next), 1, index}, count}...);
-        ((at<I>(next) += count), ...);
+        [&]<class T, class... Others>(const Cursor<T>& primary, const Cursor<Others>&... others)
+            __attribute__((always_inline)) {
+              reducer.accumulate(
+                  state, ShortBatch<T, short_batch, word_bytes>{{primary.next, 1, index}, count},
+                  others.template batch<short_batch, true, word_bytes>(1, index)...);
+            }(at<I>(next)...);
+        (at<I>(next).advance(count * steps[I]), ...);
         index += count;
         left -= count;
       }
@@ -178,7 +161,7 @@ private:
   template <class Take>
   __attribute__((always_inline)) static void for_each_row(void* states, const RowBlock& block,
                                                           const Take& take) {
-    Tuple<const Ts*...> next{{static_cast<const Ts*>(block.arrays[I].data)}...};
+    Tuple<Cursor<Ts>...> next{{Cursor<Ts>(block.arrays[I])}...};
     const std::int64_t length = block.length;
     std::int64_t first = block.first;
     State* place = static_cast<State*>(states);
@@ -188,7 +171,7 @@ private:
       // A small state is copied, so that it stays in registers.
       std::conditional_t<sizeof(State) <= 64, State, State&> state = own;
       take(state, Row{next, {block.arrays[I].step...}, first, first + length});
-      ((at<I>(next) += block.arrays[I].spacing), ...);
+      (at<I>(next).advance(block.arrays[I].spacing), ...);
       first += states_on == 0 ? length : 0;
       if constexpr (sizeof(State) <= 64) {
         own = state;

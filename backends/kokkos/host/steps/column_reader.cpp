@@ -19,21 +19,27 @@ std::int64_t look_ahead(const Sweep& sweep, const Reader& reader, int depth) {
 }
 
 /// Rows that share a page confuse a CPU's prefetcher, unless they are read one after another. That
-/// costs a state's load and store for each element, which pays if the state is small. A plain
-/// array's narrow rows are swept as wider ones instead.
+/// costs a state's load and store for each element, which pays if the state is small, and the rows
+/// are long or their elements wide. A plain array's narrow rows are swept as wider ones instead.
 bool reads_in_order(const Sweep& sweep, const Worker& worker) {
   constexpr std::int64_t page_bytes = 4096;
   const KernelTraits& traits = worker.loops.traits;
   const Shape& shape = worker.job.shape;
-  return !worker.job.is_plain() && sweep.rows >= 4 * max_depth &&
-         traits.state_bytes <= 2 * traits.element_bytes &&
+  return !worker.job.is_plain() && traits.state_bytes <= 16 && worker.loops.exact == nullptr &&
+         (sweep.abreast > 1 || traits.element_bytes >= 8) &&
          sweep.abreast * shape.reduced.fastest().stride * traits.element_bytes < page_bytes &&
          shape.across_outputs();
 }
 
-/// Whether a loop can read an operand's rows where they lie, from `row` up to `end`.
+/// One of several operands that is the same in all columns needs only a band of copies.
+bool is_repeated(const Reader& reader, const Sweep& sweep) {
+  return reader.is_stored() && reader.kept.stride() == 0 && sweep.abreast == 1 &&
+         sweep.width > band_slots;
+}
+
+/// Whether a loop can read an operand's rows without a gather, from `row` up to `end`.
 bool is_in_place(const Reader& reader, const Sweep& sweep, int row, int end) {
-  return reader.is_stored() && reader.kept.stride() == 1 &&
+  return reader.is_stored() && (reader.kept.stride() == 1 || is_repeated(reader, sweep)) &&
          reader.kept.is_even_between(sweep.output, sweep.output + sweep.width - 1) &&
          (sweep.abreast == 1 || reader.reduced.stride() == sweep.width) &&
          reader.reduced.is_even_between(sweep.index_of(row), sweep.index_of(end) - 1);
@@ -88,7 +94,7 @@ void* ColumnReader::sweep_down(const Sweep& sweep, void* states) {
     loops_.review_simd_states(simd_states, sweep.slots(), max_depth);
   }
   for (int number = reads_in_order(sweep, worker_) ? 2 : 0; row < sweep.rows; ++number) {
-    const int depth = std::array{max_depth, 2, 1}[number];
+    const int depth = std::array{loops_.depth, 2, 1}[number];
     if (row + depth <= sweep.rows && by_depth_[number] != nullptr) {
       row = take(by_depth_[number], depth, sweep, row, sweep.rows, simd_states);
     }
@@ -102,7 +108,7 @@ int ColumnReader::take(Loops::Columns loop, int depth, const Sweep& sweep, int r
   end = row + ((end - row) & -depth);
   // Not an aggregate's braces, which would first clear it all.
   ColumnBlock block;
-  block.secondaries = operands_ + 1;
+  block.operands = operands_;
   block.row = row;
   block.row_end = end;
   block.slot = 0;
@@ -142,16 +148,22 @@ void ColumnReader::take_gathered(Loops::Columns loop, int depth, const Sweep& sw
                                  ColumnBlock& block, void* simd_states) {
   const int end = block.row_end;
   const int capacity = gather_capacity(loops_.traits);
-  const bool gathers = !std::ranges::all_of(worker_.readers, [&](const Reader& reader) {
-    return is_in_place(reader, sweep, block.row, end);
-  });
+  const auto can_read = [&](const Reader& reader) {
+    return (reader.kept.stride() != 0 || worker_.readers.size() > 1) &&
+           is_in_place(reader, sweep, block.row, block.row_end);
+  };
+  const bool gathers = !std::ranges::all_of(worker_.readers, can_read);
   // Where an output's elements are neighbours, several of them are transposed at once.
   const int together = sweep.abreast == 1 && !worker_.job.shape.across_outputs()
                            ? std::min(end - block.row, 4 * max_depth)
                            : depth;
   const int most_slots =
       gathers ? std::min(capacity / together & -max_depth, sweep.slots()) : sweep.slots();
-  const int most_rows = gathers ? capacity / most_slots & -depth : end;
+  const bool repeats = std::ranges::any_of(
+      worker_.readers, [&](const Reader& reader) { return is_repeated(reader, sweep); });
+  // What a row takes of any buffer.
+  const int buffered = std::max(gathers ? most_slots : 0, repeats ? band_slots : 0);
+  const int most_rows = buffered > 0 ? capacity / buffered & -depth : end;
   for (; block.row < end; block.row = block.row_end) {
     block.row_end = std::min(block.row + most_rows, end);
     const std::int64_t index = sweep.index_of(block.row);
@@ -160,15 +172,21 @@ void ColumnReader::take_gathered(Loops::Columns loop, int depth, const Sweep& sw
       const int width = std::min(block.slots, sweep.width);
       Strided* place = operands_;
       for (Reader& reader : worker_.readers) {
-        if (!gathers || is_in_place(reader, sweep, block.row, block.row_end)) {
-          *place++ = {reader.at(reader.kept(sweep.output) + reader.reduced(index) + block.slot),
-                      sweep.abreast * reader.reduced.stride(), 0, look_ahead(sweep, reader, depth)};
+        if (!gathers || can_read(reader)) {
+          const std::byte* const top =
+              reader.at(reader.kept(sweep.output + block.slot) + reader.reduced(index));
+          const std::int64_t step = sweep.abreast * reader.reduced.stride();
+          *place++ = reader.kept.stride() == 1
+                         ? Strided{top, step, 1, look_ahead(sweep, reader, depth), reader.bytes}
+                         : Strided{worker_.repeated(reader, top, step, block.row_end - block.row,
+                                                    band_slots),
+                                   band_slots, 0, 0, reader.bytes};
           continue;
         }
         Gather& gather = worker_.gather_of(reader);
         const int rows = gather.repeats_along() ? 1 : block.row_end - block.row;
         gather.run({sweep.output + block.slot, width, 1}, {index, rows * sweep.abreast, width});
-        *place++ = {gather.buffer(reader.operand), rows > 1 ? block.slots : 0};
+        *place++ = {gather.buffer(reader.operand), rows > 1 ? block.slots : 0, 1, 0, reader.bytes};
       }
       block.data = operands_[0].data;
       block.pace = depth * operands_[0].step;

@@ -2,6 +2,7 @@
 #include <truefold/detail/arch/vector_unit.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstring>
 
@@ -13,6 +14,7 @@ namespace truefold::detail::kokkos {
 namespace {
 
 constexpr int vector_bytes = 32;
+constexpr int max_spread = 15;
 
 Copy transposed(const Copy& c) {
   return {c.from, c.spacing, c.step, c.to, c.to_spacing, c.to_step, c.length, c.rows};
@@ -132,7 +134,69 @@ template <int Bytes> TRUEFOLD_DETAIL_VECTORISED int transpose_rows(const Copy c)
   }
   return row;
 }
+
+/// The same for short rows of bytes without gaps. Each column picks its own from every vector.
+template <> TRUEFOLD_DETAIL_VECTORISED int transpose_rows<1>(const Copy c) {
+  constexpr int block_rows = 16;
+  constexpr int max_length = 9;
+  if (c.spacing != c.length || c.length > max_length) {
+    return 0;
+  }
+  const __m128i numbers = _mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  __m128i starts = _mm_setzero_si128();
+  for (int i = 0; i < c.length; ++i) {
+    starts = _mm_add_epi8(starts, numbers);
+  }
+  const int rows = c.rows / block_rows * block_rows;
+  prefetch(c.from, std::int64_t{c.rows} * c.length, c.rows * c.length);
+  for (int column = 0; column < c.length; ++column) {
+    __m128i picks[max_length];
+    for (int i = 0; i < c.length; ++i) {
+      // A place outside this vector gets its top bit set, and so picks 0.
+      const __m128i places =
+          _mm_add_epi8(starts, _mm_set1_epi8(static_cast<char>(column - i * block_rows)));
+      picks[i] = _mm_adds_epu8(places, _mm_set1_epi8(0x70));
+    }
+    const auto* from = static_cast<const __m128i*>(c.from);
+    std::byte* const to = static_cast<std::byte*>(c.to) + column * c.to_step;
+    for (int row = 0; row < rows; row += block_rows) {
+      __m128i own = _mm_setzero_si128();
+      for (int i = 0; i < c.length; ++i) {
+        own = _mm_or_si128(own, _mm_shuffle_epi8(_mm_loadu_si128(from++), picks[i]));
+      }
+      _mm_storeu_si128(reinterpret_cast<__m128i*>(to + row), own);
+    }
+  }
+  return rows;
+}
+
+/// Adjacent elements, each of which fills a short row. The rows have no gaps between them.
+template <int Bytes> TRUEFOLD_DETAIL_VECTORISED int spread_rows(const Copy c) {
+  constexpr int block_rows = vector_bytes / Bytes;
+  // For each length, the lanes that its vectors take.
+  static constexpr auto lanes = [] {
+    std::array<std::array<int, 8 * max_spread>, max_spread + 1> all{};
+    for (int length = 1; length <= max_spread; ++length) {
+      for (int lane = 0, each = Bytes / 4; lane < 8 * length; ++lane) {
+        all[length][lane] = lane / each / length * each + lane % each;
+      }
+    }
+    return all;
+  }();
+  auto* to = static_cast<__m256i*>(c.to);
+  const auto* from = static_cast<const __m256i*>(c.from);
+  const auto* const own = reinterpret_cast<const __m256i*>(lanes[c.length].data());
+  for (int left = c.rows / block_rows; left > 0; --left, ++from) {
+    prefetch(from, prefetch_distance / 2, 1);
+    const __m256i elements = _mm256_loadu_si256(from);
+    for (int i = 0; i < c.length; ++i) {
+      _mm256_storeu_si256(to++, _mm256_permutevar8x32_epi32(elements, _mm256_loadu_si256(own + i)));
+    }
+  }
+  return c.rows / block_rows * block_rows;
+}
 #else
+template <int Bytes> int spread_rows(const Copy& /*c*/) { return 0; }
 template <int Bytes> int transpose_rows(const Copy& /*c*/) { return 0; }
 #endif
 
@@ -143,10 +207,15 @@ template <class Word> void copy_words(Copy c) {
     return copy_singly<bytes>(c);
   }
   if (c.to_step == 1 && c.step == 0) {
-    done = fill_rows<Word>(c);
+    if constexpr (bytes >= 4) {
+      done = c.spacing == 1 && c.to_spacing == c.length && c.length <= max_spread
+                 ? spread_rows<bytes>(c)
+                 : 0;
+    }
+    done = done > 0 ? done : fill_rows<Word>(c);
   } else if (c.to_step == 1 && c.step == 1) {
     done = copy_rows<vector_bytes>(c, bytes);
-  } else if constexpr (bytes >= 4) {
+  } else if constexpr (bytes != 2) {
     if (c.to_step == 1 && c.spacing == 1) {
       c = transposed(c);
       done = transpose_rows<bytes>(c);

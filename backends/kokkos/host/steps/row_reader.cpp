@@ -3,13 +3,28 @@
 namespace truefold::detail::kokkos {
 namespace {
 
+/// The elements of one call of a loop, where none are gathered.
+constexpr std::int64_t max_in_place = 16384;
+
+/// How many bytes further to prefetch an operand: along a long row, and otherwise in a later one.
+std::int64_t look_ahead(std::int64_t row_bytes, std::int64_t pitch) {
+  constexpr std::int64_t distance = 1536;
+  return row_bytes > 2 * distance ? distance : (pitch > 0 ? divide_up(distance, pitch) * pitch : 0);
+}
+
 /// Shorter runs are taken faster once their gaps are closed.
 std::int64_t min_run(const Loops& loops) {
   return loops.needs_whole_batches ? loops.adjacent_batch : 24;
 }
 
+/// One of several operands may also be the same all along its runs.
+bool suits_vectors(const Reader& reader, const Loops& loops) {
+  return reader.reduced.stride() == 1 ||
+         (reader.reduced.stride() == 0 && loops.traits.secondary_bytes > 0);
+}
+
 bool has_runs(const Reader& reader, const Loops& loops) {
-  return reader.is_stored() && reader.reduced.stride() == 1 &&
+  return reader.is_stored() && suits_vectors(reader, loops) &&
          reader.shape().reduced.fastest().extent >= min_run(loops);
 }
 
@@ -31,6 +46,12 @@ std::int64_t interleaved_run(const Shape& shape, const KernelTraits& traits) {
                  std::abs(shape.kept.fastest().stride) < std::abs(shape.reduced.dims[1].stride)
              ? run
              : 0;
+}
+
+int min_row_length(const Loops& loops) {
+  // A short row of several operands is read on into the next, so two must fill a batch.
+  const bool pads = loops.min_adjacent_length > 0 && !loops.needs_whole_batches;
+  return !pads ? min_dealt_size / 2 : (loops.traits.element_bytes >= 8 ? 8 : 10);
 }
 
 RowReader::RowReader(Worker& worker)
@@ -57,7 +78,16 @@ RowReader::RowReader(Worker& worker)
     plane_ = in_place.values[2];
   }
   // Whole runs are gathered with the least work.
-  const std::int64_t most = gather_capacity(worker.loops.traits);
+  std::int64_t most = gather_capacity(worker.loops.traits);
+  is_in_place_ =
+      interleaved_ == 0 && std::ranges::all_of(worker.readers, [&](const Reader& reader) {
+        return has_runs(reader, worker.loops);
+      });
+  if (is_in_place_) {
+    // So many rows' repeated elements fit as well.
+    most_rows_ = most / std::max(worker.loops.adjacent_batch, 1);
+    most = max_in_place;
+  }
   const std::int64_t period = std::upper_bound(all.values, all.values + all.count, most)[-1];
   chunk_ = period == worker.job.shape.length() ? most : most / period * period;
 }
@@ -92,15 +122,29 @@ void RowReader::take_several(void* states, std::int64_t output, int count, std::
                              std::int64_t end, std::int64_t origin) {
   const Untyped each{static_cast<std::byte*>(states), worker_.loops.traits.state_bytes};
   const std::int64_t most = run_ == 0 ? gather_capacity(worker_.loops.traits) / (end - begin) : 0;
-  for (std::int64_t done = 0; done < count; done += std::max<std::int64_t>(most, 1)) {
-    if (most == 0) {
+  for (std::int64_t done = 0, rows = 0; done < count; done += rows) {
+    rows = std::min(std::max(most, end - begin <= max_in_place ? rows_in_place(output + done) : 0),
+                    count - done);
+    if (rows == 0) {
       take_one(each[done], output + done, begin, end, origin);
+      rows = 1;
     } else {
-      take_block(each[done], output + done,
-                 {arrays_, static_cast<int>(std::min(most, count - done)), end - begin, begin},
+      take_block(each[done], output + done, {arrays_, static_cast<int>(rows), end - begin, begin},
                  origin);
     }
   }
+}
+
+/// How many outputs from that one on are evenly spaced in all operands, if none is gathered.
+std::int64_t RowReader::rows_in_place(std::int64_t output) const {
+  std::int64_t rows = is_in_place_ && run_ == 0 ? most_rows_ : 0;
+  for (const Reader& reader : worker_.readers) {
+    if (rows > 1 && !reader.kept.is_linear()) {
+      const std::int64_t extent = reader.shape().kept.fastest().extent;
+      rows = std::min(rows, extent - output % extent);
+    }
+  }
+  return rows;
 }
 
 void RowReader::take_plain(void* states, std::int64_t output, int count, std::int64_t begin,
@@ -141,8 +185,8 @@ void RowReader::take_one(void* state, std::int64_t output, std::int64_t begin, s
       const std::int64_t left = run_ - begin % run_;
       block.length = std::min({left, chunk_, end - begin});
       if (block.length == run_) {
-        block.rows =
-            static_cast<int>(std::min({chunk_, end - begin, plane_ - begin % plane_}) / run_);
+        block.rows = static_cast<int>(
+            std::min(std::min({chunk_, end - begin, plane_ - begin % plane_}) / run_, most_rows_));
       }
     }
     take_block(state, output, block, origin);
@@ -154,11 +198,14 @@ void RowReader::take_block(void* states, std::int64_t output, RowBlock block, st
   const Loops& loops = worker_.loops;
   const auto length = static_cast<int>(block.length);
   const int outputs = block.is_one_output ? 1 : block.rows;
-  const bool is_adjacent = loops.adjacent_rows != nullptr && length >= loops.min_adjacent_length;
+  const bool is_padded =
+      length < loops.min_adjacent_length && length >= min_row_length(loops) && outputs > 1;
+  const bool is_adjacent =
+      is_padded || (loops.adjacent_rows != nullptr && length >= loops.min_adjacent_length);
   Strided* place = arrays_;
   for (Reader& reader : worker_.readers) {
-
-    if (reader.is_stored() && (reader.reduced.stride() == 1 || !is_adjacent) &&
+    if (reader.is_stored() && (suits_vectors(reader, loops) || !is_adjacent) &&
+        (!is_padded || (reader.reduced.stride() == 1 && reader.kept.stride() == length)) &&
         ((run_ > 0 && has_runs(reader, loops)) ||
          reader.reduced.is_even_between(block.first,
                                         block.first + block.rows / outputs * block.length - 1)) &&
@@ -168,18 +215,37 @@ void RowReader::take_block(void* states, std::int64_t output, RowBlock block, st
                                    : block.is_one_output
                                        ? reader.reduced(block.first + length) - start
                                        : reader.kept.stride();
-      const std::int64_t pitch = spacing * reader.bytes;
-      *place++ = {reader.at(reader.kept(output) + start), reader.reduced.stride(), spacing,
-                  pitch > 0 ? divide_up(prefetch_distance / 2, pitch) * pitch : 0};
+      const std::byte* const top = reader.at(reader.kept(output) + start);
+      if (is_adjacent && reader.reduced.stride() == 0) {
+        const int copies = std::min(length, loops.adjacent_batch);
+        *place++ = {worker_.repeated(reader, top, spacing, block.rows, copies), 0, copies, 0,
+                    reader.bytes};
+      } else {
+        *place++ = {top, reader.reduced.stride(), spacing,
+                    look_ahead(block.length * reader.bytes, spacing * reader.bytes), reader.bytes};
+      }
       continue;
     }
     Gather& gather = worker_.gather_of(reader);
-    const bool repeats = !block.is_one_output && gather.repeats_across();
+    const bool repeats = !block.is_one_output && !is_padded && gather.repeats_across();
     gather.run({output, repeats ? 1 : outputs, length},
                {block.first, block.rows / outputs * length, 1});
-    *place++ = {gather.buffer(reader.operand), 1, repeats ? 0 : length};
+    *place++ = {gather.buffer(reader.operand), 1, repeats ? 0 : length, 0, reader.bytes};
   }
   block.first -= origin;
+  if (is_padded) {
+    // The last row has no next.
+    const int rows = --block.rows;
+    loops.adjacent_rows(loops.reducer, states, block);
+    for (std::size_t i = 0; i < worker_.readers.size(); ++i) {
+      arrays_[i].data = static_cast<const std::byte*>(arrays_[i].data) +
+                        std::int64_t{rows} * length * worker_.readers[i].bytes;
+    }
+    block.rows = 1;
+    return loops.strided_rows(
+        loops.reducer,
+        static_cast<std::byte*>(states) + std::int64_t{rows} * loops.traits.state_bytes, block);
+  }
   (is_adjacent ? loops.adjacent_rows : loops.strided_rows)(loops.reducer, states, block);
 }
 

@@ -10,6 +10,9 @@ namespace truefold::detail::kokkos {
 /// Otherwise 0.
 std::int64_t interleaved_run(const Shape& shape, const KernelTraits& traits);
 
+/// Rows of this length or more suit the loop for adjacent elements, if there are many.
+int min_row_length(const Loops& loops);
+
 class RowReader {
 public:
   explicit RowReader(Worker& worker);
@@ -34,6 +37,7 @@ private:
                   std::int64_t end, std::int64_t origin) const;
   void take_several(void* states, std::int64_t output, int count, std::int64_t begin,
                     std::int64_t end, std::int64_t origin);
+  std::int64_t rows_in_place(std::int64_t output) const;
   void take_one(void* state, std::int64_t output, std::int64_t begin, std::int64_t end,
                 std::int64_t origin);
   void take_block(void* states, std::int64_t output, RowBlock block, std::int64_t origin);
@@ -43,6 +47,9 @@ private:
   bool is_plain_;
   std::int64_t interleaved_;
   Strided* arrays_ = nullptr;
+  /// Whether no operand is gathered, and the rows of a block.
+  bool is_in_place_ = false;
+  std::int64_t most_rows_ = max_chain;
   /// How many elements of one output to take at a time.
   std::int64_t chunk_ = 0;
   /// Unless it is 0, an operand is read in place in runs of this length, which are evenly spaced

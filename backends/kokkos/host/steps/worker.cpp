@@ -1,3 +1,4 @@
+#include <truefold/backends/kokkos/host/steps/copy.hpp>
 #include <truefold/backends/kokkos/host/steps/worker.hpp>
 
 #include <cstring>
@@ -31,6 +32,15 @@ Gather& Worker::gather_of(Reader& reader) {
     first.gather = std::construct_at(allocate<Gather>(1), reader.supply, *this, capacity);
   }
   return *first.gather;
+}
+
+const std::byte* Worker::repeated(Reader& reader, const void* first, std::int64_t step, int rows,
+                                  int length) {
+  if (reader.repeats == nullptr) {
+    reader.repeats = allocate(gather_capacity(loops.traits), reader.bytes).data;
+  }
+  copy({first, 0, step, reader.repeats, 1, length, rows, length}, reader.bytes);
+  return reader.repeats;
 }
 
 void Worker::store(std::int64_t first, int count, const void* states) {

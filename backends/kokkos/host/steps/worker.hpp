@@ -44,6 +44,7 @@ struct Reader {
   IndexMap kept;
   IndexMap reduced;
   Gather* gather = nullptr;
+  std::byte* repeats = nullptr;
 
   Reader(const Supply& own, int number);
 
@@ -72,6 +73,10 @@ public:
 
   /// Of that operand's supply.
   Gather& gather_of(Reader& reader);
+  /// A table with `length` copies in each row, of elements that are `step` apart from `first` on.
+  /// It holds no more than gather_capacity.
+  const std::byte* repeated(Reader& reader, const void* first, std::int64_t step, int rows,
+                            int length);
 
   Untyped allocate_states(std::int64_t count) { return allocate(count, loops.traits.state_bytes); }
   void fill(void* states, int count) const { loops.fill(loops.reducer, states, count); }
