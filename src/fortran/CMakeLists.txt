@@ -2,13 +2,23 @@ include(Functions.cmake)
 
 # Each Fortran compiler has its own descriptors. The rest of its headers would upset another C++
 # compiler, so this one is taken alone.
-cmake_path(GET CMAKE_Fortran_COMPILER PARENT_PATH compiler_dir)
+set(places ${CMAKE_Fortran_IMPLICIT_INCLUDE_DIRECTORIES} ${CMAKE_Fortran_IMPLICIT_LINK_DIRECTORIES})
+set(suffixes include)
+if(NOT CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
+  # These link through GCC's folders, where gfortran's header may lie.
+  list(FILTER places EXCLUDE REGEX "/gcc/")
+  file(REAL_PATH ${CMAKE_Fortran_COMPILER} compiler)
+  cmake_path(GET compiler PARENT_PATH compiler_dir)
+  list(PREPEND places ${compiler_dir}/../include)
+  list(APPEND suffixes flang ../include/flang)
+endif()
 find_file(TRUEFOLD_FORTRAN_BINDING_HEADER ISO_Fortran_binding.h REQUIRED
-  HINTS ${CMAKE_Fortran_IMPLICIT_INCLUDE_DIRECTORIES} ${CMAKE_Fortran_IMPLICIT_LINK_DIRECTORIES}
-        ${compiler_dir}/../include
-  PATH_SUFFIXES include flang NO_DEFAULT_PATH)
+  HINTS ${places} PATH_SUFFIXES ${suffixes} NO_DEFAULT_PATH)
 mark_as_advanced(TRUEFOLD_FORTRAN_BINDING_HEADER)
-configure_file(${TRUEFOLD_FORTRAN_BINDING_HEADER} binding/ISO_Fortran_binding.h COPYONLY)
+file(READ ${TRUEFOLD_FORTRAN_BINDING_HEADER} header)
+# flang 22 gives a specialisation a linkage, which C++20 forbids and g++ 16 refuses.
+string(REPLACE "extern \"C++\" template <>" "template <>" header "${header}")
+file(CONFIGURE OUTPUT binding/ISO_Fortran_binding.h CONTENT "@header@" @ONLY)
 
 set(generated_module ${CMAKE_CURRENT_BINARY_DIR}/truefold.f90)
 add_library(truefold_fortran descriptors.cpp truefold_detail.f90 ${generated_module})

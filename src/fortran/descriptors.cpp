@@ -98,7 +98,7 @@ Array array_of(const char* call, const char* role, const CFI_cdesc_t& array, boo
           on_device};
 }
 
-/// A CPU reads a mask's whole words faster than one byte of each.
+/// A CPU takes whole words in vectors, but would copy one byte of each singly.
 Array mask_of(const char* call, const CFI_cdesc_t& mask, bool on_device) {
   const bool in_words =
       !on_device && is_logical(mask) && (mask.elem_len == 4 || mask.elem_len == 8);
