@@ -88,3 +88,46 @@ TEST_CASE("Any bit of a mask keeps its element, at any length, broadcast and pad
   check_means<float>(3, words);
   check_means<double>(4, words);
 }
+
+TEST_CASE("Narrow values take a mask of any width, and keep their positions - Host", "[inputs]") {
+  RandomProblems random(5);
+  const auto check = [&]<class T, class Flag>(T /*value*/, Flag flag) {
+    const Integers extents = random_extents(random);
+    const Problem shape = make_problem(Type::f32, Op::sum, random_layout(random, extents, false),
+                                       {random.between(0, std::ssize(extents) - 1)});
+    const Layout of_mask =
+        random.one_in(3) ? column_major(extents) : random_layout(random, extents, true);
+    INFO(to_text(shape) << " with a mask by " << to_text(of_mask.strides));
+    const Field<Host, Flag> mask(
+        of_mask, [&](std::int64_t i) { return whole_numbers(3, 0, 2)(i) == 0 ? 0 : flag; });
+    const Field<Host, T> x(shape.input, whole_numbers(4, -100, 100));
+    const auto wet = mask.values(extents);
+    const auto xs = x.values();
+    CHECK(reduced<Host>(tf::masked(x.array(), mask.array()), shape.axes, tf::ArgMax{}) ==
+          naively(shape, [&](const Integers& members) {
+            std::int64_t best = -1;
+            for (std::int64_t place = 0; place < std::ssize(members); ++place) {
+              const std::int64_t i = members[place];
+              best = wet[i] != 0 && (best < 0 || xs[i] > xs[members[best]]) ? place : best;
+            }
+            return best;
+          }));
+  };
+  for (int round = 0; round < 80; ++round) {
+    check(std::int8_t{}, std::int32_t{256});
+    check(std::int16_t{}, std::uint8_t{128});
+  }
+}
+
+TEST_CASE("Equal short rows under a mask give equal bits - Host", "[inputs]") {
+  for (std::int64_t length = 2; length <= 20; ++length) {
+    INFO(length);
+    const Layout layout = row_major({513, length});
+    const Field<Host, std::uint8_t> mask(layout, [](std::int64_t /*i*/) { return 1; });
+    const Field<Host, double> x(
+        layout, [&](std::int64_t i) { return whole_numbers(length, 1, 999)(i % length) / 10.0; });
+    const auto means = reduced<Host>(tf::weighted(tf::masked(x.array(), mask.array()), x.array()),
+                                     {1}, tf::Mean{});
+    CHECK(std::ranges::count(means, means[0]) == 513);
+  }
+}

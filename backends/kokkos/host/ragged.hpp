@@ -48,8 +48,7 @@ template <class Reducer, bool IsPlain> struct HostLauncher {
             return false;
           }
           if (stop - index < max_batch_size && stop + min_dealt_size <= length) {
-            Rows::template padded<min_dealt_size>(loops.reducer, state, array.data, index - origin,
-                                                  stop - origin);
+            Rows::padded(loops.reducer, state, array.data, index - origin, stop - origin);
           } else {
             Rows::adjacent(loops.reducer, state, {&array, 1, stop - index, index - origin});
           }

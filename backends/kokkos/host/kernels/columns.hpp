@@ -31,7 +31,7 @@ public:
                                                   fitting, min_slots, std::int64_t{4} * min_slots)),
                     shape.kept.fastest().stride == 1 ? run : shape.outputs()};
     }
-    const std::int64_t between = interleaved_run(shape, loops.traits);
+    const std::int64_t between = interleaved_run(shape, loops);
     const bool has_tiny_runs = loops.columns[0] != nullptr && between > 0 &&
                                between < (job.is_plain() ? min_row / 2 : min_row_length(loops));
     if (!shape.across_outputs() && !has_tiny_runs &&

@@ -17,8 +17,7 @@ public:
       return Sweeps{1, 1, Pieces::adjacent};
     }
     // Short rows are taken several at a time, which shares out their set-up.
-    const std::int64_t between =
-        loops.needs_whole_batches ? 0 : interleaved_run(shape, loops.traits);
+    const std::int64_t between = interleaved_run(shape, loops);
     const std::int64_t row_bytes =
         std::max<std::int64_t>(between > 0 ? between : shape.length(), 1) *
         loops.traits.element_bytes;

@@ -143,10 +143,11 @@ private:
     int abreast;
 
     template <int Depth> TRUEFOLD_FUNCTION auto batch(int row, int slot) const {
-      return SlotBatch<T, Depth, Reducer::word_bytes>{
-          {.first = first + std::int64_t{row} * abreast + (abreast == 1 ? 0 : slot / width),
-           .step = abreast,
-           .count = Depth}};
+      SlotBatch<T, Depth, Reducer::word_bytes> own{};
+      own.first = first + std::int64_t{row} * abreast + (abreast == 1 ? 0 : slot / width);
+      own.step = abreast;
+      own.count = Depth;
+      return own;
     }
   };
 

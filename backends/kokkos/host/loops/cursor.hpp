@@ -95,7 +95,8 @@ template <class Word> struct Cursor<MaskOf<Word>> {
   }
 
   template <int Size, bool Adjacent, int WordBytes>
-  TRUEFOLD_FUNCTION MaskBatch<Word, Size> batch(std::int64_t step, std::int64_t /*index*/) const {
+  __attribute__((always_inline)) MaskBatch<Word, Size> batch(std::int64_t step,
+                                                             std::int64_t /*index*/) const {
     MaskBatch<Word, Size> own;
     if constexpr (Adjacent && Size >= unit) {
       widen<Size>(0, own.words);
@@ -107,7 +108,8 @@ template <class Word> struct Cursor<MaskOf<Word>> {
     return own;
   }
   template <int Depth>
-  TRUEFOLD_FUNCTION MaskBand<Word, Depth> band(const Strided& array, int first, int count) const {
+  __attribute__((always_inline)) MaskBand<Word, Depth> band(const Strided& array, int first,
+                                                            int count) const {
     MaskBand<Word, Depth> own;
     std::int64_t place = first * array.spacing;
     TRUEFOLD_DETAIL_LANES

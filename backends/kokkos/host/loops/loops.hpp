@@ -38,6 +38,12 @@ struct RowBlock {
   bool is_one_output = false;
 };
 
+/// How many bytes ahead a loop along rows prefetches, and for short rows, the same in whole rows.
+inline constexpr std::int64_t row_lead = prefetch_distance / 2;
+constexpr std::int64_t rows_ahead(std::int64_t pitch) {
+  return pitch > 0 ? divide_up(row_lead, pitch) * pitch : 0;
+}
+
 /// The most rows that a column loop takes at a time.
 inline constexpr int max_depth = 8;
 /// Of several operands it takes this many slots at a time.
@@ -95,7 +101,8 @@ struct Loops {
   void (*finalize)(const void*, const void* states, int count, std::int64_t length, void* results);
   Rows strided_rows;
 
-  /// Every step is 1.
+  /// Every step is 1, or with several operands 0. It reads min_adjacent_length elements of even a
+  /// shorter row.
   Rows adjacent_rows = nullptr;
   int min_adjacent_length = 0;
   int adjacent_batch = 0;

@@ -75,19 +75,18 @@ struct RowLoops<HostReducer<R, F, Ts...>, std::index_sequence<I...>> {
     });
   }
 
-  /// Part of a row of one array, whose next `Size` elements can be read too. Rows of all
+  /// Part of a row of one array, whose next min_dealt_size elements can be read too. Rows of all
   /// lengths end alike, which spares a CPU its wrong guesses.
-  template <int Size>
   TRUEFOLD_DETAIL_VECTORISED static void padded(const void* erased, void* state, const void* data,
                                                 std::int64_t index, std::int64_t stop) {
     const Reducer& reducer = *static_cast<const Reducer*>(erased);
     std::conditional_t<sizeof(State) <= 64, State, State&> own = *static_cast<State*>(state);
     Row row{{{Cursor<Ts>({data})}...}, {1}, index, stop - 1};
-    const Aheads ahead{prefetch_distance / 2};
-    row.template take<Size, true>(reducer, own, ahead);
-    row.template ask_ahead<Size>(ahead);
+    const Aheads ahead{row_lead};
+    row.template take<min_dealt_size, true>(reducer, own, ahead);
+    row.template ask_ahead<min_dealt_size>(ahead);
     reducer.accumulate(
-        own, ShortBatch<Ts, Size, sizeof(Ts) < 4 ? 0 : std::min<int>(sizeof(Ts), 8)>{
+        own, ShortBatch<Ts, min_dealt_size, sizeof(Ts) < 4 ? 0 : std::min<int>(sizeof(Ts), 8)>{
                  {at<I>(row.next).next, 1, row.index}, static_cast<int>(stop - row.index)}...);
     if constexpr (sizeof(State) <= 64) {
       *static_cast<State*>(state) = own;
@@ -127,7 +126,7 @@ private:
       ((ahead[I] != 0 ? at<I>(next).ask(0, ahead[I], Size) : void()), ...);
     }
 
-    /// Takes the first few of at least `short_batch` adjacent elements, and leaves whole batches.
+    /// Takes the first few elements, and leaves whole batches. It reads `short_batch` at a time.
     __attribute__((always_inline)) void take_odd(const Reducer& reducer, State& state,
                                                  const Aheads& ahead) {
       TRUEFOLD_DETAIL_LANES
@@ -182,13 +181,11 @@ private:
   /// Short rows ask for a later row. Along a long one, the CPU's own prefetcher is faster, unless
   /// the work on a large state holds the loads up.
   static std::int64_t look_ahead(const RowBlock& block) {
-    constexpr std::int64_t distance = prefetch_distance / 2;
     constexpr std::int64_t bytes = Reducer::traits.element_bytes;
-    if (block.length * bytes > 2 * distance) {
-      return sizeof(State) > sizeof(double) ? distance : 0;
+    if (block.length * bytes > 2 * row_lead) {
+      return sizeof(State) > sizeof(double) ? row_lead : 0;
     }
-    const std::int64_t spacing = block.arrays[0].spacing * bytes;
-    return spacing > 0 ? divide_up(distance, spacing) * spacing : 0;
+    return rows_ahead(block.arrays[0].spacing * bytes);
   }
 };
 

@@ -6,12 +6,6 @@ namespace {
 /// The elements of one call of a loop, where none are gathered.
 constexpr std::int64_t max_in_place = 16384;
 
-/// How many bytes further to prefetch an operand: along a long row, and otherwise in a later one.
-std::int64_t look_ahead(std::int64_t row_bytes, std::int64_t pitch) {
-  constexpr std::int64_t distance = 1536;
-  return row_bytes > 2 * distance ? distance : (pitch > 0 ? divide_up(distance, pitch) * pitch : 0);
-}
-
 /// Shorter runs are taken faster once their gaps are closed.
 std::int64_t min_run(const Loops& loops) {
   return loops.needs_whole_batches ? loops.adjacent_batch : 24;
@@ -37,12 +31,13 @@ bool is_plain(const Worker& worker) {
 
 } // namespace
 
-std::int64_t interleaved_run(const Shape& shape, const KernelTraits& traits) {
+std::int64_t interleaved_run(const Shape& shape, const Loops& loops) {
   // A longer run is worth a prefetcher's while by itself.
   constexpr std::int64_t max_bytes = 4096;
   const std::int64_t run = shape.reduced.fastest().extent;
-  return shape.reduced.rank > 1 && shape.outputs() > 1 && !shape.across_outputs() &&
-                 run * traits.element_bytes <= max_bytes && shape.kept.fastest().stride != 0 &&
+  return !loops.needs_whole_batches && shape.reduced.rank > 1 && shape.outputs() > 1 &&
+                 !shape.across_outputs() && run * loops.traits.element_bytes <= max_bytes &&
+                 shape.kept.fastest().stride != 0 &&
                  std::abs(shape.kept.fastest().stride) < std::abs(shape.reduced.dims[1].stride)
              ? run
              : 0;
@@ -56,9 +51,7 @@ int min_row_length(const Loops& loops) {
 
 RowReader::RowReader(Worker& worker)
     : worker_(worker), is_plain_(is_plain(worker)),
-      interleaved_(worker.loops.needs_whole_batches
-                       ? 0
-                       : interleaved_run(worker.job.shape, worker.loops.traits)) {
+      interleaved_(interleaved_run(worker.job.shape, worker.loops)) {
   if (is_plain_ || worker.job.shape.length() == 0) {
     return;
   }
@@ -83,11 +76,8 @@ RowReader::RowReader(Worker& worker)
       interleaved_ == 0 && std::ranges::all_of(worker.readers, [&](const Reader& reader) {
         return has_runs(reader, worker.loops);
       });
-  if (is_in_place_) {
-    // So many rows' repeated elements fit as well.
-    most_rows_ = most / std::max(worker.loops.adjacent_batch, 1);
-    most = max_in_place;
-  }
+  most_rows_ = most / (is_in_place_ ? std::max(worker.loops.adjacent_batch, 1) : 1);
+  most = is_in_place_ ? max_in_place : most;
   const std::int64_t period = std::upper_bound(all.values, all.values + all.count, most)[-1];
   chunk_ = period == worker.job.shape.length() ? most : most / period * period;
 }
@@ -199,7 +189,7 @@ void RowReader::take_block(void* states, std::int64_t output, RowBlock block, st
   const auto length = static_cast<int>(block.length);
   const int outputs = block.is_one_output ? 1 : block.rows;
   const bool is_padded =
-      length < loops.min_adjacent_length && length >= min_row_length(loops) && outputs > 1;
+      length < loops.min_adjacent_length && length >= min_row_length(loops) && !block.is_one_output;
   const bool is_adjacent =
       is_padded || (loops.adjacent_rows != nullptr && length >= loops.min_adjacent_length);
   Strided* place = arrays_;
@@ -216,13 +206,14 @@ void RowReader::take_block(void* states, std::int64_t output, RowBlock block, st
                                        ? reader.reduced(block.first + length) - start
                                        : reader.kept.stride();
       const std::byte* const top = reader.at(reader.kept(output) + start);
+      const bool is_long = block.length * reader.bytes > 2 * row_lead;
       if (is_adjacent && reader.reduced.stride() == 0) {
         const int copies = std::min(length, loops.adjacent_batch);
         *place++ = {worker_.repeated(reader, top, spacing, block.rows, copies), 0, copies, 0,
                     reader.bytes};
       } else {
         *place++ = {top, reader.reduced.stride(), spacing,
-                    look_ahead(block.length * reader.bytes, spacing * reader.bytes), reader.bytes};
+                    is_long ? row_lead : rows_ahead(spacing * reader.bytes), reader.bytes};
       }
       continue;
     }
@@ -234,17 +225,17 @@ void RowReader::take_block(void* states, std::int64_t output, RowBlock block, st
   }
   block.first -= origin;
   if (is_padded) {
-    // The last row has no next.
-    const int rows = --block.rows;
+    // The last row has no next. It takes the same loop, so that equal rows give equal bits.
+    const std::int64_t last = --block.rows;
     loops.adjacent_rows(loops.reducer, states, block);
-    for (std::size_t i = 0; i < worker_.readers.size(); ++i) {
-      arrays_[i].data = static_cast<const std::byte*>(arrays_[i].data) +
-                        std::int64_t{rows} * length * worker_.readers[i].bytes;
+    place = arrays_;
+    for (Reader& reader : worker_.readers) {
+      const auto* const row =
+          static_cast<const std::byte*>(place->data) + last * length * reader.bytes;
+      place++->data = worker_.padded(reader, row, length, loops.min_adjacent_length);
     }
     block.rows = 1;
-    return loops.strided_rows(
-        loops.reducer,
-        static_cast<std::byte*>(states) + std::int64_t{rows} * loops.traits.state_bytes, block);
+    states = static_cast<std::byte*>(states) + last * loops.traits.state_bytes;
   }
   (is_adjacent ? loops.adjacent_rows : loops.strided_rows)(loops.reducer, states, block);
 }

@@ -7,8 +7,8 @@
 namespace truefold::detail::kokkos {
 
 /// The length of an output's runs, if they are short and those of other outputs lie between them.
-/// Otherwise 0.
-std::int64_t interleaved_run(const Shape& shape, const KernelTraits& traits);
+/// Otherwise, and for loops that need whole batches, 0.
+std::int64_t interleaved_run(const Shape& shape, const Loops& loops);
 
 /// Rows of this length or more suit the loop for adjacent elements, if there are many.
 int min_row_length(const Loops& loops);
@@ -47,9 +47,10 @@ private:
   bool is_plain_;
   std::int64_t interleaved_;
   Strided* arrays_ = nullptr;
-  /// Whether no operand is gathered, and the rows of a block.
+  /// Whether no operand is gathered.
   bool is_in_place_ = false;
-  std::int64_t most_rows_ = max_chain;
+  /// Of a block: so many rows' repeated elements fit their buffer.
+  std::int64_t most_rows_ = 0;
   /// How many elements of one output to take at a time.
   std::int64_t chunk_ = 0;
   /// Unless it is 0, an operand is read in place in runs of this length, which are evenly spaced

@@ -36,11 +36,21 @@ Gather& Worker::gather_of(Reader& reader) {
 
 const std::byte* Worker::repeated(Reader& reader, const void* first, std::int64_t step, int rows,
                                   int length) {
-  if (reader.repeats == nullptr) {
-    reader.repeats = allocate(gather_capacity(loops.traits), reader.bytes).data;
+  copy({first, 0, step, copies_of(reader), 1, length, rows, length}, reader.bytes);
+  return reader.copies;
+}
+
+const std::byte* Worker::padded(Reader& reader, const void* row, int length, int room) {
+  std::fill_n(copies_of(reader), room * reader.bytes, std::byte{0});
+  std::copy_n(static_cast<const std::byte*>(row), length * reader.bytes, reader.copies);
+  return reader.copies;
+}
+
+std::byte* Worker::copies_of(Reader& reader) {
+  if (reader.copies == nullptr) {
+    reader.copies = allocate(gather_capacity(loops.traits), reader.bytes).data;
   }
-  copy({first, 0, step, reader.repeats, 1, length, rows, length}, reader.bytes);
-  return reader.repeats;
+  return reader.copies;
 }
 
 void Worker::store(std::int64_t first, int count, const void* states) {

@@ -44,7 +44,8 @@ struct Reader {
   IndexMap kept;
   IndexMap reduced;
   Gather* gather = nullptr;
-  std::byte* repeats = nullptr;
+  /// For the copies that need no Gather.
+  std::byte* copies = nullptr;
 
   Reader(const Supply& own, int number);
 
@@ -77,6 +78,8 @@ public:
   /// It holds no more than gather_capacity.
   const std::byte* repeated(Reader& reader, const void* first, std::int64_t step, int rows,
                             int length);
+  /// A copy of a short row, with zeros up to `room` elements.
+  const std::byte* padded(Reader& reader, const void* row, int length, int room);
 
   Untyped allocate_states(std::int64_t count) { return allocate(count, loops.traits.state_bytes); }
   void fill(void* states, int count) const { loops.fill(loops.reducer, states, count); }
@@ -97,6 +100,8 @@ public:
   std::optional<FunctionRef<void*, std::int64_t, int, int>> review;
 
 private:
+  std::byte* copies_of(Reader& reader);
+
   Untyped results_;
 };
 
