@@ -167,7 +167,7 @@ private:
   __attribute__((always_inline)) static void
   add_one(const Reducer& reducer, void* __restrict simd_states, const ColumnBlock& block) {
     // The slots between two prefetches are few, so that those overlap the arithmetic.
-    constexpr int chunk = std::max<int>(4 * cache_line_bytes / sizeof(T), 8);
+    constexpr int chunk = std::max(4 * cache_line_bytes / Reducer::traits.element_bytes, 8);
     const T* top = static_cast<const T*>(block.data);
     // One by one, since a wide load would wait for the narrow stores that have just filled them.
     std::int64_t offsets[Depth];

@@ -74,7 +74,7 @@ template <class Word, int Size> struct MaskBatch {
 template <class Word, int Depth> struct MaskBand {
   struct Column {
     const Word* top;
-    TRUEFOLD_FUNCTION Word operator[](int i) const { return top[i * band_slots]; }
+    TRUEFOLD_FUNCTION Word operator[](int i) const { return top[std::ptrdiff_t{i} * band_slots]; }
   };
   Word words[Depth * band_slots];
 
@@ -91,7 +91,7 @@ template <class Word> struct Cursor<MaskOf<Word>> {
   TRUEFOLD_FUNCTION void advance(std::int64_t elements) { next += elements * bytes; }
   __attribute__((always_inline)) void ask(std::int64_t place, std::int64_t ahead, int count) const {
     bytes == 1 ? prefetch(next + place, ahead, count)
-               : prefetch(next + place * bytes, ahead, count * sizeof(Flag));
+               : prefetch(next + place * bytes, ahead, count * int{sizeof(Flag)});
   }
 
   template <int Size, bool Adjacent, int WordBytes>
