@@ -161,7 +161,7 @@ private:
   /// Four lanes get the same four bytes, and each keeps one. That takes no shuffles, and no
   /// narrow stores for a wide load to wait on.
   template <int Count>
-  __attribute__((always_inline)) static void spread(const std::int8_t* from, Word* to) {
+  TRUEFOLD_DETAIL_VECTORISED static void spread(const std::int8_t* from, Word* to) {
     using Vector [[gnu::vector_size(32)]] = std::int32_t;
     constexpr int top = ~0xffffff;
     for (int i = 0; i < Count; i += sizeof(Vector) / sizeof(Word)) {
