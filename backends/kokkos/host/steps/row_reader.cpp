@@ -76,7 +76,8 @@ RowReader::RowReader(Worker& worker)
       interleaved_ == 0 && std::ranges::all_of(worker.readers, [&](const Reader& reader) {
         return has_runs(reader, worker.loops);
       });
-  most_rows_ = most / (is_in_place_ ? std::max(worker.loops.adjacent_batch, 1) : 1);
+  const std::int64_t run = run_ > 0 ? run_ : worker.job.shape.length();
+  most_rows_ = most / std::clamp<std::int64_t>(worker.loops.adjacent_batch, 1, run);
   most = is_in_place_ ? max_in_place : most;
   const std::int64_t period = std::upper_bound(all.values, all.values + all.count, most)[-1];
   chunk_ = period == worker.job.shape.length() ? most : most / period * period;
@@ -192,6 +193,10 @@ void RowReader::take_block(void* states, std::int64_t output, RowBlock block, st
       length < loops.min_adjacent_length && length >= min_row_length(loops) && !block.is_one_output;
   const bool is_adjacent =
       is_padded || (loops.adjacent_rows != nullptr && length >= loops.min_adjacent_length);
+  // The CPU's own prefetcher serves large batches of light work faster, unless bytes are widened.
+  const bool is_light = loops.adjacent_batch == max_batch_size && !loops.needs_whole_batches &&
+                        worker_.readers.back().bytes > 1;
+  const std::int64_t lead = is_light ? 0 : row_lead;
   Strided* place = arrays_;
   for (Reader& reader : worker_.readers) {
     if (reader.is_stored() && (suits_vectors(reader, loops) || !is_adjacent) &&
@@ -213,7 +218,7 @@ void RowReader::take_block(void* states, std::int64_t output, RowBlock block, st
                     reader.bytes};
       } else {
         *place++ = {top, reader.reduced.stride(), spacing,
-                    is_long ? row_lead : rows_ahead(spacing * reader.bytes), reader.bytes};
+                    is_long ? lead : rows_ahead(spacing * reader.bytes), reader.bytes};
       }
       continue;
     }
