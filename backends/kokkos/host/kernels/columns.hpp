@@ -34,8 +34,11 @@ public:
     const std::int64_t between = interleaved_run(shape, loops);
     const bool has_tiny_runs = loops.columns[0] != nullptr && between > 0 &&
                                between < (job.is_plain() ? min_row / 2 : min_row_length(loops));
+    // Such rows arrive in the cache without gaps, where a small state takes them as they lie.
+    const bool is_computed =
+        !job.is_plain() && loops.traits.secondary_bytes == 0 && loops.traits.state_bytes <= 8;
     if (!shape.across_outputs() && !has_tiny_runs &&
-        (shape.length() >= min_row_length(loops) || run < min_row)) {
+        (shape.length() >= (is_computed ? 3 : min_row_length(loops)) || run < min_row)) {
       return {};
     }
     return Sweeps{std::min<std::int64_t>(run, max_slots(loops.traits)), run,

@@ -1,3 +1,4 @@
+#include <truefold/backends/kokkos/host/loops/loops.hpp>
 #include <truefold/backends/kokkos/host/steps/copy.hpp>
 #include <truefold/detail/arch/vector_unit.hpp>
 
@@ -74,8 +75,10 @@ template <int Piece> TRUEFOLD_DETAIL_VECTORISED int copy_rows(const Copy c, std:
     }
     return 0;
   }
+  const std::int64_t ahead = rows_ahead(c.spacing * bytes);
   for (int row = 0; row < c.rows; ++row) {
     const std::byte* const from = static_cast<const std::byte*>(c.from) + row * c.spacing * bytes;
+    prefetch(from, ahead, ahead != 0 ? static_cast<int>(last + Piece) : 0);
     std::byte* const to = static_cast<std::byte*>(c.to) + row * c.to_spacing * bytes;
     for (std::int64_t next = 0; next < last + Piece; next += Piece) {
       Vector piece;
