@@ -32,13 +32,15 @@ public:
                     shape.kept.fastest().stride == 1 ? run : shape.outputs()};
     }
     const std::int64_t between = interleaved_run(shape, loops);
-    const bool has_tiny_runs = loops.columns[0] != nullptr && between > 0 &&
-                               between < (job.is_plain() ? min_row / 2 : min_row_length(loops));
-    // Such rows arrive in the cache without gaps, where a small state takes them as they lie.
-    const bool is_computed =
-        !job.is_plain() && loops.traits.secondary_bytes == 0 && loops.traits.state_bytes <= 8;
-    if (!shape.across_outputs() && !has_tiny_runs &&
-        (shape.length() >= (is_computed ? 3 : min_row_length(loops)) || run < min_row)) {
+    // A row loop gains only on short runs that many outputs have back to back.
+    const Dim next = shape.kept.fastest();
+    const bool is_packed = next.stride == between && next.extent >= vector_slots;
+    const std::int64_t min_run =
+        job.is_plain() ? min_row / 2 : (is_packed ? min_row_length(loops) : min_row);
+    const bool has_tiny_runs = loops.columns[0] != nullptr && between > 0 && between < min_run;
+    const bool suits_rows =
+        shape.length() >= (evaluates_whole_rows(job, loops) ? 3 : min_row_length(loops));
+    if (!shape.across_outputs() && !has_tiny_runs && (suits_rows || run < min_row)) {
       return {};
     }
     return Sweeps{std::min<std::int64_t>(run, max_slots(loops.traits)), run,
@@ -65,6 +67,16 @@ public:
 private:
   /// A long range is cut into at most this many parts at a time, which keeps the chains short.
   static constexpr int max_parts = 32;
+
+  /// Whether a formula takes its rows as one long one. A small state then takes them as they lie.
+  static bool evaluates_whole_rows(const HostJob& job, const Loops& loops) {
+    const auto has_no_gaps = [](const RawInput& array) {
+      return array.element_bytes > 0 && array.shape.contiguous_rows() &&
+             array.shape.kept.fastest().stride == array.shape.length();
+    };
+    return !job.is_plain() && loops.traits.secondary_bytes == 0 && loops.traits.state_bytes <= 8 &&
+           std::ranges::all_of(job.supplies[0].arrays, has_no_gaps);
+  }
 
   const Untyped& level(int number) {
     if (levels_[number].data == nullptr) {
