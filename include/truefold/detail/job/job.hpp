@@ -53,10 +53,11 @@ template <Side Where, class Value, class F, class T, class... Others> struct Inp
     if constexpr (is_plain<F>) {
       return reducer;
     } else {
-      return [&]<std::size_t... I>(std::index_sequence<I...> /*others*/) {
+      // In relocatable device code, g++ warns of a captured type from an anonymous namespace.
+      return [this]<std::size_t... I>(const R& own, std::index_sequence<I...> /*others*/) {
         return Evaluating<F, R, Tuple<Input<Others>...>>{
-            reducer, formula, tuple_of(std::get<I + 1>(arrays).template typed<Others>()...)};
-      }(std::index_sequence_for<Others...>{});
+            own, formula, tuple_of(std::get<I + 1>(arrays).template typed<Others>()...)};
+      }(reducer, std::index_sequence_for<Others...>{});
     }
   }
 };
