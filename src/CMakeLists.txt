@@ -26,8 +26,8 @@ add_library(truefold
   core/checks.cpp core/host_memory.cpp core/index_map.cpp core/job.cpp core/layout.cpp
   core/output_tiles.cpp core/overlap.cpp core/shape.cpp core/traps.cpp
   mpi/attempt.cpp mpi/axis.cpp mpi/flat.cpp mpi/local_block.cpp
-  ../backends/cuda/dense/planner.cpp ../backends/cuda/plan/expression_plan.cpp
-  ../backends/cuda/plan/nest.cpp ../backends/cuda/plan/plan.cpp
+  ../backends/cuda/dense/planner.cpp ../backends/gpu/plan/expression_plan.cpp
+  ../backends/gpu/plan/nest.cpp ../backends/gpu/plan/plan.cpp
   ${host}/run.cpp ${host}/steps/column_reader.cpp ${host}/steps/row_reader.cpp
   ${host}/steps/copy.cpp ${host}/steps/gather.cpp ${host}/steps/second_pass.cpp
   ${host}/steps/worker.cpp

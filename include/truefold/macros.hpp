@@ -15,8 +15,13 @@
 #define TRUEFOLD_DETAIL_LONG_FUNCTION __attribute__((noinline))
 #endif
 
+// Defined while a compiler makes a GPU's code.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define TRUEFOLD_DETAIL_ON_DEVICE
+#endif
+
 // Arrays stay in a GPU's registers only if every index is a constant.
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#ifdef TRUEFOLD_DETAIL_ON_DEVICE
 #define TRUEFOLD_DETAIL_UNROLL _Pragma("unroll")
 #define TRUEFOLD_DETAIL_KEEP_LOOP _Pragma("unroll 1")
 #else

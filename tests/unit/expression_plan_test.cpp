@@ -4,7 +4,7 @@
 #include <harness/random_problems.hpp>
 
 #include <truefold/backends/cuda/dense/kernels.cuh>
-#include <truefold/backends/cuda/plan/joint_map.hpp>
+#include <truefold/backends/gpu/plan/joint_map.hpp>
 #include <truefold/detail/job/job.hpp>
 
 #include <catch2/catch_test_macros.hpp>

@@ -6,7 +6,7 @@
 
 #ifdef __CUDACC__
 #include <truefold/backends/cuda/dense/finish.cuh>
-#include <truefold/backends/cuda/load/column_walk.cuh>
+#include <truefold/backends/gpu/load/column_walk.hpp>
 #endif
 
 namespace truefold::detail::cuda {
@@ -19,23 +19,8 @@ struct WideColumnsKernel {
     return thread_work(traits).wide_columns > 1;
   }
 
-  /// Every pack must be aligned. The results are stored uncoalesced, which in a short reduction
-  /// costs more than the loads save.
-  static bool suits(const Planning& p) {
-    constexpr int min_length = 64;
-    const int width = p.work.wide_columns;
-    const auto whole_packs = [&](const Dims& dims, int first_level) {
-      return std::all_of(dims.dims.begin() + first_level, dims.dims.begin() + dims.rank,
-                         [&](const Dim& dim) { return dim.stride % width == 0; });
-    };
-    return width > 1 && p.shape.length() >= min_length && p.shape.inner() % width == 0 &&
-           p.shape.kept.fastest().stride == 1 && whole_packs(p.shape.kept, 1) &&
-           whole_packs(p.shape.reduced, 0) &&
-           p.traits.address % (static_cast<std::uintptr_t>(width) * p.traits.element_bytes) == 0;
-  }
-
   static std::optional<Plan> plan(const Planning& p) {
-    if (!suits(p)) {
+    if (!p.has_wide_columns()) {
       return {};
     }
     const ThreadShare share = p.share(p.work.wide_columns, p.work.wide_column_loads);

@@ -4,11 +4,12 @@
 // broadcast along either loop comes from the multiprocessor's own cache.
 #pragma once
 
-#include <truefold/backends/cuda/plan/expression_plan.hpp>
+#include <truefold/backends/cuda/plan/plan.hpp>
+#include <truefold/backends/gpu/plan/expression_plan.hpp>
 
 #ifdef __CUDACC__
 #include <truefold/backends/cuda/dense/finish.cuh>
-#include <truefold/backends/cuda/load/expression_walk.cuh>
+#include <truefold/backends/gpu/load/expression_walk.hpp>
 #endif
 
 namespace truefold::detail::cuda {

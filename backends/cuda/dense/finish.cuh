@@ -3,6 +3,7 @@
 
 #include <truefold/backends/cuda/block/combine.cuh>
 #include <truefold/backends/cuda/runtime/launch.cuh>
+#include <truefold/backends/gpu/load/states.hpp>
 
 namespace truefold::detail::cuda {
 
@@ -10,34 +11,6 @@ __device__ __forceinline__ void release_finish_kernel() {
   if (gridDim.y > 1) {
     ptx::release_next_kernel();
   }
-}
-
-/// One lane's share of `count` states.
-template <class R, class State>
-__device__ __forceinline__ State fold_states(const R& reducer, const State* states, int count,
-                                             int lane, int lanes) {
-  constexpr int loads = sizeof(State) <= 16 ? 4 : 1;
-  State total = reducer.identity();
-  if constexpr (Ordered<R>) {
-    const int stretch = (count + lanes - 1) / lanes;
-    states += lane * stretch;
-    count = min(stretch, count - lane * stretch);
-    lane = 0;
-    lanes = 1;
-  }
-#pragma unroll 1
-  for (int first = lane; first < count; first += loads * lanes) {
-    State loaded[loads];
-#pragma unroll
-    for (int i = 0; i < loads; ++i) {
-      loaded[i] = first + i * lanes < count ? states[first + i * lanes] : reducer.identity();
-    }
-#pragma unroll
-    for (const State& state : loaded) {
-      total = reducer.combine(total, state);
-    }
-  }
-  return total;
 }
 
 template <class R, class Out>

@@ -6,8 +6,8 @@
 #ifdef __CUDACC__
 #include <truefold/backends/cuda/block/combine.cuh>
 #include <truefold/backends/cuda/block/partials.cuh>
-#include <truefold/backends/cuda/load/packs.cuh>
 #include <truefold/backends/cuda/runtime/launch.cuh>
+#include <truefold/backends/gpu/load/packs.hpp>
 #endif
 
 namespace truefold::detail::cuda {
@@ -20,15 +20,7 @@ struct FlatKernel {
   /// A small array is bound by latency. It gets one batch for each thread, in the smallest blocks
   /// whose partials the last block can collect in one round. A large one gets one wave of blocks.
   static std::optional<Plan> plan(const Planning& p) {
-    const auto in_same_packs = [&](const RawInput& array) {
-      const auto place = [](const RawInput& own) {
-        return reinterpret_cast<std::uintptr_t>(own.data) / own.element_bytes + own.origin;
-      };
-      return array.element_bytes > 0 && array.shape.contiguous_rows() &&
-             (place(array) - place(p.traits.arrays[0])) % p.work.pack_width == 0;
-    };
-    if (p.shape.outputs() != 1 || !p.shape.contiguous_rows() ||
-        !std::ranges::all_of(p.traits.arrays, in_same_packs)) {
+    if (!p.is_flat()) {
       return {};
     }
     const int state_bytes = p.traits.state_bytes;

@@ -39,9 +39,6 @@ constexpr bool is_compiled(const KernelTraits& traits, bool has_one_output) {
 
 Plan make_plan(const Shape& shape, const KernelTraits& traits, const DeviceLimits& device);
 
-/// How many neighbours in the output to take together, where its layout is not the input's.
-int output_tile_length(const Shape& shape);
-
 /// `Whole` says that the job has one output.
 template <bool Whole, class R, class T, class Out>
 void reduce_dense(Workspace& workspace, const Reduction<R, T, Out>& job);

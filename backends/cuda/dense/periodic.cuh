@@ -10,7 +10,7 @@
 
 #ifdef __CUDACC__
 #include <truefold/backends/cuda/dense/finish.cuh>
-#include <truefold/backends/cuda/load/column_batches.cuh>
+#include <truefold/backends/gpu/load/column_batches.hpp>
 #endif
 
 namespace truefold::detail::cuda {

@@ -32,15 +32,4 @@ Plan make_plan(const Shape& shape, const KernelTraits& traits, const DeviceLimit
                                 : first_plan<StridedKernel>(planning, DenseKernels{});
 }
 
-int output_tile_length(const Shape& shape) {
-  // Fewer scattered results cost less than the kernel that takes what the tiles leave over, and
-  // those of a longer reduction cost less than scattered reads.
-  if (shape.outputs() < 1 << 19 || shape.length() == 0 || shape.length() > 16) {
-    return 1;
-  }
-  // Eight floats fill a sector, and more make a warp read too many places at once. But where the
-  // results are a fifth of the traffic or more, their stores count for more than that.
-  return shape.length() <= max_tiny_length ? 16 : 8;
-}
-
 } // namespace truefold::detail::cuda

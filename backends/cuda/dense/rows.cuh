@@ -5,7 +5,7 @@
 
 #ifdef __CUDACC__
 #include <truefold/backends/cuda/dense/finish.cuh>
-#include <truefold/backends/cuda/load/packs.cuh>
+#include <truefold/backends/gpu/load/packs.hpp>
 #endif
 
 namespace truefold::detail::cuda {
@@ -23,21 +23,9 @@ struct RowsKernel {
     if (!p.shape.contiguous_rows() || p.is_short()) {
       return {};
     }
-    ThreadShare share = share_of(p, p.work.pack_width * p.work.pack_loads, p.shape.length());
+    ThreadShare share = p.packed_row_share();
     share.min_blocks = min_blocks(p.traits);
-    if (!p.has_large_state()) {
-      share.busy_lanes = divide_up(share.places, share.batch) * 4 / 3;
-    }
     return p.spread(share, 1);
-  }
-
-  static ThreadShare share_of(const Planning& p, int batch, std::int64_t places) {
-    ThreadShare share = p.share(1, batch, places);
-    if (p.has_large_state()) {
-      // Eight lanes of a row read a whole cache line.
-      share.busy_lanes = std::min<std::int64_t>(places / batch / 2, 8);
-    }
-    return share;
   }
 
   template <class R, class T, class Out>

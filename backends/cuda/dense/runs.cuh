@@ -56,8 +56,8 @@ struct RunsKernel {
     if (p.work.pack_width <= 2 && !are_short) {
       return {};
     }
-    ThreadShare share = RowsKernel::share_of(p, p.work.pack_width * loads(p.traits),
-                                             reduced.slower().size * packs * p.work.pack_width);
+    ThreadShare share = p.row_share(p.work.pack_width * loads(p.traits),
+                                    reduced.slower().size * packs * p.work.pack_width);
     if (are_short) {
       // More lanes than that would read far apart, where more groups read side by side.
       share.most_lanes = power_of_two_down(

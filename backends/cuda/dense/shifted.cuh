@@ -5,6 +5,10 @@
 
 #include <truefold/backends/cuda/dense/columns.cuh>
 
+#ifdef __CUDACC__
+#include <truefold/backends/cuda/load/shifted_bytes.cuh>
+#endif
+
 namespace truefold::detail::cuda {
 
 struct ShiftedKernel {

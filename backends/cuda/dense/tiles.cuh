@@ -7,7 +7,7 @@
 
 #ifdef __CUDACC__
 #include <truefold/backends/cuda/block/combine.cuh>
-#include <truefold/backends/cuda/load/packs.cuh>
+#include <truefold/backends/cuda/load/shifted_bytes.cuh>
 #endif
 
 namespace truefold::detail::cuda {
@@ -78,7 +78,7 @@ private:
     const std::int64_t inner = p.shape.inner();
     // A tile gives each lane few elements, and those one at a time.
     if (inner > 1) {
-      return p.has_large_state() && WideColumnsKernel::suits(p) &&
+      return p.has_large_state() && p.has_wide_columns() &&
              inner * p.traits.element_bytes >= sector_bytes;
     }
     // Such rows have no loose ends, or are so long that those cost little.

@@ -6,8 +6,8 @@
 
 #ifdef __CUDACC__
 #include <truefold/backends/cuda/block/combine.cuh>
-#include <truefold/backends/cuda/load/packs.cuh>
 #include <truefold/backends/cuda/runtime/launch.cuh>
+#include <truefold/backends/gpu/load/packs.hpp>
 #endif
 
 namespace truefold::detail::cuda {

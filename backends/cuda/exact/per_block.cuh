@@ -6,7 +6,7 @@
 
 #ifdef __CUDACC__
 #include <truefold/backends/cuda/exact/second_pass.cuh>
-#include <truefold/backends/cuda/load/packs.cuh>
+#include <truefold/backends/gpu/load/packs.hpp>
 #include <truefold/detail/job/strided_walk.hpp>
 #endif
 

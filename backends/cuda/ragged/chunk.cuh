@@ -3,7 +3,7 @@
 #pragma once
 
 #include <truefold/backends/cuda/block/combine.cuh>
-#include <truefold/backends/cuda/load/packs.cuh>
+#include <truefold/backends/gpu/load/packs.hpp>
 #include <truefold/detail/job/ragged.hpp>
 
 namespace truefold::detail::cuda {

@@ -4,7 +4,7 @@
 
 #include <cstring>
 #include <cuda_runtime.h>
-#include <truefold/backends/cuda/plan/thread_work.hpp>
+#include <truefold/backends/cuda/plan/plan.hpp>
 
 namespace truefold::detail::cuda {
 

@@ -59,7 +59,7 @@ template <Numeric T> struct LogSumExpReducer {
     }
 
     template <class Batch> TRUEFOLD_FUNCTION Term total(const Batch& batch) const {
-#ifndef __CUDA_ARCH__
+#ifndef TRUEFOLD_DETAIL_ON_DEVICE
       if constexpr (Real<T> && Batch::size >= 8) {
         LoadedBatch<Part, Batch::size> terms;
         terms.count = Batch::size;

@@ -112,7 +112,7 @@ template <class T, class W> struct WeightedMeanReducer {
       state = combine(state, tuple_of(fold_batch(Products{}, batch), fold_batch(Weights{}, batch)));
     }
   }
-#ifdef __CUDA_ARCH__
+#ifdef TRUEFOLD_DETAIL_ON_DEVICE
   /// From the terms above, nvcc would widen a float twice, and choose between doubles.
   template <class Batch>
     requires(Floating<T> && Floating<W>)

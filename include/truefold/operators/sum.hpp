@@ -33,7 +33,7 @@ template <Floating T>
 inline constexpr bool overflows_float<T> = FloatFormat<T>::bias == FloatFormat<float>::bias;
 
 /// On a GPU, a second try behind a branch would keep the whole batch in registers until then.
-#ifdef __CUDA_ARCH__
+#ifdef TRUEFOLD_DETAIL_ON_DEVICE
 template <class Batch> inline constexpr bool avoids_branches = true;
 #else
 template <class Batch> inline constexpr bool avoids_branches = InVectorLoop<Batch>;

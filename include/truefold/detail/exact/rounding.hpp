@@ -120,7 +120,7 @@ TRUEFOLD_FUNCTION Result round_sum(const Digits& digits, unsigned marks,
   } else {
     bits = rounded_bits<FloatFormat<Result>, Mean, Format>(digits, marks, count);
   }
-#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
+#ifndef TRUEFOLD_DETAIL_ON_DEVICE
   // With -ffast-math, a compiler that sees a -0, an infinity or a NaN may put another number there.
   asm("" : "+r"(bits));
 #endif

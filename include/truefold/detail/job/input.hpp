@@ -76,7 +76,7 @@ TRUEFOLD_FUNCTION void gather(const Input<T>& input, const Batch& batch, T (&val
   TRUEFOLD_DETAIL_KEEP_LOOP
   for (int i = 0; i < Batch::size; ++i) {
     const T value = batch.present(i) ? row[input.reduced(batch.index(i))] : T{};
-#ifdef __CUDA_ARCH__
+#ifdef TRUEFOLD_DETAIL_ON_DEVICE
     // An index that is not a constant would move the array out of the registers.
 #pragma unroll
     for (int place = 0; place < Batch::size; ++place) {

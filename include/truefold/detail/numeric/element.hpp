@@ -19,10 +19,21 @@ template <class> class complex;
 
 namespace truefold::detail {
 
+/// Under HIP, std::memcpy is the host's alone.
+template <class To, class From>
+TRUEFOLD_FUNCTION void copy_bits(To* to, const From* from, std::size_t bytes) {
+#ifdef __CUDACC__
+  std::memcpy(static_cast<void*>(to), static_cast<const void*>(from), bytes);
+#else
+  // With the types, Clang keeps the alignment, and so the width of a load.
+  __builtin_memcpy(static_cast<void*>(to), from, bytes);
+#endif
+}
+
 template <class To, class From> TRUEFOLD_FUNCTION To from_bits(const From& from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
-  std::memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(To));
+  copy_bits(&to, &from, sizeof(To));
   return to;
 }
 

@@ -93,7 +93,7 @@ TRUEFOLD_FUNCTION auto fold_pairwise(const Fold& fold, const Batch& batch, int f
   if constexpr (Count == 1) {
     // Worked out before the test, so that a GPU selects and does not branch.
     const auto term = fold.term(batch[first]);
-#ifndef __CUDA_ARCH__
+#ifndef TRUEFOLD_DETAIL_ON_DEVICE
     // GCC would move the arithmetic behind a branch, and could then not vectorise it.
     if constexpr (std::is_floating_point_v<decltype(term)>) {
       return choose(batch.present(first), term, fold.neutral());
@@ -150,7 +150,7 @@ concept InWordLanes =
 
 /// Keeps the compiler from swapping two loops. A CPU's prefetcher needs loads that go upwards.
 TRUEFOLD_FUNCTION void keep_order() {
-#ifndef __CUDA_ARCH__
+#ifndef TRUEFOLD_DETAIL_ON_DEVICE
   asm volatile("");
 #endif
 }

@@ -1,77 +1,44 @@
 // Reading adjacent elements with wide loads.
 #pragma once
 
-#include <truefold/backends/cuda/warp/shuffle.cuh>
+#include <truefold/backends/gpu/load/instructions.hpp>
+#include <truefold/backends/gpu/plan/thread_work.hpp>
 
-namespace truefold::detail::cuda {
-
-/// The built-in type that moves this many bytes in one instruction.
-template <int Bytes> struct WordOf;
-template <> struct WordOf<1> : std::type_identity<unsigned char> {};
-template <> struct WordOf<2> : std::type_identity<unsigned short> {};
-template <> struct WordOf<4> : std::type_identity<unsigned> {};
-template <> struct WordOf<8> : std::type_identity<uint2> {};
-template <> struct WordOf<pack_bytes> : std::type_identity<uint4> {};
+namespace truefold::detail::gpu {
 
 template <class T, int Width>
 inline constexpr int pack_alignment =
     std::min<int>(fills_alignment<T> ? Width * sizeof(T) : alignof(T), pack_bytes);
 template <class T, int Width> using Word = typename WordOf<pack_alignment<T, Width>>::type;
 
-template <int Width, class T> __device__ __forceinline__ bool is_aligned(const T* address) {
+template <int Width, class T> TRUEFOLD_FUNCTION bool is_aligned(const T* address) {
   return reinterpret_cast<std::uintptr_t>(address) % pack_alignment<T, Width> == 0;
 }
 
 /// `address` must be aligned.
-template <int Width, class T>
-__device__ __forceinline__ Pack<T, Width> load_pack(const T* address) {
+template <int Width, class T> TRUEFOLD_FUNCTION Pack<T, Width> load_pack(const T* address) {
   Word<T, Width> words[Width * sizeof(T) / pack_alignment<T, Width>];
-#pragma unroll
+  TRUEFOLD_DETAIL_UNROLL
   for (unsigned i = 0; i < sizeof(words) / sizeof(words[0]); ++i) {
-    words[i] = __ldg(reinterpret_cast<const Word<T, Width>*>(address) + i);
+    words[i] = load_read_only(reinterpret_cast<const Word<T, Width>*>(address) + i);
   }
   return from_bits<Pack<T, Width>>(words);
 }
-template <int Width> __device__ __forceinline__ Pack<Counter, 1> load_pack(CounterAddress address) {
+template <int Width> TRUEFOLD_FUNCTION Pack<Counter, 1> load_pack(CounterAddress address) {
   return {{address[0]}};
 }
 
-/// The `Width` bytes that begin `lead` bytes into `word(0)`. It asks for no word that has none.
-template <class T, int Width, class Words>
-__device__ __forceinline__ Pack<T, Width> shift_out(unsigned lead, const Words& word) {
-  constexpr int count = Width / word_bytes;
-  unsigned words[count + 1];
-#pragma unroll
-  for (int i = 0; i <= count; ++i) {
-    words[i] = i < count || lead > 0 ? word(i) : 0;
-  }
-  Pack<unsigned, count> shifted;
-#pragma unroll
-  for (int i = 0; i < count; ++i) {
-    shifted.values[i] = __funnelshift_r(words[i], words[i + 1], 8 * lead);
-  }
-  return from_bits<Pack<T, Width>>(shifted);
-}
-
 template <class T, int Width>
-concept BytesInWords = Integer<T> && sizeof(T) == 1 && Width % 4 == 0;
-
-/// Adds a word's four elements in one instruction, each times its own byte of `factors`.
-template <class T>
-__device__ __forceinline__ int add_bytes(int sum, unsigned word, unsigned factors) {
-  using Four = std::conditional_t<std::is_signed_v<T>, int, unsigned>;
-  return static_cast<int>(
-      __dp4a(static_cast<Four>(word), static_cast<Four>(factors), static_cast<Four>(sum)));
-}
+concept BytesInWords = adds_bytes && Integer<T> && sizeof(T) == 1 && Width % 4 == 0;
 
 /// A batch whose secondaries come in wide loads too, where they are adjacent and aligned.
 template <class T, int Loads, int Width> struct PackBatch : LoadedBatch<T, Loads, Width> {
-  __device__ __forceinline__ int total() const
+  TRUEFOLD_FUNCTION int total() const
     requires BytesInWords<T, Width>
   {
     const auto words = from_bits<Pack<unsigned, Loads * Width / 4>>(this->packs);
     int sum = 0;
-#pragma unroll
+    TRUEFOLD_DETAIL_UNROLL
     for (int word = 0; word < Loads * Width / 4; ++word) {
       sum = add_bytes<T>(sum, words.values[word], this->present(4 * word) ? 0x01010101U : 0U);
     }
@@ -79,13 +46,13 @@ template <class T, int Loads, int Width> struct PackBatch : LoadedBatch<T, Loads
   }
 
   template <class U>
-  __device__ __forceinline__ LoadedBatch<U, Loads, Width> alongside(const Input<U>& input) const {
+  TRUEFOLD_FUNCTION LoadedBatch<U, Loads, Width> alongside(const Input<U>& input) const {
     LoadedBatch<U, Loads, Width> other{};
     if constexpr (Stored<U>) {
       if (input.reduced.is_linear() && input.reduced.stride() == 1) {
         const U* const next = input.data + (input.kept(this->output) + this->first);
         if (is_aligned<Width>(next)) {
-#pragma unroll
+          TRUEFOLD_DETAIL_UNROLL
           for (int load = 0; load < Loads; ++load) {
             if (load < this->count) {
               other.packs[load] = load_pack<Width>(next + load * this->step);
@@ -97,7 +64,7 @@ template <class T, int Loads, int Width> struct PackBatch : LoadedBatch<T, Loads
     }
     U values[Loads * Width] = {};
     gather(input, *this, values);
-    std::memcpy(static_cast<void*>(other.packs), values, sizeof(values));
+    copy_bits(other.packs, values, sizeof(values));
     return other;
   }
 };
@@ -113,15 +80,15 @@ template <class T> struct Run {
 /// One lane's share of a run. The splits take stretches of it in turn, and a split's lanes take the
 /// packs of its stretch in turn. `Loads` may override the number of those in a batch.
 template <int Loads = 0, class R, class T>
-__device__ __forceinline__ typename R::State fold_run(const R& reducer, const Run<T>& run, int lane,
-                                                      int lanes, int split, int splits) {
+TRUEFOLD_FUNCTION typename R::State fold_run(const R& reducer, const Run<T>& run, int lane,
+                                             int lanes, int split, int splits) {
   const auto [data, length, output, origin] = run;
   constexpr int width = work_for<R, T>.pack_width;
   constexpr int loads = Loads > 0 ? Loads : work_for<R, T>.pack_loads;
 
   // Whole, aligned packs lie between a loose head and a loose tail.
   const std::int64_t to_boundary = (0 - reinterpret_cast<std::uintptr_t>(data)) / sizeof(T) % width;
-  const auto head = static_cast<int>(min(length, to_boundary));
+  const auto head = static_cast<int>(lesser(length, to_boundary));
   const std::int64_t packed = (length - head) & ~std::int64_t{width - 1};
   const auto loose_count = split == 0 ? static_cast<int>(length - packed) : 0;
   const auto loose_index = [&](int number) { return number < head ? number : number + packed; };
@@ -133,18 +100,18 @@ __device__ __forceinline__ typename R::State fold_run(const R& reducer, const Ru
   const int first = split * loads * step + lane * width;
   const int advance = splits * loads * step;
   const T* next = data + head + first;
-#pragma unroll 1
+  TRUEFOLD_DETAIL_KEEP_LOOP
   for (std::int64_t left = packed - first; left > 0; left -= advance) {
     PackBatch<T, loads, width> batch{
         {.first = origin + head + packed - left, .step = step, .count = loads, .output = output}};
     if (left > (loads - 1) * step) {
-#pragma unroll
+      TRUEFOLD_DETAIL_UNROLL
       for (int load = 0; load < loads; ++load) {
         batch.packs[load] = load_pack<width>(next + load * step);
       }
       reducer.accumulate(state, batch);
     } else {
-#pragma unroll
+      TRUEFOLD_DETAIL_UNROLL
       for (int load = 0; load < loads - 1; ++load) {
         if (load == 0 || load * step < static_cast<int>(left)) {
           batch.packs[load] = load_pack<width>(next + load * step);
@@ -155,7 +122,7 @@ __device__ __forceinline__ typename R::State fold_run(const R& reducer, const Ru
     }
     next += advance;
   }
-#pragma unroll 1
+  TRUEFOLD_DETAIL_KEEP_LOOP
   for (int number = lane; number < loose_count; number += lanes) {
     loose = number == lane ? loose : data[loose_index(number)];
     reducer.accumulate(state, batch_of_one(loose, output, origin + loose_index(number)));
@@ -163,4 +130,4 @@ __device__ __forceinline__ typename R::State fold_run(const R& reducer, const Ru
   return state;
 }
 
-} // namespace truefold::detail::cuda
+} // namespace truefold::detail::gpu

@@ -1,18 +1,9 @@
 // The elements that a thread has loaded for several outputs at once.
 #pragma once
 
-#include <truefold/backends/cuda/load/packs.cuh>
+#include <truefold/backends/gpu/load/packs.hpp>
 
-namespace truefold::detail::cuda {
-
-/// Hides where a 64-bit value came from. Otherwise the compiler works it out anew for every load,
-/// or keeps a multiple of it for each.
-template <class Value> __device__ __forceinline__ Value opaque(Value value) {
-  asm("" : "+l"(value));
-  return value;
-}
-
-__device__ __forceinline__ CounterAddress opaque(CounterAddress address) { return address; }
+namespace truefold::detail::gpu {
 
 /// Bytes stay in the words that they came in. Otherwise nvcc gives each a register.
 template <class T, int Width>
@@ -24,11 +15,11 @@ template <class T, int Loads, int Width> struct ColumnBatch : LoadedBatch<T, Loa
   HeldPack<T, Width> whole[Loads];
   int place;
 
-  __device__ __forceinline__ int total() const
+  TRUEFOLD_FUNCTION int total() const
     requires BytesInWords<T, Width>
   {
     int sum = 0;
-#pragma unroll
+    TRUEFOLD_DETAIL_UNROLL
     for (int step = 0; step < Loads; ++step) {
       sum = add_bytes<T>(sum, whole[step].values[place / 4],
                          step < this->count ? 1U << place % 4 * 8 : 0U);
@@ -46,11 +37,11 @@ template <class T, int Columns, int Loads, bool Wide> struct ColumnBatches {
   Held loaded[Loads][packs] = {};
 
   template <class Offset>
-  __device__ __forceinline__ void load(const T* const (&tops)[packs],
-                                       const Offset (&offsets)[Loads], int count) {
-#pragma unroll
+  TRUEFOLD_FUNCTION void load(const T* const (&tops)[packs], const Offset (&offsets)[Loads],
+                              int count) {
+    TRUEFOLD_DETAIL_UNROLL
     for (int step = 0; step < Loads; ++step) {
-#pragma unroll
+      TRUEFOLD_DETAIL_UNROLL
       for (int pack = 0; pack < packs; ++pack) {
         if (step == 0 || step < count) {
           loaded[step][pack] = from_bits<Held>(load_pack<width>(tops[pack] + offsets[step]));
@@ -60,11 +51,10 @@ template <class T, int Columns, int Loads, bool Wide> struct ColumnBatches {
   }
 
   /// Loads from `next` on, `pace` apart, at one addition for each address.
-  __device__ __forceinline__ void load_evenly(const T* (&next)[packs], std::int64_t pace,
-                                              int count) {
-#pragma unroll
+  TRUEFOLD_FUNCTION void load_evenly(const T* (&next)[packs], std::int64_t pace, int count) {
+    TRUEFOLD_DETAIL_UNROLL
     for (int step = 0; step < Loads; ++step) {
-#pragma unroll
+      TRUEFOLD_DETAIL_UNROLL
       for (int pack = 0; pack < packs; ++pack) {
         if (step == 0 || step < count) {
           loaded[step][pack] = from_bits<Held>(load_pack<width>(next[pack]));
@@ -74,11 +64,10 @@ template <class T, int Columns, int Loads, bool Wide> struct ColumnBatches {
     }
   }
 
-  __device__ __forceinline__ auto column(int number, std::int64_t first, int spacing,
-                                         int count) const {
+  TRUEFOLD_FUNCTION auto column(int number, std::int64_t first, int spacing, int count) const {
     ColumnBatch<T, Loads, width> batch{{.first = first, .step = spacing, .count = count}};
     batch.place = number % width;
-#pragma unroll
+    TRUEFOLD_DETAIL_UNROLL
     for (int step = 0; step < Loads; ++step) {
       batch.whole[step] = loaded[step][number / width];
       batch.packs[step].values[0] =
@@ -88,13 +77,13 @@ template <class T, int Columns, int Loads, bool Wide> struct ColumnBatches {
   }
 
   template <class R>
-  __device__ __forceinline__ void accumulate(const R& reducer, typename R::State (&states)[Columns],
-                                             std::int64_t first, int spacing, int count) const {
-#pragma unroll
+  TRUEFOLD_FUNCTION void accumulate(const R& reducer, typename R::State (&states)[Columns],
+                                    std::int64_t first, int spacing, int count) const {
+    TRUEFOLD_DETAIL_UNROLL
     for (int number = 0; number < Columns; ++number) {
       reducer.accumulate(states[number], column(number, first, spacing, count));
     }
   }
 };
 
-} // namespace truefold::detail::cuda
+} // namespace truefold::detail::gpu

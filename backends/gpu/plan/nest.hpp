@@ -6,7 +6,7 @@
 
 #include <span>
 
-namespace truefold::detail::cuda {
+namespace truefold::detail::gpu {
 
 /// Of an expression. It is more than a kernel's parameters have room for on older cards.
 inline constexpr int max_arrays = 64;
@@ -67,4 +67,4 @@ struct Batching {
   Batching dealt_to(const Nest& nest, std::int64_t threads) const;
 };
 
-} // namespace truefold::detail::cuda
+} // namespace truefold::detail::gpu

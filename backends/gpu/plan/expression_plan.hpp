@@ -1,9 +1,9 @@
 // How the expression kernel cuts a job. Plain host code.
 #pragma once
 
-#include <truefold/backends/cuda/plan/plan.hpp>
+#include <truefold/backends/gpu/plan/plan.hpp>
 
-namespace truefold::detail::cuda {
+namespace truefold::detail::gpu {
 
 struct ExpressionWork {
   /// Of a batch, and the outputs among which it may divide them.
@@ -27,4 +27,4 @@ constexpr ExpressionWork expression_work(const KernelTraits& traits) {
 
 Plan plan_expression(const Planning& planning);
 
-} // namespace truefold::detail::cuda
+} // namespace truefold::detail::gpu

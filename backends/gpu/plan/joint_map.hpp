@@ -2,13 +2,13 @@
 // IndexMap does, but the arrays share the divisions.
 #pragma once
 
-#include <truefold/backends/cuda/plan/nest.hpp>
+#include <truefold/backends/gpu/plan/nest.hpp>
 
 #include <algorithm>
 #include <cstdlib>
 #include <limits>
 
-namespace truefold::detail::cuda {
+namespace truefold::detail::gpu {
 
 template <int Arrays> class JointMap {
   static_assert(Arrays <= max_arrays, "truefold: on a GPU, an expression has at most 64 arrays");
@@ -119,4 +119,4 @@ private:
   std::int64_t jumps_[max_levels][columns] = {};
 };
 
-} // namespace truefold::detail::cuda
+} // namespace truefold::detail::gpu

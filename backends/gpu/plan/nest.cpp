@@ -1,9 +1,9 @@
-#include <truefold/backends/cuda/plan/limits.hpp>
-#include <truefold/backends/cuda/plan/nest.hpp>
+#include <truefold/backends/gpu/plan/limits.hpp>
+#include <truefold/backends/gpu/plan/nest.hpp>
 
 #include <cstdlib>
 
-namespace truefold::detail::cuda {
+namespace truefold::detail::gpu {
 namespace {
 
 /// The first number beyond `unit` at which one of the dimensions wraps round.
@@ -73,4 +73,4 @@ Batching Batching::dealt_to(const Nest& nest, std::int64_t threads) const {
   return dealt;
 }
 
-} // namespace truefold::detail::cuda
+} // namespace truefold::detail::gpu

@@ -1,25 +1,12 @@
 // What a thread can hold in its registers, worked out from the sizes of an element and a state.
 #pragma once
 
-#include <truefold/backends/cuda/plan/limits.hpp>
+#include <truefold/backends/gpu/plan/limits.hpp>
 #include <truefold/detail/job/reduction.hpp>
 
-namespace truefold::detail::cuda {
-
-/// The block partials that a thread polls together.
-TRUEFOLD_FUNCTION constexpr int partials_at_once(int state_bytes) {
-  return state_bytes <= 16 ? 4 : 1;
-}
-
-/// A state travels between blocks in pairs of 8-byte words that carry 4 bytes each.
-TRUEFOLD_FUNCTION constexpr std::size_t block_partial_bytes(std::size_t state_bytes) {
-  return (state_bytes + 7) / 8 * 16;
-}
+namespace truefold::detail::gpu {
 
 inline constexpr int max_finish_threads = 128;
-constexpr int finish_threads(int state_bytes) {
-  return fitting(max_block_shared_bytes, state_bytes, max_finish_threads);
-}
 
 struct ThreadWork {
   /// Elements in a wide load, and such loads in a batch of one output.
@@ -54,4 +41,4 @@ template <class R, class T>
 inline constexpr ThreadWork work_for =
     (static_cast<void>(has_small_state<R>()), thread_work(kernel_traits<R, T>()));
 
-} // namespace truefold::detail::cuda
+} // namespace truefold::detail::gpu

@@ -8,8 +8,10 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace truefold::detail::cuda {
+namespace truefold::detail::gpu {
 
+/// The neighbouring threads whose loads should lie together. Only the CUDA kernels rely on their
+/// running in step.
 inline constexpr int warp_size = 32;
 /// The widest load that a thread can issue.
 inline constexpr int pack_bytes = 16;
@@ -55,9 +57,10 @@ struct DeviceLimits {
   int multiprocessors;
   int threads_per_multiprocessor;
   int shared_bytes_per_multiprocessor;
+  int most_block_shared_bytes = max_block_shared_bytes;
 
   int block_shared_bytes() const {
-    return std::min(max_block_shared_bytes,
+    return std::min(most_block_shared_bytes,
                     shared_bytes_per_multiprocessor - reserved_shared_bytes);
   }
 
@@ -73,4 +76,4 @@ struct DeviceLimits {
   int rough_size() const { return power_of_two_down(multiprocessors, multiprocessors); }
 };
 
-} // namespace truefold::detail::cuda
+} // namespace truefold::detail::gpu

@@ -1,10 +1,10 @@
-#include <truefold/backends/cuda/plan/expression_plan.hpp>
+#include <truefold/backends/gpu/plan/expression_plan.hpp>
 
 #include <cmath>
 #include <cstdlib>
 #include <limits>
 
-namespace truefold::detail::cuda {
+namespace truefold::detail::gpu {
 namespace {
 
 constexpr int max_width = 128;
@@ -216,4 +216,4 @@ private:
 
 Plan plan_expression(const Planning& planning) { return ExpressionPlanner(planning).plan(); }
 
-} // namespace truefold::detail::cuda
+} // namespace truefold::detail::gpu

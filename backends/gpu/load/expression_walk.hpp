@@ -2,22 +2,19 @@
 // loaded from all the arrays before any of it is used.
 #pragma once
 
-#include <truefold/backends/cuda/load/column_batches.cuh>
-#include <truefold/backends/cuda/plan/joint_map.hpp>
+#include <truefold/backends/gpu/load/column_batches.hpp>
+#include <truefold/backends/gpu/plan/joint_map.hpp>
 
-namespace truefold::detail::cuda {
+namespace truefold::detail::gpu {
 
 /// Member `i` of `count`. An absent one rereads the last, so that no load waits for a test.
-template <class T>
-__device__ __forceinline__ const T* member(const T* first, int i, int count, int pace) {
-  int bytes = min(i * int{sizeof(T)}, (count - 1) * int{sizeof(T)});
+template <class T> TRUEFOLD_FUNCTION const T* member(const T* first, int i, int count, int pace) {
   // Otherwise nvcc sees that it is not negative, and takes two instructions for the product.
-  asm("" : "+r"(bytes));
+  const int bytes = kept_narrow(lesser(i * int{sizeof(T)}, (count - 1) * int{sizeof(T)}));
   const char* const address = reinterpret_cast<const char*>(first) + std::int64_t{bytes} * pace;
   return i == 0 ? first : reinterpret_cast<const T*>(address);
 }
-__device__ __forceinline__ CounterAddress member(CounterAddress first, int i, int /*count*/,
-                                                 int pace) {
+TRUEFOLD_FUNCTION CounterAddress member(CounterAddress first, int i, int /*count*/, int pace) {
   return first + i * pace;
 }
 
@@ -38,11 +35,11 @@ struct ExpressionWalk<Columns, Loads, F, Items<std::index_sequence<I...>, Ts...>
 
   /// Adds the batches from `batch` up to `end`, `step` apart, to those outputs' states.
   template <class R>
-  __device__ __forceinline__ void take(const R& reducer, typename R::State (&states)[Columns],
-                                       const typename Map::Start& outputs, std::int64_t batch,
-                                       int step, std::int64_t end) const {
+  TRUEFOLD_FUNCTION void take(const R& reducer, typename R::State (&states)[Columns],
+                              const typename Map::Start& outputs, std::int64_t batch, int step,
+                              std::int64_t end) const {
     const Addresses tops{{opaque(at<I>(arrays) + outputs.offsets[I])}...};
-#pragma unroll 1
+    TRUEFOLD_DETAIL_KEEP_LOOP
     for (; batch < end; batch += step) {
       const typename Map::Start start = reduced(batch);
       if (start.count <= 0) {
@@ -54,14 +51,14 @@ struct ExpressionWalk<Columns, Loads, F, Items<std::index_sequence<I...>, Ts...>
       } else {
         (load<false, I, Ts>(at<I>(members), at<I>(tops), outputs.count, start), ...);
       }
-#pragma unroll
+      TRUEFOLD_DETAIL_UNROLL
       for (int column = 0; column < Columns; ++column) {
         // The user's function is not called for a column past the last output.
         const bool is_spare = F::calls_user && column > 0 && column >= outputs.count;
         const auto batch_of = [&]<class T>(const Pack<T, Loads>& values) {
           LoadedBatch<T, Loads> own{
               {}, start.offsets[Map::number], reduced.step, is_spare ? 0 : start.count};
-#pragma unroll
+          TRUEFOLD_DETAIL_UNROLL
           for (int i = 0; i < Loads; ++i) {
             own.packs[i].values[0] = values.values[i];
           }
@@ -76,22 +73,22 @@ struct ExpressionWalk<Columns, Loads, F, Items<std::index_sequence<I...>, Ts...>
 private:
   /// A warp's load of wider elements is long enough by itself.
   template <class T>
-  static constexpr bool is_narrow = Stored<T> && fills_alignment<T> && sizeof(T) <= 8;
+  static constexpr bool is_narrow =
+      can_fetch_round && Stored<T> && fills_alignment<T> && sizeof(T) <= 8;
   template <class T> using Members = Pack<Pack<T, Loads>, Columns>;
 
   template <bool Ahead, int Array, class T>
-  __device__ __forceinline__ void load(Members<T>& members, Address<T> top, int outputs,
-                                       const typename Map::Start& start) const {
-#pragma unroll
+  TRUEFOLD_FUNCTION void load(Members<T>& members, Address<T> top, int outputs,
+                              const typename Map::Start& start) const {
+    TRUEFOLD_DETAIL_UNROLL
     for (int column = 0; column < Columns; ++column) {
       const Address<T> first =
           member(top + start.offsets[Array], column, outputs, kept.paces[Array]);
-#pragma unroll
+      TRUEFOLD_DETAIL_UNROLL
       for (int i = 0; i < Loads; ++i) {
         const Address<T> address = member(first, i, start.count, reduced.paces[Array]);
         if constexpr (Ahead && is_narrow<T>) {
-          members.values[column].values[i] =
-              from_bits<T>(ptx::load_and_fetch_round<sizeof(T)>(address));
+          members.values[column].values[i] = load_and_fetch_round(address);
         } else {
           members.values[column].values[i] = load_pack<1>(address).values[0];
         }
@@ -100,4 +97,4 @@ private:
   }
 };
 
-} // namespace truefold::detail::cuda
+} // namespace truefold::detail::gpu

@@ -1,9 +1,9 @@
 // A thread's walk down several columns at once.
 #pragma once
 
-#include <truefold/backends/cuda/load/column_batches.cuh>
+#include <truefold/backends/gpu/load/column_batches.hpp>
 
-namespace truefold::detail::cuda {
+namespace truefold::detail::gpu {
 
 /// The outputs of a thread: `first + i * spacing`, where `i * spacing` is less than `limit`.
 struct OwnOutputs {
@@ -13,11 +13,10 @@ struct OwnOutputs {
 
   /// A column past the last output rereads the first, which costs less than a test at every load.
   template <int Count, class T, class Map>
-  __device__ __forceinline__ void find_tops(const Input<T, Map>& input,
-                                            const T* (&tops)[Count]) const {
+  TRUEFOLD_FUNCTION void find_tops(const Input<T, Map>& input, const T* (&tops)[Count]) const {
     std::int64_t starts[Count];
     input.kept.offsets(first, spacing, starts);
-#pragma unroll
+    TRUEFOLD_DETAIL_UNROLL
     for (int i = 0; i < Count; ++i) {
       tops[i] = opaque(input.data + (i * spacing < limit ? starts[i] : starts[0]));
     }
@@ -32,8 +31,8 @@ template <class T, int Columns, bool Wide> struct ColumnWalk {
   std::int64_t left;
 
   template <int Loads, class R, class Map>
-  __device__ __forceinline__ void take_all(const R& reducer, typename R::State (&states)[Columns],
-                                           const Map& map) {
+  TRUEFOLD_FUNCTION void take_all(const R& reducer, typename R::State (&states)[Columns],
+                                  const Map& map) {
     if (map.is_linear()) {
       take_linear<Loads>(reducer, states, map.stride());
     } else if (map.is_narrow()) {
@@ -46,9 +45,9 @@ template <class T, int Columns, bool Wide> struct ColumnWalk {
 
   /// Takes evenly spaced elements.
   template <int Loads, class R>
-  __device__ __forceinline__ void
-  take_linear(const R& reducer, typename R::State (&states)[Columns], std::int64_t stride) {
-#pragma unroll
+  TRUEFOLD_FUNCTION void take_linear(const R& reducer, typename R::State (&states)[Columns],
+                                     std::int64_t stride) {
+    TRUEFOLD_DETAIL_UNROLL
     for (const T*& top : tops) {
       top = top + index * stride;
     }
@@ -58,7 +57,7 @@ template <class T, int Columns, bool Wide> struct ColumnWalk {
       batches.load_evenly(tops, pace, count);
       batches.accumulate(reducer, states, index, step, count);
     };
-#pragma unroll 1
+    TRUEFOLD_DETAIL_KEEP_LOOP
     for (; left >= Loads; left -= Loads, index += Loads * step) {
       take(Loads);
     }
@@ -69,11 +68,11 @@ template <class T, int Columns, bool Wide> struct ColumnWalk {
 
   /// Takes elements wherever the map puts them.
   template <int Loads, class Offset, class R, class Map>
-  __device__ __forceinline__ void
-  take_mapped(const R& reducer, typename R::State (&states)[Columns], const Map& map) {
-#pragma unroll 1
+  TRUEFOLD_FUNCTION void take_mapped(const R& reducer, typename R::State (&states)[Columns],
+                                     const Map& map) {
+    TRUEFOLD_DETAIL_KEEP_LOOP
     for (auto count = static_cast<Offset>(left); count > 0; count -= Loads, index += Loads * step) {
-      const auto present = static_cast<int>(min(count, Offset{Loads}));
+      const auto present = static_cast<int>(lesser(count, Offset{Loads}));
       Offset offsets[Loads];
       map.offsets(index, step, offsets);
       ColumnBatches<T, Columns, Loads, Wide> batches;
@@ -83,4 +82,4 @@ template <class T, int Columns, bool Wide> struct ColumnWalk {
   }
 };
 
-} // namespace truefold::detail::cuda
+} // namespace truefold::detail::gpu

@@ -1,8 +1,35 @@
-#include <truefold/backends/cuda/plan/plan.hpp>
+#include <truefold/backends/gpu/plan/plan.hpp>
 
 #include <sstream>
 
-namespace truefold::detail::cuda {
+namespace truefold::detail::gpu {
+
+bool Planning::is_flat() const {
+  const auto place = [](const RawInput& own) {
+    return reinterpret_cast<std::uintptr_t>(own.data) / own.element_bytes + own.origin;
+  };
+  const auto in_same_packs = [&](const RawInput& array) {
+    return array.element_bytes > 0 && array.shape.contiguous_rows() &&
+           (place(array) - place(traits.arrays[0])) % work.pack_width == 0;
+  };
+  return shape.outputs() == 1 && shape.contiguous_rows() &&
+         std::ranges::all_of(traits.arrays, in_same_packs);
+}
+
+// Every pack must be aligned. The results are stored uncoalesced, which in a short reduction costs
+// more than the loads save.
+bool Planning::has_wide_columns() const {
+  constexpr int min_length = 64;
+  const int width = work.wide_columns;
+  const auto whole_packs = [&](const Dims& dims, int first_level) {
+    return std::all_of(dims.dims.begin() + first_level, dims.dims.begin() + dims.rank,
+                       [&](const Dim& dim) { return dim.stride % width == 0; });
+  };
+  return width > 1 && shape.length() >= min_length && shape.inner() % width == 0 &&
+         shape.kept.fastest().stride == 1 && whole_packs(shape.kept, 1) &&
+         whole_packs(shape.reduced, 0) &&
+         traits.address % (static_cast<std::uintptr_t>(width) * traits.element_bytes) == 0;
+}
 
 int Planning::width_for(int outputs_per_thread) const {
   const std::int64_t threads = divide_up(shape.abreast(), outputs_per_thread);
@@ -18,6 +45,23 @@ ThreadShare Planning::share(int outputs, int batch, std::int64_t places) const {
           has_large_state() ? places / batch / thread_batches() : places / batch * 2 / 3,
           max_block_threads,
           work.min_blocks};
+}
+
+ThreadShare Planning::row_share(int batch, std::int64_t places) const {
+  ThreadShare own = share(1, batch, places);
+  if (has_large_state()) {
+    // Eight lanes of a row read a whole cache line.
+    own.busy_lanes = std::min<std::int64_t>(places / batch / 2, 8);
+  }
+  return own;
+}
+
+ThreadShare Planning::packed_row_share() const {
+  ThreadShare own = row_share(work.pack_width * work.pack_loads, shape.length());
+  if (!has_large_state()) {
+    own.busy_lanes = divide_up(own.places, own.batch) * 4 / 3;
+  }
+  return own;
 }
 
 // Best is one wave of blocks that fills the card. Where that cannot be had, many short waves hide
@@ -88,13 +132,24 @@ int Planning::bounded_splits(std::int64_t wanted, std::int64_t batches_per_lane)
   return static_cast<int>(std::max<std::int64_t>(std::min({needed, room, max_splits}), 1));
 }
 
-std::string to_string(const Plan& plan, const Shape& shape) {
+int output_tile_length(const Shape& shape) {
+  // Fewer scattered results cost less than the kernel that takes what the tiles leave over, and
+  // those of a longer reduction cost less than scattered reads.
+  if (shape.outputs() < 1 << 19 || shape.length() == 0 || shape.length() > 16) {
+    return 1;
+  }
+  // Eight floats fill a sector, and more make a warp read too many places at once. But where the
+  // results are a fifth of the traffic or more, their stores count for more than that.
+  return shape.length() <= max_tiny_length ? 16 : 8;
+}
+
+std::string describe(const char* backend, const Plan& plan, const Shape& shape) {
   std::ostringstream text;
-  text << "CUDA " << plan.name << " kernel on " << shape << ": " << plan.blocks << " blocks x "
-       << plan.splits << " splits, of " << plan.groups << " groups x " << plan.lanes << " lanes x "
-       << plan.width << " wide; " << plan.shared_bytes << " B shared, "
+  text << backend << ' ' << plan.name << " kernel on " << shape << ": " << plan.blocks
+       << " blocks x " << plan.splits << " splits, of " << plan.groups << " groups x " << plan.lanes
+       << " lanes x " << plan.width << " wide; " << plan.shared_bytes << " B shared, "
        << plan.block_partials_bytes + plan.partials_bytes << " B scratch";
   return text.str();
 }
 
-} // namespace truefold::detail::cuda
+} // namespace truefold::detail::gpu
