@@ -42,10 +42,14 @@ truefold_kokkos_sources(timing_host.cpp)
 if(TRUEFOLD_BACKEND STREQUAL "CUDA")
   target_sources(truefold_timing PRIVATE timing_gpu.cu)
   truefold_device_sources(timing_gpu.cu)
+elseif(truefold_has_gpu)
+  target_sources(truefold_timing PRIVATE timing_kokkos.cpp)
+  truefold_device_sources(timing_kokkos.cpp)
 endif()
 
 add_library(truefold_bench_main OBJECT comparison.cpp main.cpp options.cpp report.cpp)
-target_compile_definitions(truefold_bench_main PRIVATE BENCH_HAS_GPU=$<STREQUAL:${TRUEFOLD_BACKEND},CUDA>)
+target_compile_definitions(truefold_bench_main PRIVATE BENCH_HAS_GPU=$<BOOL:${truefold_has_gpu}>
+  BENCH_BACKEND="${TRUEFOLD_BACKEND}")
 target_link_libraries(truefold_bench_main PUBLIC truefold_bench_io truefold_timing PRIVATE CLI11::CLI11)
 truefold_own_flags(truefold_bench_main)
 # These are slow to optimise, and nothing in them is timed.

@@ -31,7 +31,7 @@ std::vector<Type> types_of(const Options& options) {
 
 void print_machine(Memory memory) {
   if (memory == Memory::gpu) {
-    std::cout << "CUDA backend on " << gpu_name() << "\n\n";
+    std::cout << BENCH_BACKEND " backend on " << gpu_name() << "\n\n";
   } else {
     std::cout << "Kokkos backend on " << Runtime::host_threads()
               << " CPU threads (CUB runs only on a GPU)\n\n";

@@ -19,7 +19,8 @@ double read_time_on_host(const std::byte* data, std::int64_t bytes);
 
 /// Over as many copies, `pitch` bytes apart, as it takes to defeat the GPU's cache.
 int copies_for_gpu(std::int64_t pitch);
-/// The median time of a call, from replays of a CUDA graph.
+/// The median time of a call, from replays of a CUDA graph. For BACKEND=Kokkos, it is that of a
+/// call among many in a row, by the host's clock.
 double time_on_gpu(const Timed& call, int copies);
 double read_time_on_gpu(const std::byte* data, std::int64_t bytes, std::int64_t pitch, int copies);
 

@@ -26,5 +26,5 @@ string(TOUPPER "${BACKEND}" requested_backend)
 if(requested_backend STREQUAL "OPENMP" AND NOT Kokkos_DEVICES MATCHES "OPENMP|CUDA|HIP|SYCL")
   message(FATAL_ERROR
     "truefold: BACKEND=OpenMP needs a Kokkos with OpenMP or with a device backend, but ${Kokkos_DIR} has "
-    "only: ${Kokkos_DEVICES}. Build Kokkos with -DKokkos_ENABLE_OPENMP=ON.")
+    "only: ${Kokkos_DEVICES}. Build Kokkos with -DKokkos_ENABLE_OPENMP=ON, or choose BACKEND=Kokkos.")
 endif()

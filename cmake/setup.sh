@@ -2,7 +2,8 @@
 # The set-up behind tests/run and bench/run: finds or provides the dependencies, then builds.
 # A site's own installation wins. What is missing comes from Debian's packages, into .deps/.
 #
-#   BACKEND     CUDA or OpenMP; by default CUDA where there is a GPU and nvcc
+#   BACKEND     CUDA, Kokkos or OpenMP; by default Kokkos where the site's has HIP or SYCL, and
+#               otherwise CUDA where there is a GPU and nvcc
 #   BUILD_DIR   where to build; by default build/
 #   CMAKE_ARGS  more options for the configure step, separated by spaces
 #   JOBS        parallel jobs; by default one for each core
@@ -60,9 +61,12 @@ choose_backend() {
     PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
   fi
   if [[ -n ${BACKEND:-} ]]; then
-    [[ $BACKEND =~ ^([Cc][Uu][Dd][Aa]|[Oo]pen[Mm][Pp]|OPENMP)$ ]] ||
-      fail "BACKEND is '$BACKEND', but it must be CUDA or OpenMP."
+    [[ $BACKEND =~ ^([Cc][Uu][Dd][Aa]|[Kk]okkos|KOKKOS|[Oo]pen[Mm][Pp]|OPENMP)$ ]] ||
+      fail "BACKEND is '$BACKEND', but it must be CUDA, Kokkos or OpenMP."
     say "backend $BACKEND, as requested"
+  elif BACKEND=Kokkos site_has KokkosForAmdOrIntel; then
+    BACKEND=Kokkos
+    say "backend Kokkos: found a Kokkos with HIP or SYCL"
   elif ! nvidia-smi -L >/dev/null 2>&1; then
     BACKEND=OpenMP
     say "backend OpenMP: no NVIDIA GPU found"

@@ -16,10 +16,11 @@ truefold_instances(precompiled core/precompiled_host.cpp TRUEFOLD_ELEMENT ${elem
 add_library(truefold_exact_runs OBJECT core/exact_runs.cpp ../backends/kokkos/host/loops/estimate.cpp)
 set_target_properties(truefold_exact_runs PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(truefold_exact_runs PRIVATE ${PROJECT_SOURCE_DIR}/include ${generated})
-target_compile_options(truefold_exact_runs PRIVATE -fno-fast-math -ffp-contract=off)
+target_compile_options(truefold_exact_runs PRIVATE
+  $<$<CXX_COMPILER_ID:IntelLLVM>:-fp-model=precise> -fno-fast-math -ffp-contract=off)
 truefold_own_flags(truefold_exact_runs)
 
-# The CUDA plan is plain host code. It is in every build, so that it is tested in every build.
+# The GPU's plans are plain host code. They are in every build, so that every build tests them.
 set(host ../backends/kokkos/host)
 set(with_kokkos core/kept_views.cpp core/kokkos_calls.cpp ${host}/threads/threads.cpp)
 add_library(truefold
@@ -27,7 +28,7 @@ add_library(truefold
   core/output_tiles.cpp core/overlap.cpp core/shape.cpp core/traps.cpp
   mpi/attempt.cpp mpi/axis.cpp mpi/flat.cpp mpi/local_block.cpp
   ../backends/cuda/dense/planner.cpp ../backends/gpu/plan/expression_plan.cpp
-  ../backends/gpu/plan/nest.cpp ../backends/gpu/plan/plan.cpp
+  ../backends/gpu/plan/nest.cpp ../backends/gpu/plan/plan.cpp ../backends/kokkos/device/dense/plan.cpp
   ${host}/run.cpp ${host}/steps/column_reader.cpp ${host}/steps/row_reader.cpp
   ${host}/steps/copy.cpp ${host}/steps/gather.cpp ${host}/steps/second_pass.cpp
   ${host}/steps/worker.cpp
@@ -50,6 +51,13 @@ if(TRUEFOLD_BACKEND_CUDA)
     ../backends/cuda/runtime/scratch_pool.cpp ../backends/cuda/runtime/workspace.cpp ${kernels})
   target_link_libraries(truefold PUBLIC CUDA::cudart PRIVATE ${CMAKE_DL_LIBS})
   set(CMAKE_CUDA_RUNTIME_LIBRARY Shared PARENT_SCOPE)
+elseif(TRUEFOLD_DETAIL_KOKKOS_ON_GPU)
+  set(vendor ../backends/kokkos/device/runtime/vendor_streams.cpp)
+  if("SYCL" IN_LIST Kokkos_DEVICES)
+    set(vendor ../backends/kokkos/device/runtime/vendor_queues.cpp)
+  endif()
+  truefold_kokkos_sources(${vendor})
+  target_sources(truefold PRIVATE ${vendor})
 endif()
 
 if(TRUEFOLD_DEVICE_LANGUAGE STREQUAL "CUDA")

@@ -81,7 +81,7 @@ typedef struct truefold_options {
    * weights and the factors, it lies in the input's memory, and is broadcast to the input's shape.
    */
   const truefold_array* mask;
-  /* A cudaStream_t of the current device, for an input there. */
+  /* For an input on the device: a cudaStream_t, a hipStream_t, or the address of a sycl::queue. */
   void* stream;
   /* The variance divides by the count less this. */
   int ddof;

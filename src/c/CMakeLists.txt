@@ -11,9 +11,11 @@ target_link_libraries(truefold_c PRIVATE truefold INTERFACE $<LINK_ONLY:truefold
 truefold_own_flags(truefold_c KOKKOS)
 truefold_kokkos_sources(kokkos_owner.cpp)
 
-if(TRUEFOLD_BACKEND_CUDA)
+if(truefold_has_gpu)
   target_sources(truefold_c PRIVATE ../table/temporaries.cpp)
   truefold_device_sources(conventions.cpp ../table/temporaries.cpp)
+endif()
+if(TRUEFOLD_BACKEND_CUDA)
   # For the program's own calls of CUDA.
   target_link_libraries(truefold_c PUBLIC CUDA::cudart)
 endif()

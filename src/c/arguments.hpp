@@ -45,7 +45,7 @@ inline void read_arguments(Invocation& invocation, const truefold_array& input,
     invocation.factors = read("the factors' rank", options->factors);
     invocation.skips_nan = options->skip_nan != 0;
     invocation.fill_value = options->fill_value;
-    invocation.stream = CudaStream(static_cast<CUstream_st*>(options->stream));
+    invocation.stream = options->stream;
     invocation.ddof = options->ddof;
   }
 }

@@ -2,8 +2,8 @@
 
 #include <truefold/detail/shape/index_map.hpp>
 
-#if TRUEFOLD_BACKEND_CUDA
-#include <truefold/backends/cuda/runtime/launch.cuh>
+#if TRUEFOLD_DETAIL_HAS_GPU
+#include "../table/device_code.hpp"
 #endif
 
 #include <bit>
@@ -50,10 +50,9 @@ void complete_results(const Invocation& invocation) {
   const Completion complete{static_cast<char*>(const_cast<void*>(output.data)) +
                                 dims.start * output.element_bytes,
                             IndexMap(dims), output.element_bytes, invocation.counts_from_one};
-#if TRUEFOLD_BACKEND_CUDA
+#if TRUEFOLD_DETAIL_HAS_GPU
   if (output.on_device) {
-    return cuda::for_each_index(cuda::Workspace(invocation.call, invocation.stream), dims.size,
-                                complete);
+    return table::for_each_index({invocation.call, invocation.stream}, dims.size, complete);
   }
 #endif
   for (std::int64_t number = 0; number < dims.size; ++number) {

@@ -3,7 +3,6 @@
 
 #include <truefold/detail/call/checks.hpp>
 #include <truefold/mpi/block.hpp>
-#include <truefold/stream.hpp>
 #include <truefold/truefold.h>
 
 #include <optional>
@@ -38,7 +37,7 @@ struct Invocation : Header {
   bool skips_nan = false;
   /// Points to an element of the input's type, or is null.
   const void* fill_value = nullptr;
-  CudaStream stream;
+  void* stream = nullptr;
   /// Whether positions count from 1, with 0 for none.
   bool counts_from_one = false;
   /// False inside a parallel region, until a call outside one has started Kokkos.

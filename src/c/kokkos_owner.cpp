@@ -23,7 +23,7 @@ std::atomic<bool> has_ended = false;
 std::thread::id owner;
 
 /// Left to itself, Kokkos would choose a card. It would abort without one, or during a capture.
-int device_to_start_on([[maybe_unused]] const char* call, [[maybe_unused]] CudaStream stream) {
+int device_to_start_on([[maybe_unused]] const char* call, [[maybe_unused]] void* stream) {
   int device = -1;
 #ifdef KOKKOS_ENABLE_CUDA
   if (const cudaError_t status = cudaGetDevice(&device); status != cudaSuccess) {
@@ -31,10 +31,15 @@ int device_to_start_on([[maybe_unused]] const char* call, [[maybe_unused]] CudaS
                              cudaGetErrorName(status));
   }
   cudaStreamCaptureStatus capture{};
-  if (cudaStreamIsCapturing(stream.get(), &capture) != cudaSuccess ||
+  if (cudaStreamIsCapturing(static_cast<cudaStream_t>(stream), &capture) != cudaSuccess ||
       capture != cudaStreamCaptureStatusNone) {
     throw std::logic_error(std::string(call) + ": Kokkos cannot start while a CUDA graph is "
                                                "captured. Call truefold_initialize before that");
+  }
+#elif defined(KOKKOS_ENABLE_HIP)
+  if (const hipError_t status = hipGetDevice(&device); status != hipSuccess) {
+    throw std::runtime_error(std::string(call) + ": this Kokkos needs a GPU, but HIP reports " +
+                             hipGetErrorName(status));
   }
 #endif
   return device;
@@ -63,7 +68,7 @@ void start_with_a_full_team(int device) {
 
 } // namespace
 
-bool start_kokkos(const char* call, CudaStream stream) {
+bool start_kokkos(const char* call, void* stream) {
   if (has_seen_kokkos && !has_ended && Kokkos::is_initialized()) {
     return true;
   }

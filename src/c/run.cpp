@@ -6,10 +6,8 @@
 
 #include <truefold/config.hpp>
 #include <truefold/detail/shape/index_map.hpp>
-#if TRUEFOLD_BACKEND_CUDA
+#if TRUEFOLD_DETAIL_HAS_GPU
 #include "../table/temporaries.hpp"
-
-#include <truefold/backends/cuda/runtime/workspace.hpp>
 #endif
 
 #include <cstdio>
@@ -92,7 +90,7 @@ void reduce(const Invocation& invocation, const table::Roles& roles, std::span<A
   table::reduce(call);
 }
 
-#if TRUEFOLD_BACKEND_CUDA
+#if TRUEFOLD_DETAIL_HAS_GPU
 
 /// Calls `visit(number, address)` for a host array's elements, numbered in row-major order.
 template <class Visit> void for_each_element(const Argument& array, const Visit& visit) {
@@ -112,26 +110,26 @@ class DeviceInvocation {
 public:
   explicit DeviceInvocation(const Invocation& invocation)
       : invocation_(invocation), output_(invocation.output), given_(invocation),
-        temporaries_(invocation.call, invocation.stream, given_.roles, given_.arrays()) {
+        queue_(queue_of(invocation)), temporaries_(queue_, given_.roles, given_.arrays()) {
     if (output_.on_device ? invocation.is_whole && invocation.comm != nullptr
                           : !invocation.is_whole) {
-      cuda::check_may_block(invocation.call, queue());
+      queue_.check_may_block();
       on_host_.resize(output_.layout.size() * output_.element_bytes);
       invocation_.output.data = output_.on_device ? on_host_.data() : allocate();
       invocation_.output.layout = row_major_layout(output_.layout.extents);
       invocation_.output.on_device = !output_.on_device;
     }
     if (output_.on_device && output_.layout.size() > 0) {
-      cuda::check_device_pointer(invocation.call, queue(), "output", output_.data);
+      queue_.check_pointer("output", output_.data);
     }
   }
 
   void run() {
     reduce<true>(invocation_, given_.roles, temporaries_.operands());
     if (!on_host_.empty() && output_.on_device) {
-      copy(const_cast<void*>(output_.data), on_host_.data());
+      queue_.upload(const_cast<void*>(output_.data), on_host_.data(), on_host_.size());
     } else if (!on_host_.empty()) {
-      copy(on_host_.data(), on_device_.get());
+      queue_.download(on_host_.data(), on_device_.get(), on_host_.size());
       for_each_element(output_, [&](std::int64_t number, char* element) {
         std::memcpy(element, &on_host_[number * output_.element_bytes], output_.element_bytes);
       });
@@ -139,19 +137,24 @@ public:
   }
 
 private:
-  cuda::Queue queue() const { return invocation_.stream; }
+  static table::DeviceQueue queue_of(const Invocation& invocation) {
+    if (TRUEFOLD_DETAIL_KOKKOS_ON_GPU && !invocation.has_kokkos) {
+      throw std::logic_error(std::string(invocation.call) +
+                             ": the device needs Kokkos, which cannot start inside a parallel "
+                             "region. Call truefold_initialize before that");
+    }
+    return {invocation.call, invocation.stream};
+  }
 
   void* allocate() {
-    on_device_ = cuda::Workspace(invocation_.call, queue()).allocate_zeros(on_host_.size());
+    on_device_ = queue_.allocate_zeros(on_host_.size());
     return on_device_.get();
-  }
-  void copy(void* to, const void* from) const {
-    cuda::Workspace(invocation_.call, queue()).copy(to, from, on_host_.size());
   }
 
   Invocation invocation_;
   Array output_;
   GivenArrays given_;
+  table::DeviceQueue queue_;
   table::Temporaries temporaries_;
   std::vector<char> on_host_;
   std::shared_ptr<void> on_device_;
@@ -161,8 +164,8 @@ private:
 
 struct DeviceInvocation {
   explicit DeviceInvocation(const Invocation& invocation) {
-    reject(invocation.call,
-           "the input is on the device, but truefold was not built with BACKEND=CUDA");
+    reject(invocation.call, "the input is on the device, but truefold was not built with "
+                            "BACKEND=CUDA, nor with BACKEND=Kokkos for a GPU");
   }
   void run() {}
 };

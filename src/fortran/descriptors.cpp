@@ -276,8 +276,7 @@ extern "C" int truefold_detail_reduce_descriptors(
                      shape_of(call, "array", *array));
       }
       invocation.ddof = ddof != nullptr ? *ddof : 0;
-      invocation.stream =
-          CudaStream(static_cast<CUstream_st*>(stream != nullptr ? *stream : nullptr));
+      invocation.stream = stream != nullptr ? *stream : nullptr;
       invocation.counts_from_one = is_positional(invocation.op);
       check_shapes(invocation, is_function);
     });

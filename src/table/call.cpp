@@ -4,6 +4,10 @@
 #include <truefold/detail/call/backends.hpp>
 #include <truefold/detail/shape/output_tiles.hpp>
 
+#if TRUEFOLD_DETAIL_HAS_GPU
+#include "device_code.hpp"
+#endif
+
 namespace truefold::detail::table {
 namespace {
 
@@ -13,9 +17,9 @@ DefaultHost host_of(const Call& call) {
 
 /// Calls `use(exec)`.
 template <class Use> void on_place_of(const Call& call, const Use& use) {
-#if TRUEFOLD_BACKEND_CUDA
+#if TRUEFOLD_DETAIL_HAS_GPU
   if (call.entry.on_device) {
-    return use(call.stream);
+    return in_order({call.name, call.stream}, use);
   }
 #endif
   use(host_of(call));
@@ -37,9 +41,9 @@ template <class Use> void with_word_of(const Call& call, const Use& use) {
 
 void check_place([[maybe_unused]] const Call& call, [[maybe_unused]] const char* role,
                  [[maybe_unused]] const Argument& array) {
-#if TRUEFOLD_BACKEND_CUDA
+#if TRUEFOLD_DETAIL_HAS_GPU
   if (call.entry.on_device && array.layout.size() > 0 && array.data != nullptr) {
-    cuda::check_device_pointer(call.name, call.stream, role, array.data);
+    DeviceQueue{call.name, call.stream}.check_pointer(role, array.data);
   }
 #endif
 }
@@ -62,7 +66,9 @@ void check_output(const Call& call, const Argument& shaped, AxisSet axes) {
 
 /// The entry's own type of backend, from which the host's derives.
 void* erased(kokkos::HostBackend& backend) { return &backend; }
-template <class Strategy> void* erased(CudaBackend<Strategy>& backend) { return &backend; }
+#if TRUEFOLD_DETAIL_HAS_GPU
+void* erased(GpuBackend& backend) { return &backend; }
+#endif
 
 void run(const Call& call, void* backend, std::span<const Argument> inputs,
          const Traversal& traversal, void* results, const Dims& places = {},
@@ -129,10 +135,13 @@ std::string plan(const Call& call) {
   const AxisSet axes = checked_axes(call);
   const Traversal traversal(leading_layout(call.inputs), axes);
 
-#if TRUEFOLD_BACKEND_CUDA
+#if TRUEFOLD_DETAIL_HAS_GPU
   if (call.entry.on_device) {
-    const cuda::Queue queue = call.stream;
-    return call.entry.plan(call.name, &queue, {call.inputs, {}, traversal, call.ddof});
+    std::string text;
+    in_order({call.name, call.stream}, [&](const GpuExec& exec) {
+      text = call.entry.plan(call.name, &exec, {call.inputs, {}, traversal, call.ddof});
+    });
+    return text;
   }
 #endif
   const DefaultHost host = host_of(call);

@@ -1,10 +1,10 @@
-// One page of the table, which the TRUEFOLD_PAGE_ macros name. It includes no Kokkos.
+// One page of the table, which the TRUEFOLD_PAGE_ macros name. The host's include no Kokkos.
 #include "table.hpp"
 
 #include <truefold/half.hpp>
 
 #if TRUEFOLD_PAGE_ON_DEVICE
-#include <truefold/backends/cuda/backend.hpp>
+#include "device_code.hpp"
 #else
 #include <truefold/backends/kokkos/host/backend.hpp>
 #endif
@@ -113,23 +113,21 @@ template <class Op, bool Common> struct Code {
   }
 
 #if TRUEFOLD_PAGE_ON_DEVICE
-  using Backend = cuda::CudaBackend<strategy::Automatic>;
-
   __attribute__((noinline)) static auto job_of(const Work& work) {
     return dense_job<false, In>(decltype(In::formula){}, work.operands, work.traversal,
                                 own_op(work), results_of(work));
   }
 
   static void run(void* erased, const Work& work) {
-    Backend& backend = *static_cast<Backend*>(erased);
+    GpuBackend& backend = *static_cast<GpuBackend*>(erased);
     const auto job = job_of(work);
     work.states == nullptr
         ? backend.run(job)
         : backend.run_to_states(job, static_cast<StateOf<decltype(job)>*>(work.states));
   }
 
-  static std::string plan(const char* call, const void* queue, const Work& work) {
-    return Backend::plan(call, *static_cast<const cuda::Queue*>(queue), job_of(work));
+  static std::string plan(const char* call, const void* exec, const Work& work) {
+    return GpuBackend::plan(call, *static_cast<const GpuExec*>(exec), job_of(work));
   }
 #else
   __attribute__((noinline)) static void run_or_plan(const kokkos::HostThreads& threads,

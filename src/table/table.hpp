@@ -6,7 +6,6 @@
 #include "supplies.hpp"
 
 #include <truefold/detail/mpi/exchange.hpp>
-#include <truefold/stream.hpp>
 
 namespace truefold::detail::table {
 
@@ -27,9 +26,9 @@ struct Work {
 struct Entry {
   bool on_device;
   int result_bytes;
-  /// `backend` is a HostBackend, or on the device a CudaBackend.
+  /// `backend` is a HostBackend, or on the device a GpuBackend.
   void (*run)(void* backend, const Work& work);
-  /// `place` is the HostThreads, or the cuda::Queue.
+  /// `place` is the HostThreads, or the GpuExec.
   std::string (*plan)(const char* call, const void* place, const Work& work);
   /// Null unless C can make this call over ranks.
   std::unique_ptr<ranks::Part> (*part)(int ddof);
@@ -53,7 +52,8 @@ struct Call {
   AxisValues axes;
   Argument output;
   int ddof = 0;
-  CudaStream stream = {};
+  /// As in truefold_options.
+  void* stream = nullptr;
   /// For an entry on the device: the output is one element on the host, and the call waits for it.
   bool to_host = false;
   /// For an entry on the host: whether Kokkos runs.

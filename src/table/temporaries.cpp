@@ -1,14 +1,13 @@
 #include "temporaries.hpp"
 
+#include "device_code.hpp"
 #include "elementwise.hpp"
 
-#include <truefold/backends/cuda/runtime/launch.cuh>
 #include <truefold/detail/call/checks.hpp>
 
 namespace truefold::detail::table {
 
-Temporaries::Temporaries(const char* call, CudaStream stream, const Roles& roles,
-                         std::span<Argument> inputs) {
+Temporaries::Temporaries(const DeviceQueue& queue, const Roles& roles, std::span<Argument> inputs) {
   const auto is_ready = [&](const Role& role) {
     return !role.is_given() || role.type == roles.type;
   };
@@ -17,18 +16,17 @@ Temporaries::Temporaries(const char* call, CudaStream stream, const Roles& roles
       !roles.missing_values.any() && (!roles.mask.is_given() || roles.mask.type == Type::u8);
   // Otherwise the call itself checks them.
   if (!has_values || !is_ready(roles.weights) || !has_mask) {
-    check_inputs(call, inputs);
+    check_inputs(queue.call, inputs);
     for (const Argument& input : inputs) {
       if (input.layout.size() > 0) {
-        cuda::check_device_pointer(call, stream, "input", input.data);
+        queue.check_pointer("input", input.data);
       }
     }
   }
   const auto written = [&](auto work) {
-    const cuda::Workspace workspace(call, stream);
-    work.to = memory_.emplace_back(workspace.allocate_zeros(work.count * work.bytes)).get();
+    work.to = memory_.emplace_back(queue.allocate_zeros(work.count * work.bytes)).get();
     if (work.count > 0) {
-      cuda::for_each_index(workspace, work.count, work);
+      for_each_index(queue, work.count, work);
     }
     return work.to;
   };

@@ -2,10 +2,10 @@
 // is written to a temporary, which has no more elements than differ.
 #pragma once
 
+#include "device.hpp"
 #include "roles.hpp"
 
 #include <truefold/detail/shape/argument.hpp>
-#include <truefold/stream.hpp>
 
 #include <memory>
 #include <span>
@@ -16,7 +16,7 @@ namespace truefold::detail::table {
 class Temporaries {
 public:
   /// Checks the inputs, and queues the work on them.
-  Temporaries(const char* call, CudaStream stream, const Roles& roles, std::span<Argument> inputs);
+  Temporaries(const DeviceQueue& queue, const Roles& roles, std::span<Argument> inputs);
 
   /// In the order of a Form.
   std::span<Argument> operands() { return {operands_.data(), count_}; }

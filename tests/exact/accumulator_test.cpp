@@ -6,7 +6,7 @@
 using namespace tests;
 
 TEMPLATE_TEST_CASE("An accumulator takes arrays, products and single values, and rounds once",
-                   "[exact]", Host, Cuda) {
+                   "[exact]", Host, Gpu) {
   require_mpfr();
   for (std::uint64_t seed = 0; seed < std::uint64_t{4} * hardness_count; ++seed) {
     INFO(seed);

@@ -82,7 +82,7 @@ template <class Tag, class T> void check_compiled_here(const Modes& modes) {
 } // namespace
 
 TEMPLATE_TEST_CASE("Compiling with fast math changes no bit of an exact result", "[exact][flags]",
-                   ENGINES) {
+                   ENGINES, TeamsOnHost) {
   require_mpfr();
 #ifndef __FAST_MATH__
   FAIL("this file must be compiled with -ffast-math");

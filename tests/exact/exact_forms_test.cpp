@@ -43,8 +43,8 @@ template <class Tag, class T> Field<Tag, T> blank(const Integers& extents) {
 
 } // namespace
 
-TEMPLATE_TEST_CASE("Masked exact operators, fused with others, agree with MPFR", "[exact]",
-                   ENGINES) {
+TEMPLATE_TEST_CASE("Masked exact operators, fused with others, agree with MPFR", "[exact]", ENGINES,
+                   TeamsOnHost) {
   require_mpfr();
   for_each_hard_shape(5, [](const Problem& shape, std::uint64_t seed) {
     const HardField<TestType, double> x(shape, seed);
@@ -85,7 +85,8 @@ TEMPLATE_TEST_CASE("An output of doubles gets the exact sum of floats in full pr
   });
 }
 
-TEMPLATE_TEST_CASE("Exact sums over segments agree with MPFR", "[exact][ragged]", ENGINES) {
+TEMPLATE_TEST_CASE("Exact sums over segments agree with MPFR", "[exact][ragged]", ENGINES,
+                   TeamsOnHost) {
   require_mpfr();
   for_each_cutting([](const Integers& offsets, std::int64_t length) {
     const Doubles values = hard_segments(Type::f64, offsets);

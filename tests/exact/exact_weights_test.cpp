@@ -29,7 +29,7 @@ template <class Tag, class T> void check_hard_means() {
 
 } // namespace
 
-TEMPLATE_TEST_CASE("Weighted exact means agree with MPFR", "[exact]", ENGINES) {
+TEMPLATE_TEST_CASE("Weighted exact means agree with MPFR", "[exact]", ENGINES, TeamsOnHost) {
   require_mpfr();
   check_hard_means<TestType, float>();
   check_hard_means<TestType, double>();

@@ -42,8 +42,9 @@ void require_gpu() {
 const Engine& require_engine(Memory memory, std::string_view name) {
   memory == Memory::gpu ? require_gpu() : require_kokkos();
   const Engine* engine = find_engine(memory, name);
-  if (engine == nullptr && name == "fallback") {
-    SKIP("this Kokkos has no CUDA backend");
+  if (engine == nullptr && memory == Memory::gpu && name != "truefold" &&
+      (name == "fallback" || find_engine(memory, "cub") == nullptr)) {
+    SKIP("this needs BACKEND=CUDA" << (name == "fallback" ? ", and a Kokkos with CUDA" : ""));
   }
   REQUIRE(engine != nullptr);
   return *engine;

@@ -25,13 +25,14 @@ const Engine& require_engine(Memory memory, std::string_view name);
 struct Host {
   static const Engine& engine() { return require_engine(Memory::host, "truefold"); }
 };
-struct Cuda {
+struct Gpu {
   static const Engine& engine() { return require_engine(Memory::gpu, "truefold"); }
 };
-struct FallbackOnCuda {
+/// The Kokkos backend beside the CUDA kernels.
+struct FallbackOnGpu {
   static const Engine& engine() { return require_engine(Memory::gpu, "fallback"); }
 };
-#define ENGINES Host, Cuda, FallbackOnCuda
+#define ENGINES Host, Gpu, FallbackOnGpu
 
 /// An array that ends where its allocation ends, so that a sanitizer sees a read past it.
 struct Elements {

@@ -7,6 +7,14 @@
 
 #include <cmath>
 
+#if defined(KOKKOS_ENABLE_SERIAL) && !TRUEFOLD_DETAIL_HAS_GPU && !defined(KOKKOS_ENABLE_CUDA)
+#define HAS_TEAMS_ON_HOST
+template <>
+inline auto truefold::detail::choose_backend<Kokkos::Serial, truefold::strategy::Fallback>() {
+  return std::type_identity<DeviceBackend<Kokkos::Serial>>{};
+}
+#endif
+
 namespace tests {
 
 namespace tf = truefold;
@@ -15,15 +23,33 @@ namespace tf = truefold;
 template <class Tag> struct Place : OnHost {
   using Strategy = tf::strategy::Automatic;
 };
-#if TRUEFOLD_BACKEND_CUDA
-template <> struct Place<Cuda> : OnStream {
+#if TRUEFOLD_DETAIL_HAS_GPU
+template <> struct Place<Gpu> : OnGpu {
   using Strategy = tf::strategy::Automatic;
 };
-#ifdef KOKKOS_ENABLE_CUDA
-template <> struct Place<FallbackOnCuda> : OnKokkosCuda {
+#endif
+#if TRUEFOLD_BACKEND_CUDA && defined(KOKKOS_ENABLE_CUDA)
+template <> struct Place<FallbackOnGpu> : OnKokkosGpu {
   using Strategy = tf::strategy::Fallback;
 };
 #endif
+
+/// The kernels that the Kokkos backend has for a GPU, in teams of one thread on the host. A few
+/// tests take this beside ENGINES, so that those kernels are tested where there is no GPU.
+struct TeamsOnHost {
+  static const Engine& engine() {
+#ifndef HAS_TEAMS_ON_HOST
+    SKIP("this build is for a GPU, or Kokkos has no Serial space");
+#endif
+    return Host::engine();
+  }
+};
+#ifdef HAS_TEAMS_ON_HOST
+template <> struct Place<TeamsOnHost> {
+  template <class T> using Array = tf::HostArray<T>;
+  using Strategy = tf::strategy::Fallback;
+  static auto exec() { return Kokkos::Serial(); }
+};
 #endif
 
 /// An array in an engine's memory. It ends where its allocation ends.

@@ -56,7 +56,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return counted(__func__
 
 TEST_CASE("After a stream's first call, none into an output allocates or waits",
           "[streams][allocations]") {
-  const Engine& engine = Cuda::engine();
+  const Engine& engine = Gpu::engine();
   REQUIRE(requests_of([] { const Buffer buffer(Memory::gpu, 8); }) >= 2);
   REQUIRE(requests_of([] { wait(Memory::gpu); }) == 1);
   const Problem first = make_problem(Type::f32, Op::sum, row_major({1}), {0});

@@ -43,7 +43,7 @@ truefold_array array_of(Memory memory, const void* data, truefold_type type, con
 }
 
 truefold_options options_in(Memory memory, const truefold_array* mask = nullptr) {
-  return {.mask = mask, .stream = memory == Memory::gpu ? gpu_stream() : nullptr};
+  return {.mask = mask, .stream = memory == Memory::gpu ? gpu_queue() : nullptr};
 }
 
 /// With `problem.to_host`, the output is on the host whatever its rank.
@@ -126,7 +126,7 @@ template <class T> Buffer buffer_of(Memory memory, const std::vector<T>& values)
 } // namespace
 
 TEMPLATE_TEST_CASE("C gets every operator on random layouts, with and without a mask", "[c]", Host,
-                   Cuda) {
+                   Gpu) {
   const Memory memory = TestType::engine().memory;
   RandomProblems random(21);
   for (const auto& [type, unused] : types) {
@@ -138,7 +138,7 @@ TEMPLATE_TEST_CASE("C gets every operator on random layouts, with and without a 
   }
 }
 
-TEMPLATE_TEST_CASE("C gets the operators along each kind of axis", "[c]", Host, Cuda) {
+TEMPLATE_TEST_CASE("C gets the operators along each kind of axis", "[c]", Host, Gpu) {
   const Memory memory = TestType::engine().memory;
   RandomProblems random(22);
   for (const Op op : {Op::sum, Op::argmax, Op::variance, Op::norm2, Op::exact_sum}) {
@@ -149,7 +149,7 @@ TEMPLATE_TEST_CASE("C gets the operators along each kind of axis", "[c]", Host, 
 }
 
 TEST_CASE("C gets many results in an output of the other layout", "[c]") {
-  const Memory memory = Cuda::engine().memory;
+  const Memory memory = Gpu::engine().memory;
   RandomProblems random(23);
   // A GPU takes these in strips and a rest, with results of 1, 4 and 8 bytes.
   for (const Op op : {Op::any, Op::sum, Op::norm2, Op::argmax, Op::exact_sum}) {
@@ -158,7 +158,7 @@ TEST_CASE("C gets many results in an output of the other layout", "[c]") {
 }
 
 TEMPLATE_TEST_CASE("C counts, takes exact means and a ddof, and broadcasts a mask", "[c]", Host,
-                   Cuda) {
+                   Gpu) {
   const Memory memory = TestType::engine().memory;
   const Buffer values = buffer_of<double>(memory, {1e100, 2, -1e100, 7, 1, 5, 3, 9});
   const Buffer flags = buffer_of<char>(memory, {1, 1, 1, 0});
@@ -181,7 +181,7 @@ TEMPLATE_TEST_CASE("C counts, takes exact means and a ddof, and broadcasts a mas
   CHECK(rows[1] == 4);
 }
 
-TEMPLATE_TEST_CASE("C sums complex numbers, and takes their norm", "[c]", Host, Cuda) {
+TEMPLATE_TEST_CASE("C sums complex numbers, and takes their norm", "[c]", Host, Gpu) {
   using Z = std::complex<float>;
   const Memory memory = TestType::engine().memory;
   const Buffer values = buffer_of<Z>(memory, {{1, 2}, {2, 4}, {9, 9}, {0, -6}, {8, 0}, {9, 9}});

@@ -101,7 +101,7 @@ void check_call(const Draw& draw, truefold_operator op, Type type) {
       {-0.0, 1, size_of(mask_type) == 1 ? 128 : (is_floating(mask_type) ? -0.25 : 256)});
   const Drawn fill(Memory::host, type, {}, {-7}, random);
   const truefold_options options{.mask = mask ? &mask->array : nullptr,
-                                 .stream = draw.memory == Memory::gpu ? gpu_stream() : nullptr,
+                                 .stream = draw.memory == Memory::gpu ? gpu_queue() : nullptr,
                                  .skip_nan = skips_nan ? 1 : 0,
                                  .weights = weights ? &weights->array : nullptr,
                                  .factors = factors ? &factors->array : nullptr,
@@ -146,7 +146,7 @@ void check_call(const Draw& draw, truefold_operator op, Type type) {
 
 } // namespace
 
-TEMPLATE_TEST_CASE("C's options go together in every way", "[c]", Host, Cuda) {
+TEMPLATE_TEST_CASE("C's options go together in every way", "[c]", Host, Gpu) {
   RandomProblems random(31);
   const Draw draw{TestType::engine().memory, random};
   for (int round = 0; round < 150; ++round) {

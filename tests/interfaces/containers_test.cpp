@@ -62,7 +62,7 @@ struct Add {
 
 /// Kokkos's reducers run on a GPU only if that Kokkos does.
 template <class Tag> auto sum_into([[maybe_unused]] Moments& total) {
-  if constexpr (std::is_same_v<Tag, Cuda>) {
+  if constexpr (std::is_same_v<Tag, Gpu>) {
     return tf::fold(Moments{}, Add{});
   } else {
     return Kokkos::Sum<Moments, Kokkos::HostSpace>(total);

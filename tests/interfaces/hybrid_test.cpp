@@ -1,5 +1,6 @@
 // Host calls from wherever a code with MPI, OpenMP and threads makes them.
 #include <support/generators.hpp>
+#include <support/memory.hpp>
 
 #include <truefold/truefold.h>
 #include <truefold/truefold.hpp>
@@ -31,6 +32,10 @@ void require_threads() {
 #ifdef KOKKOS_ENABLE_CUDA
   if (int count = 0; cudaGetDeviceCount(&count) != cudaSuccess) {
     SKIP("this Kokkos was built for CUDA, and there is no usable GPU");
+  }
+#elif TRUEFOLD_DETAIL_KOKKOS_ON_GPU
+  if (const std::string obstacle = support::gpu_obstacle(); !obstacle.empty()) {
+    SKIP(obstacle);
   }
 #endif
   if (!Kokkos::is_initialized()) {

@@ -45,6 +45,12 @@ void check_against_both(const Engine& engine, const Problem& problem) {
   }
 }
 
+/// Only their builds have CUB.
+const Engine& cuda_kernels() {
+  require_engine(Memory::gpu, "cub");
+  return Gpu::engine();
+}
+
 struct Family {
   const char* kernel;
   Layout layout;
@@ -54,7 +60,7 @@ struct Family {
 } // namespace
 
 TEST_CASE("Each kernel family agrees with CUB and with the reference", "[kernels]") {
-  const Engine& engine = Cuda::engine();
+  const Engine& engine = cuda_kernels();
   const std::vector<Family> families{{"flat", row_major({1001}), {0}},
                                      {"flat", row_major({500009}), {0}},
                                      {"tiny", row_major({30011, 3}), {1}},
@@ -92,7 +98,7 @@ TEST_CASE("Each kernel family agrees with CUB and with the reference", "[kernels
 }
 
 TEST_CASE("The kernels that take bytes in words are right at every alignment", "[kernels]") {
-  const Engine& engine = Cuda::engine();
+  const Engine& engine = cuda_kernels();
   const std::vector<Family> families{
       {"shifted", row_major({203, 1811}), {0}},  {"shifted", row_major({33, 50021}), {0}},
       {"shifted", row_major({3, 41, 601}), {1}}, {"shifted", {{5003, 37}, {42, 1}}, {0}},
@@ -113,7 +119,7 @@ TEST_CASE("The kernels that take bytes in words are right at every alignment", "
 }
 
 TEST_CASE("Tiny runs and narrow columns in a halo are right for every element size", "[kernels]") {
-  const Engine& engine = Cuda::engine();
+  const Engine& engine = Gpu::engine();
   const Type type = GENERATE(Type::i8, Type::f16, Type::f32, Type::f64);
   for (const std::int64_t outputs : {2, 5, 13, 31}) {
     std::vector<Problem> problems{make_problem(
@@ -128,7 +134,7 @@ TEST_CASE("Tiny runs and narrow columns in a halo are right for every element si
 }
 
 TEST_CASE("Many results reach their places in an output of the other layout", "[kernels]") {
-  const Engine& engine = Cuda::engine();
+  const Engine& engine = Gpu::engine();
   const Op op = GENERATE(Op::sum, Op::argmax, Op::variance, Op::exact_sum);
   const std::vector<std::pair<Layout, Integers>> shapes{
       {column_major({701, 809, 2}), {2}},    {column_major({5, 704, 768}), {0}},

@@ -71,7 +71,7 @@ Buffer run_composite(const Engine& engine, const CompositeCase& composite) {
 } // namespace
 
 TEMPLATE_TEST_CASE("Segment sums match a naive loop for any lengths, strides and alignment",
-                   "[ragged]", ENGINES) {
+                   "[ragged]", ENGINES, TeamsOnHost) {
   std::int64_t round = 0;
   for_each_cutting([&](Integers offsets) {
     // The offsets need not cover the values.
@@ -89,7 +89,7 @@ TEMPLATE_TEST_CASE("Segment sums match a naive loop for any lengths, strides and
 }
 
 TEMPLATE_TEST_CASE("Segments take masks and fused operators, and positions count from their start",
-                   "[ragged]", ENGINES) {
+                   "[ragged]", ENGINES, TeamsOnHost) {
   const auto check = [](const Integers& offsets) {
     const Field<TestType, double> x(row_major({offsets.back()}), whole_numbers(2, 0, 999), 1);
     const Field<TestType, bool> mask(row_major({offsets.back()}), whole_numbers(3, 0, 2));
@@ -111,7 +111,7 @@ TEMPLATE_TEST_CASE("Segments take masks and fused operators, and positions count
 }
 
 TEMPLATE_TEST_CASE("Runs of keys match a naive loop, and positions count from the first value",
-                   "[ragged]", ENGINES) {
+                   "[ragged]", ENGINES, TeamsOnHost) {
   std::int64_t round = 0;
   for_each_cutting([&](Integers offsets) {
     offsets.erase(std::unique(offsets.begin(), offsets.end()), offsets.end());
@@ -187,7 +187,7 @@ TEMPLATE_TEST_CASE("Bad offsets are named by the calls that wait", "[ragged]", E
                     rule);
 }
 
-TEMPLATE_TEST_CASE("Bad offsets never lead outside the arrays", "[ragged]", ENGINES) {
+TEMPLATE_TEST_CASE("Bad offsets never lead outside the arrays", "[ragged]", ENGINES, TeamsOnHost) {
   constexpr std::int64_t length = 30011;
   constexpr std::int64_t margin = 5000;
   // A read beside the values would bring a NaN.
@@ -239,7 +239,7 @@ TEMPLATE_TEST_CASE("Ragged sums of random floats are accurate, and have the same
 }
 
 TEST_CASE("Dot products, masked sums and ragged sums agree with CUB", "[ragged][kernels]") {
-  const Engine& engine = Cuda::engine();
+  const Engine& engine = Gpu::engine();
   for (const Kind kind : {Kind::dot, Kind::masked_sum, Kind::segments, Kind::by_key}) {
     const CompositeCase composite(kind, Type::f32, 300007, Lengths::power_law, 40);
     const auto results_of = [&](const Engine& contestant) {

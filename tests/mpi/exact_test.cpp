@@ -4,7 +4,7 @@
 using namespace tests;
 
 TEMPLATE_TEST_CASE("A flat exact sum over the ranks agrees with MPFR, in one integer MPI_SUM",
-                   "[mpi][mpfr]", Host, Cuda) {
+                   "[mpi][mpfr]", Host, Gpu) {
   require_mpfr();
   for (std::uint64_t seed = 0; seed < std::uint64_t{4} * hardness_count; ++seed) {
     INFO(seed);
@@ -34,7 +34,7 @@ TEMPLATE_TEST_CASE("A flat exact sum over the ranks agrees with MPFR, in one int
 }
 
 TEMPLATE_TEST_CASE("The zonal wind sums to 0x1.1f425p+15 on any decomposition", "[mpi][wind]", Host,
-                   Cuda) {
+                   Gpu) {
   const Doubles wind = zonal_wind();
   for (const Integers& cuts : {Integers{0}, {2}, {1, 2}, {2, 1, 0}}) {
     const auto x = Share(zonal_wind_extents, cuts, 1).field<TestType, float>(wind);
@@ -44,7 +44,7 @@ TEMPLATE_TEST_CASE("The zonal wind sums to 0x1.1f425p+15 on any decomposition", 
 }
 
 TEMPLATE_TEST_CASE("Exact sums and means along spread axes agree with MPFR", "[mpi][mpfr]", Host,
-                   Cuda) {
+                   Gpu) {
   require_mpfr();
   std::uint64_t seed = 0;
   const Integers extents{9, 40, 13};
@@ -80,7 +80,7 @@ TEMPLATE_TEST_CASE("Exact sums and means along spread axes agree with MPFR", "[m
 }
 
 TEMPLATE_TEST_CASE("Many exact outputs travel in chunks, and only the cells that are used",
-                   "[mpi][mpfr]", Host, Cuda) {
+                   "[mpi][mpfr]", Host, Gpu) {
   require_mpfr();
   for (const Integers& extents : {Integers{1, 4, 30011}, {2, 4, 9001}, {173, 4, 101}}) {
     const Problem shape = shape_of(extents, {1});

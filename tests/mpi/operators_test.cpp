@@ -89,7 +89,7 @@ void check_statistics(const Problem& shape, const Share& share, std::uint64_t se
 } // namespace
 
 TEMPLATE_TEST_CASE("Statistics and global positions are right on 1-D, 2-D and 3-D decompositions",
-                   "[mpi]", Host, Cuda) {
+                   "[mpi]", Host, Gpu) {
   std::uint64_t seed = 0;
   for (const Integers& extents : {Integers{11, 30, 17}, {3, 0, 2}, {1, 1, 1}}) {
     for (const Integers& axes : {Integers{0}, {1}, {1, 2}, {0, 1, 2}}) {
@@ -106,7 +106,7 @@ TEMPLATE_TEST_CASE("Statistics and global positions are right on 1-D, 2-D and 3-
 }
 
 TEMPLATE_TEST_CASE("An operator that is not commutative keeps its order over the ranks", "[mpi]",
-                   Host, Cuda) {
+                   Host, Gpu) {
   const Integers extents{50, 7};
   const Doubles values = small_numbers(extents, 1);
   const auto exec = [] { return Place<TestType>::exec(); };

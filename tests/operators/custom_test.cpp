@@ -93,7 +93,7 @@ struct LastNonzero {
 } // namespace
 
 TEMPLATE_TEST_CASE("Matrices are multiplied in row-major order, whatever the layout", "[custom]",
-                   ENGINES) {
+                   ENGINES, TeamsOnHost) {
   std::vector<Problem> shapes = varied_shapes(5);
   std::ranges::copy(along_every_axis(Type::f32, Op::sum, 200, 301), std::back_inserter(shapes));
   for (const Problem& shape : shapes) {
@@ -106,7 +106,7 @@ TEMPLATE_TEST_CASE("Matrices are multiplied in row-major order, whatever the lay
 }
 
 TEMPLATE_TEST_CASE("Matrices are multiplied in order within segments and runs of keys", "[custom]",
-                   ENGINES) {
+                   ENGINES, TeamsOnHost) {
   constexpr std::int64_t length = 300007;
   const Field<TestType, Matrix> x(row_major({length}), matrix_at);
   const auto xs = x.values();

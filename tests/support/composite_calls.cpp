@@ -59,11 +59,11 @@ bool add(const char* name, Memory memory) {
 }
 
 const bool added = add<OnHost>("truefold", Memory::host);
-#if TRUEFOLD_BACKEND_CUDA
-const bool added_on_gpu = add<OnStream>("truefold", Memory::gpu);
-#ifdef KOKKOS_ENABLE_CUDA
-const bool added_fallback = add<OnKokkosCuda, tf::strategy::Fallback>("fallback", Memory::gpu);
+#if TRUEFOLD_DETAIL_HAS_GPU
+const bool added_on_gpu = add<OnGpu>("truefold", Memory::gpu);
 #endif
+#if TRUEFOLD_BACKEND_CUDA && defined(KOKKOS_ENABLE_CUDA)
+const bool added_fallback = add<OnKokkosGpu, tf::strategy::Fallback>("fallback", Memory::gpu);
 #endif
 
 } // namespace

@@ -5,7 +5,7 @@ namespace support {
 namespace {
 
 const bool added =
-    add_all_calls<TruefoldCalls<OnKokkosCuda, truefold::strategy::Fallback>, Type::SUPPORT_TYPE>(
+    add_all_calls<TruefoldCalls<OnKokkosGpu, truefold::strategy::Fallback>, Type::SUPPORT_TYPE>(
         {"fallback", Memory::gpu, Accuracy::documented});
 
 } // namespace

@@ -1,4 +1,4 @@
-// The GPU half of memory.hpp, which gpu_cuda.cpp or gpu_absent.cpp provides.
+// The GPU half of memory.hpp, which gpu_cuda.cpp, gpu_kokkos.cpp or gpu_absent.cpp provides.
 #pragma once
 
 #include "memory.hpp"

@@ -1,4 +1,4 @@
-// For a build without CUDA, in which asking for GPU memory is a mistake.
+// For a build for no GPU, in which asking for GPU memory is a mistake.
 #include "gpu.hpp"
 
 #include <stdexcept>
@@ -8,9 +8,9 @@ namespace {
 [[noreturn]] void refuse() { throw std::logic_error(gpu_obstacle()); }
 } // namespace
 
-std::string gpu_obstacle() { return "this build has BACKEND=OpenMP"; }
+std::string gpu_obstacle() { return "this build is for no GPU"; }
 std::string gpu_name() { refuse(); }
-CUstream_st* gpu_stream() { refuse(); }
+void* gpu_queue() { refuse(); }
 std::int64_t gpu::free_bytes() { refuse(); }
 std::shared_ptr<std::byte> gpu::allocate(std::int64_t /*bytes*/) { refuse(); }
 void gpu::fill(std::byte* /*data*/, std::byte /*value*/, std::int64_t /*bytes*/) { refuse(); }

@@ -17,7 +17,7 @@ std::string gpu_name() {
   return properties.name;
 }
 
-CUstream_st* gpu_stream() {
+void* gpu_queue() {
   static CUstream_st* const stream = [] {
     cudaStream_t created = nullptr;
     check(cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");

@@ -126,8 +126,8 @@ template <class Where, Memory memory> struct KokkosCalls {
 };
 
 const bool added = KokkosCalls<OnHost, Memory::host>::add();
-#if defined(KOKKOS_ENABLE_CUDA) && TRUEFOLD_BACKEND_CUDA
-const bool added_on_gpu = KokkosCalls<OnKokkosCuda, Memory::gpu>::add();
+#ifdef SUPPORT_HAS_KOKKOS_GPU
+const bool added_on_gpu = KokkosCalls<OnKokkosGpu, Memory::gpu>::add();
 #endif
 
 } // namespace

@@ -15,7 +15,10 @@ enum class Memory : std::uint8_t { host, gpu };
 /// Why there is no GPU to use; empty if there is one.
 std::string gpu_obstacle();
 std::string gpu_name();
-CUstream_st* gpu_stream();
+/// As truefold_options takes it.
+void* gpu_queue();
+/// The same, under BACKEND=CUDA.
+inline CUstream_st* gpu_stream() { return static_cast<CUstream_st*>(gpu_queue()); }
 std::int64_t free_bytes(Memory memory);
 /// Waits for the work that is queued on that memory.
 void wait(Memory memory);

@@ -4,11 +4,15 @@
 
 namespace support {
 
-#ifdef KOKKOS_ENABLE_CUDA
-const Kokkos::Cuda& OnKokkosCuda::exec() {
-  static std::optional<Kokkos::Cuda> instance;
+#ifdef SUPPORT_HAS_KOKKOS_GPU
+const Kokkos::DefaultExecutionSpace& OnKokkosGpu::exec() {
+  static std::optional<Kokkos::DefaultExecutionSpace> instance;
   if (!instance) {
+#if TRUEFOLD_BACKEND_CUDA
     instance.emplace(gpu_stream());
+#else
+    instance.emplace();
+#endif
     Kokkos::push_finalize_hook([] { instance.reset(); });
   }
   return *instance;
@@ -24,6 +28,8 @@ std::string Runtime::obstacle() {
   if (cudaGetDeviceCount(&count) != cudaSuccess) {
     return "this Kokkos was built for CUDA, and there is no usable GPU";
   }
+#elif TRUEFOLD_DETAIL_KOKKOS_ON_GPU
+  return gpu_obstacle();
 #endif
   return "";
 }

@@ -7,7 +7,7 @@ namespace {
 namespace strategy = truefold::strategy;
 
 template <class Strategy> bool add(const char* name) {
-  using Calls = TruefoldCalls<OnStream, Strategy>;
+  using Calls = TruefoldCalls<OnGpu, Strategy>;
   const Engine engine{name, Memory::gpu, Accuracy::loose,
                       truefold::detail::WholeArrayStrategy<Strategy> ? unless_whole : nullptr};
   if constexpr (!std::is_same_v<Strategy, strategy::AtomicAdd>) {

@@ -35,7 +35,7 @@ template <bool OnGpu> table::Call call_of(const Problem& problem, tf::Argument& 
           problem.axes,
           argument_of(nullptr, problem.result(), problem.output),
           0,
-          truefold::CudaStream(OnGpu ? gpu_stream() : nullptr),
+          OnGpu ? gpu_queue() : nullptr,
           OnGpu && problem.to_host};
 }
 
@@ -64,7 +64,7 @@ template <bool OnGpu> bool add() {
   return true;
 }
 
-constexpr bool has_gpu = TRUEFOLD_BACKEND_CUDA != 0;
+constexpr bool has_gpu = TRUEFOLD_DETAIL_HAS_GPU;
 const bool added = add<false>();
 [[maybe_unused]] const bool added_on_gpu = has_gpu && add<has_gpu>();
 

@@ -11,17 +11,24 @@ struct OnHost {
   static auto exec() { return Kokkos::DefaultHostExecutionSpace(); }
 };
 
-struct OnStream {
+/// Only with a Kokkos for a GPU.
+struct OnKokkosGpu {
+  template <class T> using Array = truefold::DeviceArray<T>;
+  /// One instance on gpu_queue(), which lives as long as Kokkos.
+  static const Kokkos::DefaultExecutionSpace& exec();
+};
+
+#if TRUEFOLD_BACKEND_CUDA
+struct OnGpu {
   template <class T> using Array = truefold::DeviceArray<T>;
   static auto exec() { return truefold::CudaStream(gpu_stream()); }
 };
+#else
+using OnGpu = OnKokkosGpu;
+#endif
 
-#ifdef KOKKOS_ENABLE_CUDA
-struct OnKokkosCuda {
-  template <class T> using Array = truefold::DeviceArray<T>;
-  /// One instance on gpu_stream(), which lives as long as Kokkos.
-  static const Kokkos::Cuda& exec();
-};
+#if TRUEFOLD_DETAIL_KOKKOS_ON_GPU || (TRUEFOLD_BACKEND_CUDA && defined(KOKKOS_ENABLE_CUDA))
+#define SUPPORT_HAS_KOKKOS_GPU
 #endif
 
 inline std::string unless_whole(const Problem& problem) {

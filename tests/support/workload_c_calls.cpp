@@ -8,7 +8,7 @@
 namespace support {
 namespace {
 
-constexpr Memory memory = TRUEFOLD_BACKEND_CUDA != 0 ? Memory::gpu : Memory::host;
+constexpr Memory memory = TRUEFOLD_DETAIL_HAS_GPU ? Memory::gpu : Memory::host;
 
 truefold_array array_of(Type type, const Layout& layout) {
   const truefold_type own = type == Type::boolean
@@ -42,7 +42,7 @@ Call make(const Workload& load) {
     out.data = output;
     const truefold_options options{
         .mask = has_mask(load.recipe) ? &arrays.at(load.arrays.size() - 1) : nullptr,
-        .stream = memory == Memory::gpu ? gpu_stream() : nullptr,
+        .stream = memory == Memory::gpu ? gpu_queue() : nullptr,
         .weights = has_weights(load.recipe) ? &arrays[1] : nullptr,
         .factors = has_mask(load.recipe) ? nullptr : &arrays[1]};
     if (truefold_reduce_axis(op, arrays[0], out, static_cast<int>(axes.size()), axes.data(),

@@ -271,10 +271,10 @@ template <class Where, Memory memory> bool add() {
   return true;
 }
 
-#if !TRUEFOLD_BACKEND_CUDA
+#if !TRUEFOLD_DETAIL_HAS_GPU
 const bool added = add<OnHost, Memory::host>();
-#elif defined(KOKKOS_ENABLE_CUDA)
-const bool added = add<OnKokkosCuda, Memory::gpu>();
+#elif defined(SUPPORT_HAS_KOKKOS_GPU)
+const bool added = add<OnKokkosGpu, Memory::gpu>();
 #endif
 
 } // namespace

@@ -46,7 +46,7 @@ thread_counts)
   "$build/tests/truefold_tests" 'MPFR gives*' >/dev/null || (($? != 4)) || skip "this build has no MPFR"
   for threads in $(seq 16); do
     OMP_NUM_THREADS=$threads OMP_WAIT_POLICY=passive \
-      expect 0 'passed' "$build/tests/truefold_tests" '[threads]~"*Cuda",[wind]"*Host"'
+      expect 0 'passed' "$build/tests/truefold_tests" '[threads]~"*Gpu",[wind]"*Host"'
   done
   ;;
 pointer_example)
@@ -84,7 +84,7 @@ misuse)
   fi
   ;;
 impossible_backend)
-  expect 1 "BACKEND is 'Metal', but it must be CUDA or OpenMP" cmake -S "$source_dir" -B "$work/a" -DBACKEND=Metal
+  expect 1 "BACKEND is 'Metal', but it must be CUDA, Kokkos or OpenMP" cmake -S "$source_dir" -B "$work/a" -DBACKEND=Metal
   mkdir "$work/kokkos"
   echo 'set(Kokkos_VERSION 4.0.0)
 set(Kokkos_DEVICES SERIAL)' >"$work/kokkos/KokkosConfig.cmake"

@@ -1,8 +1,9 @@
-// The CPU's first pass, and the GPU's run on the CPU in its rounding modes: whatever they prove
-// must be right.
+// The CPU's first pass, and those of the two GPU backends run on the CPU: whatever they prove must
+// be right.
 #include <harness/hard_sums.hpp>
 
 #include <truefold/backends/cuda/exact/estimate.hpp>
+#include <truefold/backends/kokkos/device/exact/estimate.hpp>
 #include <truefold/backends/kokkos/host/loops/estimate.hpp>
 
 #include <cfenv>
@@ -70,25 +71,42 @@ template <class Task, class Element> auto estimate_on_cpu(const std::vector<Elem
              : result;
 }
 
-/// Returns whether both have proven the result.
-template <Outcome Wanted, class Element, class Summed = Element>
-bool check_estimate(const std::vector<Element>& elements, double expected) {
-  cuda::Doubts doubts{};
-  const cuda::EstimateReducer<ExactTask<Wanted, Summed>, CpuDirected> reducer{{}, &doubts};
+struct Raises {
+  unsigned* flag;
+  void raise() const { *flag = 1; }
+};
+
+/// Returns whether it has proven the result.
+template <class R, class Element>
+bool check_reducer(const R& reducer, const unsigned& raised, const std::vector<Element>& elements,
+                   double expected) {
   std::array states{reducer.identity(), reducer.identity()};
   for (std::size_t i = 0; i < elements.size(); ++i) {
     reducer.accumulate(states.at(i % 3 / 2), batch_of_one(elements[i], 0, 0));
   }
   const auto result = reducer.finalize(reducer.combine(states[0], states[1]), std::ssize(elements));
-  REQUIRE(is_doubtful(result) == (doubts.raised != 0));
-  if (doubts.raised == 0) {
+  REQUIRE(is_doubtful(result) == (raised != 0));
+  if (raised == 0) {
     REQUIRE(difference(Doubles{result}, {expected}) == "");
   }
-  const auto on_cpu = estimate_on_cpu<ExactTask<Wanted, Summed>>(elements);
+  return raised == 0;
+}
+
+/// Returns whether all have proven the result.
+template <Outcome Wanted, class Element, class Summed = Element>
+bool check_estimate(const std::vector<Element>& elements, double expected) {
+  using Task = ExactTask<Wanted, Summed>;
+  cuda::Doubts doubts{};
+  const bool by_cuda = check_reducer(cuda::EstimateReducer<Task, CpuDirected>{{}, &doubts},
+                                     doubts.raised, elements, expected);
+  unsigned raised = 0;
+  const bool by_kokkos = check_reducer(kokkos::EstimateReducer<Task, Raises>{{}, {&raised}, {}},
+                                       raised, elements, expected);
+  const auto on_cpu = estimate_on_cpu<Task>(elements);
   if (!is_doubtful(on_cpu)) {
     REQUIRE(difference(Doubles{on_cpu}, {expected}) == "");
   }
-  return doubts.raised == 0 && !is_doubtful(on_cpu);
+  return by_cuda && by_kokkos && !is_doubtful(on_cpu);
 }
 
 template <class T> bool check_row(const Doubles& x, const Doubles& y) {

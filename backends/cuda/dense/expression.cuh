@@ -87,30 +87,22 @@ __global__ void __launch_bounds__(max_block_threads, MinBlocks)
   }
 }
 
-template <bool Whole, int Columns, class F, class R, std::size_t... I, class... Ts, class T,
-          class Out>
-void launch_expression(
-    Workspace& workspace, const Plan& plan,
-    const Reduction<Evaluating<F, R, Items<std::index_sequence<I...>, Input<Ts>...>>, T, Out>&
-        job) {
-  constexpr KernelTraits traits = kernel_traits<decltype(job.reducer), T>();
+template <bool Whole, int Columns, class R, class T, class Out>
+void launch_expression(Workspace& workspace, const Plan& plan, const Reduction<R, T, Out>& job) {
+  constexpr KernelTraits traits = kernel_traits<R, T>();
   constexpr ExpressionWork work = expression_work(traits);
   if constexpr (!Whole && Columns < work.most_columns) {
     if (plan.outputs.size > Columns) {
       return launch_expression<Whole, 2 * Columns>(workspace, plan, job);
     }
   }
-  using Walk = ExpressionWalk<Columns, work.members / Columns, F, Tuple<T, Ts...>>;
-  const Walk walk{{job.arrays, Nest(job.arrays, job.shape, &Shape::kept), plan.outputs},
-                  {job.arrays, Nest(job.arrays, job.shape, &Shape::reduced), plan.elements},
-                  job.reducer.formula,
-                  {{job.input.data}, {at<I>(job.reducer.secondaries).data}...},
-                  plan.fetches_ahead};
+  auto walk = expression_walk<Columns, work.members / Columns>(plan, job);
   const ExpressionShares shares{plan.width / plan.sharers, plan.sharers,
                                 plan.sharers > 1 ? Divisor(plan.sharers) : Divisor{},
                                 log2_of(plan.lanes), plan.chain};
-  launch_in_splits(workspace, plan, job, expression_kernel<work.min_blocks, Walk, R, Out>, shares,
-                   walk, job.reducer);
+  launch_in_splits(workspace, plan, job,
+                   expression_kernel<work.min_blocks, decltype(walk), CoreOf<R>, Out>, shares, walk,
+                   job.reducer);
 }
 
 template <bool Whole, class R, class T, class Out>

@@ -4,6 +4,7 @@
 
 #include <truefold/backends/gpu/load/column_batches.hpp>
 #include <truefold/backends/gpu/plan/joint_map.hpp>
+#include <truefold/backends/gpu/plan/plan.hpp>
 
 namespace truefold::detail::gpu {
 
@@ -96,5 +97,27 @@ private:
     }
   }
 };
+
+template <int Columns, int Loads, class R, class T, class Out, class F, std::size_t... I,
+          class... Ts>
+auto walk_over(const Plan& plan, const Reduction<R, T, Out>& job, const F& formula,
+               [[maybe_unused]] const Items<std::index_sequence<I...>, Input<Ts>...>& others) {
+  return ExpressionWalk<Columns, Loads, F, Tuple<T, Ts...>>{
+      {job.arrays, Nest(job.arrays, job.shape, &Shape::kept), plan.outputs},
+      {job.arrays, Nest(job.arrays, job.shape, &Shape::reduced), plan.elements},
+      formula,
+      {{job.input.data}, {at<I>(others).data}...},
+      plan.fetches_ahead};
+}
+
+/// The walk that `plan_expression` has planned.
+template <int Columns, int Loads, class R, class T, class Out>
+auto expression_walk(const Plan& plan, const Reduction<R, T, Out>& job) {
+  if constexpr (HasFormula<R>) {
+    return walk_over<Columns, Loads>(plan, job, job.reducer.formula, job.reducer.secondaries);
+  } else {
+    return walk_over<Columns, Loads>(plan, job, Operand<0>{}, Tuple<>{});
+  }
+}
 
 } // namespace truefold::detail::gpu

@@ -1,21 +1,33 @@
 // The Kokkos backend on a device. call/backends.hpp says what a backend has.
 #pragma once
 
-#include <truefold/backends/kokkos/device/dense.hpp>
+#include <truefold/backends/kokkos/device/dense/reduce.hpp>
+#include <truefold/backends/kokkos/device/exact/estimate.hpp>
+#include <truefold/backends/kokkos/device/exact/second_pass.hpp>
+#include <truefold/detail/job/exact_operators.hpp>
 #include <truefold/detail/job/job.hpp>
 #include <truefold/detail/job/profiling.hpp>
-
-#include <sstream>
 
 namespace truefold::detail::kokkos {
 
 template <class Exec> class DeviceBackend {
 public:
   DeviceBackend(const char* call, const Exec& exec, const Argument& input)
-      : region_(call, input), call_(call), exec_(exec), scratch_(call, exec) {}
+      : region_(call, input), device_{call, exec} {}
 
-  template <class AnyJob> void run(const AnyJob& job) {
-    reduce_on_device(call_, exec_, scratch_, kernel_form(job));
+  /// Exact operators get an estimate, and then each redoes what that has left in doubt.
+  template <class In, class Op, class Out, class Cut> void run(const Job<In, Op, Out, Cut>& job) {
+    std::array<Signal, exact_count<Op>> doubts{};
+    auto* next = doubts.data();
+    const auto first = with_methods(job.op, [&] {
+      *next = device_.scratch.new_signal();
+      return ByEstimate<Signal>{*next++};
+    });
+    launch<Cut>(kernel_form(job.with(first, job.results)));
+    next = doubts.data();
+    for_each_exact(job.op, job.results, [&](const auto& exact, const auto& its_results) {
+      redo(kernel_form(job.with(exact, its_results)), *next++);
+    });
   }
 
   template <class DenseJob> void run_to_states(const DenseJob& job, StateOf<DenseJob>* states) {
@@ -23,29 +35,33 @@ public:
     const std::size_t bytes = outputs * sizeof(*states);
     std::shared_ptr<void> many;
     if (outputs > 1) {
-      many = allocate(call_, exec_, bytes);
-      // No kernel writes a state's padding, and copying that would trip compute-sanitizer.
-      Kokkos::deep_copy(exec_, Bytes(static_cast<char*>(many.get()), bytes), char{0});
+      many = allocate_zeros(device_.call, device_.exec, bytes);
     }
-    auto* const own = static_cast<StateOf<DenseJob>*>(many ? many.get() : scratch_.result());
-    reduce_on_device(call_, exec_, scratch_, kernel_form(job, own));
-    fetch(states, own, bytes);
+    auto* const own = static_cast<StateOf<DenseJob>*>(many ? many.get() : device_.scratch.result());
+    if constexpr (ExactReducer<decltype(reducer_of(job))>) {
+      sum_exactly(device_, kernel_form(job, own), Signal{});
+    } else {
+      launch<decltype(job.cut)>(kernel_form(job, own));
+    }
+    download(device_.exec, states, own, bytes);
   }
 
   template <class DenseJob>
   static std::string plan(const char* /*call*/, const Exec& exec, const DenseJob& job) {
-    const Shape& shape = job.inputs.shape();
-    const DevicePlan own(shape, kernel_traits_of(kernel_form(job)), limits_of(exec));
-    std::ostringstream text;
-    text << "Kokkos device " << (own.takes_rows ? "rows" : "columns") << " kernel on " << shape
-         << ": " << own.splits << " splits x " << own.lanes << " lanes for each output";
-    return text.str();
+    const auto form = kernel_form(
+        job.with(with_methods(job.op, [] { return ByEstimate<Signal>{}; }), job.results));
+    return describe("Kokkos device",
+                    DevicePlan(form.shape, kernel_traits_of(form), limits_of(exec)), form.shape);
   }
 
-  template <class T> T* slot_for(T* /*value*/) { return static_cast<T*>(scratch_.result()); }
-  template <class T> void finish(T* value) { fetch(value, scratch_.result(), sizeof(T)); }
+  template <class T> T* slot_for(T* /*value*/) { return static_cast<T*>(device_.scratch.result()); }
+  template <class T> void finish(T* value) {
+    download(device_.exec, value, device_.scratch.result(), sizeof(T));
+  }
 
-  static int output_tile_length(const Traversal& /*traversal*/) { return 1; }
+  static int output_tile_length(const Traversal& traversal) {
+    return gpu::output_tile_length(traversal.shape());
+  }
   static void wait(const char* /*call*/, const Exec& exec) { exec.fence(); }
   static void check_may_block(const char* /*call*/, const Exec& /*exec*/) {}
 
@@ -55,32 +71,65 @@ public:
     return {view, view->data()};
   }
 
+  /// No kernel writes a state's padding, and copying that would trip compute-sanitizer.
+  static std::shared_ptr<void> allocate_zeros(const char* call, const Exec& exec,
+                                              std::size_t bytes) {
+    std::shared_ptr<void> memory = allocate(call, exec, bytes);
+    Kokkos::deep_copy(exec, Bytes(static_cast<char*>(memory.get()), bytes), char{0});
+    return memory;
+  }
+
   template <class Out, class Result>
   static void store(const char* call, const Exec& exec, PutEach<Out, Result> put_each,
                     std::int64_t count) {
     const std::size_t bytes = count * sizeof(Result);
-    const std::shared_ptr<void> copy = allocate(call, exec, bytes);
-    Kokkos::deep_copy(exec, Bytes(static_cast<char*>(copy.get()), bytes),
-                      HostBytes(reinterpret_cast<char*>(put_each.values), bytes));
-    put_each.values = static_cast<Result*>(copy.get());
+    const std::shared_ptr<void> values = allocate(call, exec, bytes);
+    upload(exec, values.get(), put_each.values, bytes);
+    put_each.values = static_cast<Result*>(values.get());
     launch_threads(call, exec, count, put_each);
     exec.fence();
+  }
+
+  /// Both copy in the instance's order, and wait for that.
+  static void upload(const Exec& exec, void* to, const void* from, std::size_t bytes) {
+    copy<Bytes, HostBytes>(exec, to, from, bytes);
+  }
+  static void download(const Exec& exec, void* to, const void* from, std::size_t bytes) {
+    copy<HostBytes, Bytes>(exec, to, from, bytes);
   }
 
 private:
   using Bytes = Kokkos::View<char*, typename Exec::memory_space>;
   using HostBytes = Kokkos::View<char*, Kokkos::HostSpace>;
 
-  void fetch(void* to, void* from, std::size_t bytes) const {
-    Kokkos::deep_copy(exec_, HostBytes(static_cast<char*>(to), bytes),
-                      Bytes(static_cast<char*>(from), bytes));
-    exec_.fence();
+  template <class To, class From>
+  static void copy(const Exec& exec, void* to, const void* from, std::size_t bytes) {
+    Kokkos::deep_copy(exec, To(static_cast<char*>(to), bytes),
+                      typename From::const_type(static_cast<const char*>(from), bytes));
+    exec.fence();
+  }
+
+  template <class Cut, class Form> void launch(const Form& form) const {
+    if constexpr (requires { form.bounds; }) {
+      reduce_ragged(device_, form, Signal{});
+    } else {
+      reduce_dense<std::is_same_v<Cut, Dense<true>>>(device_, form);
+    }
+  }
+
+  template <class Form>
+  void redo([[maybe_unused]] const Form& form, [[maybe_unused]] Signal doubts) const {
+    if constexpr (!ExactReducer<decltype(form.reducer)>) {
+      // A sum of integers needed no estimate.
+    } else if constexpr (requires { form.bounds; }) {
+      reduce_ragged(device_, form, doubts);
+    } else {
+      sum_exactly(device_, form, doubts);
+    }
   }
 
   Region region_;
-  const char* call_;
-  const Exec& exec_;
-  DeviceScratch<Exec> scratch_;
+  Device<Exec> device_;
 };
 
 } // namespace truefold::detail::kokkos

@@ -4,32 +4,19 @@
 #include <truefold/backends/kokkos/host/backend.hpp>
 #include <truefold/backends/kokkos/host/steps/marked_ends.hpp>
 #include <truefold/backends/kokkos/host/steps/row_reader.hpp>
-#include <truefold/backends/kokkos/ragged/tasks.hpp>
+#include <truefold/backends/kokkos/ragged/walks.hpp>
 
 namespace truefold::detail::kokkos {
 
 /// `IsPlain` says that the values are one stored array.
-template <class Reducer, bool IsPlain> struct HostLauncher {
+template <class Reducer, bool IsPlain> struct RaggedTasks {
   const HostThreads& threads;
   HostJob job;
   Loops loops;
-  /// That of runs is known after the scan.
-  mutable std::int64_t segments;
+  std::int64_t count;
 
-  template <class Task> void for_each(std::int64_t count, const Task& task) const {
-    threads.run(count, [&](std::int64_t first, std::int64_t last) {
-      for (; first < last; ++first) {
-        task(first);
-      }
-    });
-  }
-
-  template <class Runs> MarkedEnds<Runs> ends_of(const Runs& runs) const {
-    return {runs,
-            new_array<std::uint64_t>(threads.call, divide_up(runs.length, MarkedEnds<Runs>::unit))};
-  }
-
-  template <class Task> void walk(std::int64_t count, const Task& task) const {
+  /// Calls `task(number, take_long)` for each.
+  template <class Task> void walk(std::int64_t segments, const Task& task) const {
     threads.run(count, [&](std::int64_t first, std::int64_t last) {
       Worker worker(job, loops);
       RowReader reader(worker);
@@ -65,13 +52,66 @@ template <class Reducer, bool IsPlain> struct HostLauncher {
       }
     });
   }
-
-  template <class Scan> void scan(std::int64_t count, const Scan& step) const {
-    for (std::int64_t task = 0; task < count; ++task) {
-      step(task, segments, true);
-    }
-  }
 };
+
+template <class Tasks, class R, class T, class Out, class Offset>
+void leave_pieces(const Tasks& tasks, const Ragged<R, T, Out, Segments<Offset>>& job,
+                  Piece<typename R::State>* pieces) {
+  const auto& segments = job.bounds;
+  tasks.walk(segments.count, [&](std::int64_t task, const auto& take_long) {
+    PathShare share(segments, task, tasks.count);
+    share.enter(segments, segment_at(segments, share.begin, 0, segments.count));
+    pieces[task] = walk_segments(job, segments, share, take_long);
+  });
+}
+
+template <class Tasks, class R, class T, class Out, class Key>
+void leave_pieces(const Tasks& tasks, const Ragged<R, T, Out, KeyRuns<Key>>& job,
+                  Piece<typename R::State>* pieces) {
+  using Ends = MarkedEnds<KeyRuns<Key>>;
+  const char* const call = tasks.threads.call;
+  const std::int64_t length = job.bounds.length;
+  const Ends ends{job.bounds, new_array<std::uint64_t>(call, divide_up(length, Ends::unit))};
+  const std::int64_t stretch = divide_up(length, tasks.count * Ends::unit) * Ends::unit;
+  const auto stop_of = [&](std::int64_t task) { return std::min((task + 1) * stretch, length); };
+
+  // The number of each task's first run.
+  const auto firsts = new_array<std::int64_t>(call, tasks.count);
+  tasks.threads.run(tasks.count, [&](std::int64_t task, std::int64_t last) {
+    for (; task < last; ++task) {
+      firsts[task] = ends.count(task * stretch, stop_of(task));
+    }
+  });
+  std::int64_t runs = 0;
+  for (std::int64_t task = 0; task < tasks.count; ++task) {
+    runs += std::exchange(firsts[task], runs);
+  }
+  tasks.walk(runs, [&](std::int64_t task, const auto& take_long) {
+    std::int64_t run = firsts[task];
+    pieces[task] = walk_runs(job, ends, task * stretch, stop_of(task), run, take_long);
+  });
+  *job.bounds.count = runs;
+}
+
+/// In a tree, which keeps the chains short.
+template <class Sink, class State>
+void join_pieces(const HostThreads& threads, const Sink& sink, Piece<State>* pieces,
+                 std::int64_t count) {
+  constexpr std::int64_t group = 64;
+  for (std::int64_t spacing = 1, groups = 0; groups != 1; spacing *= group) {
+    groups = divide_up(count, group * spacing);
+    threads.run(groups, [&](std::int64_t task, std::int64_t last) {
+      for (; task < last; ++task) {
+        const std::int64_t first = task * group * spacing;
+        pieces[first] =
+            joined_pieces(sink, pieces, first, spacing, std::min(first + group * spacing, count));
+      }
+      if (groups == 1) {
+        sink.finish(pieces[0]);
+      }
+    });
+  }
+}
 
 template <class RaggedJob> void reduce_ragged(const HostThreads& threads, const RaggedJob& job) {
   // Less than this takes about as long as waking a thread.
@@ -80,21 +120,15 @@ template <class RaggedJob> void reduce_ragged(const HostThreads& threads, const 
 
   const std::int64_t tasks = 1 + form.bounds.work() / task_work;
   const auto pieces = new_array<Piece<typename decltype(form)::State>>(threads.call, tasks);
-  const auto counts = new_array<std::int64_t>(threads.call, tasks);
-  std::int64_t segments = 0;
-  if constexpr (requires { form.bounds.offsets; }) {
-    segments = form.bounds.count;
-  }
-  with_supplies(form.sink.reducer, job.inputs,
-                [&]<class Reducer>(std::span<const Supply> supplies, const Reducer& reducer) {
-                  run_tasks(
-                      HostLauncher<Reducer, is_plain<decltype(job.inputs.formula)>>{
-                          threads,
-                          {job.inputs.shape(), supplies},
-                          loops_of<LoopSet::rows>(reducer),
-                          segments},
-                      form, tasks, pieces.get(), counts.get());
-                });
+  with_supplies(
+      form.sink.reducer, job.inputs,
+      [&]<class Reducer>(std::span<const Supply> supplies, const Reducer& reducer) {
+        leave_pieces(
+            RaggedTasks<Reducer, is_plain<decltype(job.inputs.formula)>>{
+                threads, {job.inputs.shape(), supplies}, loops_of<LoopSet::rows>(reducer), tasks},
+            form, pieces.get());
+      });
+  join_pieces(threads, form.sink, pieces.get(), tasks);
 }
 
 } // namespace truefold::detail::kokkos

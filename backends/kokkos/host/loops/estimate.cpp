@@ -1,8 +1,5 @@
-// A sum is kept as a double or two, and a bound on what those have lost. The bound stays 0 while
-// nothing is lost, which settles the ties that short sums often are. A result is proven if both
-// ends of its interval round to it. No function here branches, so that the vector unit takes them
-// all.
 #define TRUEFOLD_DETAIL_CALLS_FMA
+#include <truefold/backends/kokkos/exact/bounded.hpp>
 #include <truefold/backends/kokkos/host/loops/estimate.hpp>
 #include <truefold/backends/kokkos/host/loops/evaluate.hpp>
 #include <truefold/backends/kokkos/host/loops/loops_of.hpp>
@@ -16,91 +13,13 @@
 namespace truefold::detail::kokkos {
 namespace {
 
-/// Eight times what one rounding can lose, which covers a few and those of the bounds themselves.
-constexpr double roundings = 0x1p-50;
-
-/// Knuth's sum without an error: returns what the addition has lost.
-TRUEFOLD_FUNCTION double add_to(double& sum, double term) {
-  const double next = sum + term;
-  const double taken = next - sum;
-  const double lost = (sum - (next - taken)) + (term - taken);
-  sum = next;
-  return lost;
-}
-
-/// The true sum is within twice `slack` of `high + low`. A sum of floats needs no `low`.
-template <class Number> struct Bounded {
-  static constexpr bool has_low = std::is_same_v<Number, double>;
-  using State = std::conditional_t<has_low, Tuple<double, double, double>, Tuple<double, double>>;
-
-  double high = -0.0;
-  double slack = 0;
-  double low = 0;
-
-  TRUEFOLD_FUNCTION static Bounded of(const State& state) {
-    return {at<0>(state), at<1>(state), has_low ? at<has_low ? 2 : 0>(state) : 0};
-  }
-  TRUEFOLD_FUNCTION State state() const {
-    if constexpr (has_low) {
-      return tuple_of(high, slack, low);
-    } else {
-      return tuple_of(high, slack);
-    }
-  }
-
-  TRUEFOLD_FUNCTION void add(double term) { add_small(add_to(high, term)); }
-  TRUEFOLD_FUNCTION void add_small(double term) {
-    slack += std::abs(has_low ? add_to(low, term) : term);
-  }
-  TRUEFOLD_FUNCTION void merge(const Bounded& other) {
-    add(other.high);
-    if constexpr (has_low) {
-      add_small(other.low);
-    }
-    slack += other.slack;
-  }
-};
-
-/// The number that all within `margin` of `near + rest` round to.
-template <class Number> TRUEFOLD_FUNCTION Number settled(double near, double rest, double margin) {
-  const auto lower = static_cast<Number>(near + (rest - margin));
-  const auto upper = static_cast<Number>(near + (rest + margin));
-  // Not if they are NaN, or zeros of two signs. An infinite double may be a mere overflow.
-  using Bits = typename FloatFormat<Number>::Bits;
-  const bool is_proven = both(from_bits<Bits>(lower) == from_bits<Bits>(upper),
-                              std::abs(upper) <= std::numeric_limits<Number>::max());
-  return choose(is_proven, upper, doubtful<Number>());
-}
-
-template <class Number> TRUEFOLD_FUNCTION Number rounded(const Bounded<Number>& sum) {
-  const double rounds = std::abs(sum.has_low ? sum.low : sum.high);
-  return settled<Number>(sum.high, sum.low,
-                         choose(sum.slack == 0, 0.0, 4 * sum.slack + roundings * rounds));
-}
-
-template <class Number>
-TRUEFOLD_FUNCTION Number quotient(const Bounded<Number>& sum, const Bounded<Number>& divisor) {
-  const double whole = divisor.high + divisor.low;
-  const double near = sum.high / divisor.high;
-  double rest = std::fma(-near, divisor.high, sum.high);
-  // What is left of the sum is `rest`, give or take twice `lost`.
-  double lost = sum.slack + std::abs(near) * divisor.slack;
-  Number result = 0;
-  if constexpr (Bounded<Number>::has_low) {
-    lost += std::abs(add_to(rest, sum.low)) + roundings * std::abs(near * divisor.low);
-    rest -= near * divisor.low;
-    const double step = rest / whole;
-    const bool is_exact = both(both(lost == 0, std::fma(-step, whole, rest) == 0),
-                               both(divisor.low == 0, divisor.slack == 0));
-    const double margin =
-        8 * (lost + std::abs(step) * divisor.slack) / std::abs(whole) + roundings * std::abs(step);
-    result = settled<Number>(near, step, choose(is_exact, 0.0, margin));
-  } else {
-    const double margin = 8 * lost / std::abs(whole) + roundings * std::abs(near);
-    result = settled<Number>(near, 0, choose(both(lost == 0, rest == 0), 0.0, margin));
-  }
-  return choose(8 * divisor.slack < std::abs(whole), result, doubtful<Number>());
-}
+/// This file's flags keep the operations as they are written.
+constexpr struct AsWritten {
+  TRUEFOLD_FUNCTION static double add(double a, double b) { return a + b; }
+  TRUEFOLD_FUNCTION static double multiply(double a, double b) { return a * b; }
+  TRUEFOLD_FUNCTION static double divide(double a, double b) { return a / b; }
+  TRUEFOLD_FUNCTION static double fma(double a, double b, double c) { return std::fma(a, b, c); }
+} math;
 
 template <class Number, Terms Own, bool Divides> struct Estimate {
   using Sum = Bounded<Number>;
@@ -122,23 +41,23 @@ template <class Number, Terms Own, bool Divides> struct Estimate {
     _Pragma("GCC unroll 8") for (int i = 0; i < Batch::size; ++i) {
       const bool is_present = batch.present(i);
       if constexpr (Own == Terms::values) {
-        sum.add(choose(is_present, batch[i], -Number{0}));
+        sum.add(math, choose(is_present, batch[i], -Number{0}));
       } else {
         const double x = choose(is_present, batch[i].x, -Number{0});
         const double y = choose(is_present, batch[i].y, Number{0});
-        sum.add(x * y);
+        sum.add(math, x * y);
         if constexpr (Sum::has_low) {
           const double tail = std::fma(x, y, -(x * y));
           tails += tail;
           tails_size += std::abs(tail);
         }
         if constexpr (weighs) {
-          weights.add(y);
+          weights.add(math, y);
         }
       }
     }
     if constexpr (Own != Terms::values && Sum::has_low) {
-      sum.add_small(tails);
+      sum.add_small(math, tails);
       sum.slack += roundings * tails_size;
     }
     if constexpr (weighs) {
@@ -150,10 +69,10 @@ template <class Number, Terms Own, bool Divides> struct Estimate {
 
   TRUEFOLD_FUNCTION State combine(const State& a, const State& b) const {
     Sum sum = Sum::of(at<0>(a));
-    sum.merge(Sum::of(at<0>(b)));
+    sum.merge(math, Sum::of(at<0>(b)));
     if constexpr (weighs) {
       Sum weights = divisor_of(a);
-      weights.merge(divisor_of(b));
+      weights.merge(math, divisor_of(b));
       return tuple_of(sum.state(), weights.state());
     } else {
       return tuple_of(sum.state(), at<1>(a) + at<1>(b));
@@ -161,17 +80,7 @@ template <class Number, Terms Own, bool Divides> struct Estimate {
   }
 
   TRUEFOLD_FUNCTION Number finalize(const State& state, std::int64_t /*length*/) const {
-    const Sum sum = Sum::of(at<0>(state));
-    const Sum divisor = divisor_of(state);
-    const auto is_zero = [](const Sum& own) __attribute__((always_inline)) {
-      return both(own.high == -own.low, own.slack == 0);
-    };
-    const double zero = weighs ? 0 : choose(sum.high == 0, sum.high, 0.0);
-    const Number result = Divides ? quotient(sum, divisor) : rounded(sum);
-    return choose(is_zero(divisor), Divides ? quiet_nan<Number>() : Number{0},
-                  choose(both(is_zero(sum),
-                              !weighs || 8 * divisor.slack < std::abs(divisor.high + divisor.low)),
-                         static_cast<Number>(zero), result));
+    return proven<Divides, weighs>(math, Sum::of(at<0>(state)), divisor_of(state));
   }
 
 private:

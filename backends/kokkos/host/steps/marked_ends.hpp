@@ -1,5 +1,5 @@
-// Finds the ends of runs on a CPU, as ComparedEnds does. It compares the keys once, with the vector
-// unit, and keeps a bit for each.
+// Finds the ends of runs on a CPU. It compares the keys once, with the vector unit, and keeps a bit
+// for each. A range starts on a multiple of `unit`, and is counted before it is walked.
 #pragma once
 
 #include <truefold/detail/arch/side.hpp>

@@ -23,6 +23,9 @@ template <class Exec> HostThreads threads_of(const char* call, const Exec& exec)
 #ifdef KOKKOS_ENABLE_OPENMP
 HostThreads threads_of(const char* call, const Kokkos::OpenMP& exec);
 #endif
+#ifdef KOKKOS_ENABLE_THREADS
+HostThreads threads_of(const char* call, const Kokkos::Threads& exec);
+#endif
 #ifdef KOKKOS_ENABLE_SERIAL
 HostThreads threads_of(const char* call, const Kokkos::Serial& exec);
 #endif

@@ -101,6 +101,23 @@ bool is_in_parallel_region() { return false; }
 
 #endif
 
+#ifdef KOKKOS_ENABLE_THREADS
+HostThreads threads_of(const char* call, const Kokkos::Threads& exec) {
+  const auto launch = [](const HostThreads& threads, int shares, Share share) {
+    try {
+      Kokkos::parallel_for(threads.call, Kokkos::RangePolicy<Kokkos::Threads>(0, shares), share);
+    } catch (const std::runtime_error&) {
+      // Only so does it tell that it is inside a kernel, or on another thread than its first. A
+      // share throws nothing, so none has run.
+      for (int number = 0; number < shares; ++number) {
+        share(number);
+      }
+    }
+  };
+  return {call, exec.concurrency(), true, launch};
+}
+#endif
+
 #ifdef KOKKOS_ENABLE_SERIAL
 HostThreads threads_of(const char* call, const Kokkos::Serial& /*exec*/) {
   return {call, 1, !is_in_parallel_region()};

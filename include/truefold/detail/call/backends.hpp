@@ -20,6 +20,7 @@
 
 #if TRUEFOLD_DETAIL_SEES_KOKKOS
 #include <truefold/backends/kokkos/device/backend.hpp>
+#include <truefold/backends/kokkos/device/runtime/vendor.hpp>
 #include <truefold/backends/kokkos/host/backend.hpp>
 #include <truefold/backends/kokkos/host/threads/spaces.hpp>
 #endif
@@ -58,7 +59,7 @@ concept CudaExec = false;
 #endif
 
 /// A DeviceArray's pointer is the caller's word alone, and a View's type does not tell its card. A
-/// pointer that the kernel cannot reach would end the CUDA context.
+/// pointer that the kernel cannot reach would end the GPU's context.
 template <class Exec, class Array>
 void check_location([[maybe_unused]] const char* call, [[maybe_unused]] const Exec& exec,
                     [[maybe_unused]] const char* role, [[maybe_unused]] const Array& array) {
@@ -67,6 +68,12 @@ void check_location([[maybe_unused]] const char* call, [[maybe_unused]] const Ex
     if (array.size() > 0 && array.data() != nullptr &&
         (PlainDeviceArray<Array> || cuda::has_several_cards())) {
       cuda::check_device_pointer(call, exec, role, array.data());
+    }
+  }
+#elif TRUEFOLD_DETAIL_KOKKOS_ON_GPU
+  if constexpr (std::is_same_v<Exec, KokkosDefault> && PlainDeviceArray<Array>) {
+    if (array.size() > 0 && array.data() != nullptr) {
+      kokkos::check_device_pointer(call, exec, role, array.data());
     }
   }
 #endif

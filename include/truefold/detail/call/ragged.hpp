@@ -5,7 +5,7 @@
 #include <truefold/detail/job/ragged.hpp>
 
 #if TRUEFOLD_DETAIL_SEES_KOKKOS
-#include <truefold/backends/kokkos/device/ragged.hpp>
+#include <truefold/backends/kokkos/device/ragged/reduce.hpp>
 #include <truefold/backends/kokkos/host/ragged.hpp>
 #endif
 #if TRUEFOLD_BACKEND_CUDA && defined(__CUDACC__)

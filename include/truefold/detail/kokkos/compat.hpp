@@ -21,7 +21,7 @@ template <> struct FloatFormat<Kokkos::Experimental::bhalf_t> : BrainFloat16 {};
 /// The same for all copies of an execution-space instance, and different for every other one.
 template <class Exec> std::uint32_t instance_id(const Exec& exec) {
   static_assert(
-      KOKKOS_VERSION >= 30700 || !Kokkos::is_execution_space<Exec>::value,
+      KOKKOS_VERSION >= 30700 || std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>,
       "truefold: the Kokkos backend on a device needs Kokkos 3.7, to tell its instances apart");
   return exec.impl_instance_id();
 }

@@ -2,7 +2,6 @@
 // instance.
 #pragma once
 
-#include <truefold/backends/kokkos/device/plan.hpp>
 #include <truefold/detail/kokkos/compat.hpp>
 
 #include <algorithm>
@@ -12,18 +11,48 @@
 
 namespace truefold::detail::kokkos {
 
+/// How a kernel tells later ones that they have work. It is never lowered: the next has another
+/// `number`. One without a place counts as raised.
+struct Signal {
+  unsigned* place = nullptr;
+  unsigned number = 0;
+
+  TRUEFOLD_FUNCTION bool is_raised() const { return place == nullptr || *place == number; }
+
+  /// It reads first, since millions of stores to one address would queue up.
+  TRUEFOLD_FUNCTION void raise() const {
+    if (!is_raised()) {
+      Kokkos::atomic_exchange(place, number);
+    }
+  }
+};
+
 /// Holds an instance's scratch, which no other host thread can use meanwhile.
 template <class Exec> class DeviceScratch {
 public:
+  static constexpr std::size_t partials_bytes = std::size_t{4} << 20;
+  static constexpr std::size_t zeros_bytes = std::size_t{4} << 20;
+
   DeviceScratch(const char* call, const Exec& exec)
       : block_(block_for(call, exec)), lock_(block_->mutex) {}
 
-  /// A pass reads the partial states of the one before, so passes take turns at two areas.
-  void* partials(int pass) const { return block_->memory.data() + pass % 2 * max_pass_bytes; }
-  void* result() const { return block_->memory.data() + 2 * max_pass_bytes; }
+  /// Of any content.
+  void* partials() const { return block_->memory.data(); }
+  /// A kernel must leave them as zeros.
+  void* zeros() const { return block_->memory.data() + partials_bytes; }
+  void* result() const { return block_->memory.data() + partials_bytes + zeros_bytes; }
+
+  /// The next 63 signals have other places.
+  Signal new_signal() const {
+    const unsigned number = ++block_->signals_made;
+    return {reinterpret_cast<unsigned*>(static_cast<char*>(result()) + result_bytes) +
+                number % signal_places,
+            number};
+  }
 
 private:
   static constexpr std::size_t result_bytes = 4096;
+  static constexpr unsigned signal_places = 64;
   static constexpr std::size_t instances_kept = 16;
 
   struct Block {
@@ -32,11 +61,15 @@ private:
     Block(const char* call, const Exec& instance)
         : id(instance_id(instance)),
           memory(allocate_view<Bytes>(call, uninitialized<Bytes>(instance, "truefold::scratch"),
-                                      2 * max_pass_bytes + result_bytes)) {}
+                                      partials_bytes + zeros_bytes + result_bytes +
+                                          signal_places * sizeof(unsigned))) {
+      Kokkos::deep_copy(instance, memory, char{0});
+    }
 
     std::uint32_t id;
     /// Kokkos fences before it frees this, so queued kernels never lose their memory.
     Bytes memory;
+    unsigned signals_made = 0;
     std::mutex mutex;
   };
 
@@ -64,6 +97,13 @@ private:
 
   std::shared_ptr<Block> block_;
   std::lock_guard<std::mutex> lock_;
+};
+
+/// Where a call's kernels run.
+template <class Exec> struct Device {
+  const char* call;
+  const Exec& exec;
+  DeviceScratch<Exec> scratch{call, exec};
 };
 
 } // namespace truefold::detail::kokkos

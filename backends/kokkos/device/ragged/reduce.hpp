@@ -1,0 +1,45 @@
+// Runs a ragged job on a Kokkos device.
+#pragma once
+
+#include <truefold/backends/kokkos/device/ragged/key_runs.hpp>
+#include <truefold/backends/kokkos/device/ragged/segments.hpp>
+
+namespace truefold::detail::kokkos {
+
+/// Its kernels end at once unless they are `wanted`.
+template <class Exec, class... Parts>
+void reduce_ragged(const Device<Exec>& device, const Ragged<Parts...>& job, Signal wanted) {
+  using Form = Ragged<Parts...>;
+  using OwnTile = Tile<Form>;
+  using OwnPiece = typename OwnTile::OwnPiece;
+  const auto launch = [&](std::int64_t teams, int bytes, const auto& kernel) {
+    launch_teams<typename OwnTile::Bounds>(device.call, device.exec,
+                                           {teams, OwnTile::threads, bytes}, kernel);
+  };
+
+  // Enough teams to fill the device and to keep their chains short, if there is room. A team's
+  // first tile costs the most, so none takes fewer than that needs.
+  const std::int64_t tiles = std::max<std::int64_t>(divide_up(job.bounds.work(), OwnTile::size), 1);
+  constexpr std::int64_t room =
+      DeviceScratch<Exec>::partials_bytes / (sizeof(OwnPiece) + sizeof(std::int64_t));
+  const std::int64_t filling = std::int64_t{16} * limits_of(device.exec).multiprocessors;
+  const std::int64_t tiles_each = std::max(
+      std::min<std::int64_t>(divide_up(tiles, filling), max_chain / 2), divide_up(tiles, room));
+  const std::int64_t teams = divide_up(tiles, tiles_each);
+
+  auto* const pieces = static_cast<OwnPiece*>(device.scratch.partials());
+  if constexpr (requires { job.bounds.keys; }) {
+    auto* const counts = reinterpret_cast<std::int64_t*>(pieces + teams);
+    const std::int64_t stretch = tiles_each * OwnTile::size;
+    launch_teams<Kokkos::LaunchBounds<>>(
+        device.call, device.exec, {teams, gpu::block_threads, 0},
+        CountRunsKernel<decltype(job.bounds)>{job.bounds, wanted, counts, stretch});
+    launch(teams, KeyRunsKernel<Form>::bytes,
+           KeyRunsKernel<Form>{job, wanted, pieces, counts, stretch});
+  } else {
+    launch(teams, SegmentsKernel<Form>::bytes, SegmentsKernel<Form>{job, wanted, pieces, teams});
+  }
+  launch(1, OwnTile::bytes, JoinKernel<Form>{job, wanted, pieces, teams});
+}
+
+} // namespace truefold::detail::kokkos
