@@ -166,7 +166,7 @@ void check_options(const Invocation& invocation) {
   if (invocation.ddof != 0 && !op.has_ddof) {
     reject(call, std::string(op.name) + " takes no ddof");
   }
-  if (invocation.stream.get() != nullptr && !invocation.input.on_device) {
+  if (invocation.stream != nullptr && !invocation.input.on_device) {
     reject(call, "there is a stream, but the input is on the host");
   }
 }

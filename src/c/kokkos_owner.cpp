@@ -41,6 +41,15 @@ int device_to_start_on([[maybe_unused]] const char* call, [[maybe_unused]] void*
     throw std::runtime_error(std::string(call) + ": this Kokkos needs a GPU, but HIP reports " +
                              hipGetErrorName(status));
   }
+#elif defined(KOKKOS_ENABLE_SYCL)
+#ifdef KOKKOS_ARCH_INTEL_GPU
+  constexpr auto kind = sycl::info::device_type::gpu;
+#else
+  constexpr auto kind = sycl::info::device_type::all;
+#endif
+  if (sycl::device::get_devices(kind).empty()) {
+    throw std::runtime_error(std::string(call) + ": this Kokkos needs a GPU, but SYCL finds none");
+  }
 #endif
   return device;
 }

@@ -96,7 +96,7 @@ template <class Check> void for_random_pairs(int most_bits, const Check& check) 
     const cuda::DeviceLimits& card = random.one_in(3) ? small_card : large_card;
     const cuda::Plan plan = pair.plan(card);
     INFO(to_text(problem) << " with " << support::to_text(other.strides) << ": "
-                          << to_string(plan, pair.shape));
+                          << cuda::to_string(plan, pair.shape));
     if (std::string(plan.name) == "expression") {
       CHECK((!traits.lean || plan.outputs.size == 1));
       check(pair, plan, card);
@@ -155,7 +155,7 @@ TEST_CASE("The order of an expression's arrays does not change its plan", "[plan
     const Pair second(velocity, mass, axes);
     const auto facts = [](const Pair& pair) {
       const cuda::Plan plan = pair.plan();
-      return std::tuple(to_string(plan, pair.shape), plan.sharers, plan.outputs.along,
+      return std::tuple(cuda::to_string(plan, pair.shape), plan.sharers, plan.outputs.along,
                         plan.outputs.size, plan.elements.along, plan.elements.spacing);
     };
     CHECK(facts(first) == facts(second));

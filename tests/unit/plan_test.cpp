@@ -64,7 +64,8 @@ TEST_CASE("Every plan fits its card, covers the outputs and keeps the chains sho
     const cuda::Plan plan = cuda::make_plan(shape, traits, card);
     const cuda::ThreadWork work = cuda::thread_work(traits);
     const std::string kernel = plan.name;
-    INFO(to_text(problem) << ", state " << traits.state_bytes << ": " << to_string(plan, shape));
+    INFO(to_text(problem) << ", state " << traits.state_bytes << ": "
+                          << cuda::to_string(plan, shape));
 
     CHECK(plan.threads() <= 512);
     // These two cannot write states, and a call on a whole array or with a lean reducer compiles
@@ -202,7 +203,7 @@ TEST_CASE("A large array uses the whole card, whatever its shape and strides", "
     if (problem.input.size() >= 1 << 24) {
       const Shape shape = shape_of(problem.input, problem.axes);
       const cuda::Plan plan = cuda::make_plan(shape, float_sum, card);
-      INFO(to_string(plan, shape));
+      INFO(cuda::to_string(plan, shape));
       CHECK(plan.blocks * plan.splits * plan.threads() >= 512 * std::int64_t{card.multiprocessors});
       ++checked;
     }
@@ -211,6 +212,6 @@ TEST_CASE("A large array uses the whole card, whatever its shape and strides", "
 
 TEST_CASE("A plan prints its kernel and the merged shape", "[plan]") {
   const Shape shape = shape_of(support::row_major({2, 3, 5000, 7, 111}), {2});
-  CHECK(to_string(cuda::make_plan(shape, float_sum, card_227), shape)
+  CHECK(cuda::to_string(cuda::make_plan(shape, float_sum, card_227), shape)
             .starts_with("CUDA columns kernel on (outer 6, length 5000, inner 777): "));
 }

@@ -52,7 +52,7 @@ DevicePlan::DevicePlan(const Shape& shape, const KernelTraits& traits,
     name = "expression";
     break;
   }
-  // Every state passes through the team's scratch.
+  // Every state passes through the team's scratch, which has some padding besides.
   shared_bytes = threads() * outputs.size * traits.state_bytes;
 }
 

@@ -8,8 +8,9 @@
 
 namespace truefold::detail::kokkos {
 
-/// What a plan may use of a team's scratch. Every card has half as much again.
-inline constexpr int max_team_bytes = 32 << 10;
+/// What a plan may use of a team's scratch. With padding and Kokkos's own, two teams fit in 64 KiB.
+/// On a card that has no more, Kokkos would otherwise refuse the launch bounds.
+inline constexpr int max_team_bytes = 24 << 10;
 
 /// Kokkos tells only how many threads a device runs at once.
 template <class Exec> gpu::DeviceLimits limits_of(const Exec& exec) {

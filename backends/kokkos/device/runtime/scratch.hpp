@@ -66,8 +66,12 @@ private:
       Kokkos::deep_copy(instance, memory, char{0});
     }
 
+    Block(const Block&) = delete;
+    Block& operator=(const Block&) = delete;
+    /// Kernels may be queued, and under HIP, Kokkos frees before it waits.
+    ~Block() { Kokkos::fence(); }
+
     std::uint32_t id;
-    /// Kokkos fences before it frees this, so queued kernels never lose their memory.
     Bytes memory;
     unsigned signals_made = 0;
     std::mutex mutex;

@@ -25,16 +25,28 @@ void check_device_pointer(const char* call, const KokkosDefault& exec, const cha
 void in_order_with(const char* call, void* stream, const KokkosDefault& exec, FunctionRef<> work) {
   sycl::queue& own = exec.sycl_queue();
   auto* const theirs = static_cast<sycl::queue*>(stream);
-  if (theirs == nullptr || *theirs == own) {
+  if (theirs != nullptr && *theirs == own) {
     return work();
   }
-  if (theirs->get_context() != own.get_context()) {
+  if (theirs != nullptr && theirs->get_context() != own.get_context()) {
     throw std::invalid_argument(std::string(call) +
                                 ": the queue has another SYCL context than Kokkos has");
   }
-  own.ext_oneapi_submit_barrier({theirs->ext_oneapi_submit_barrier()});
-  work();
-  theirs->ext_oneapi_submit_barrier({own.ext_oneapi_submit_barrier()});
+  if (theirs != nullptr) {
+    own.ext_oneapi_submit_barrier({theirs->ext_oneapi_submit_barrier()});
+  }
+  try {
+    work();
+  } catch (...) {
+    exec.fence();
+    throw;
+  }
+  if (theirs != nullptr) {
+    theirs->ext_oneapi_submit_barrier({own.ext_oneapi_submit_barrier()});
+  } else {
+    // SYCL has no default queue, so the caller has nothing else to wait for.
+    exec.fence();
+  }
 }
 
 } // namespace truefold::detail::kokkos

@@ -78,7 +78,12 @@ void in_order_with(const char* call, void* stream, const KokkosDefault& exec, Fu
     return work();
   }
   order(call, theirs, own_stream(exec));
-  work();
+  try {
+    work();
+  } catch (...) {
+    exec.fence();
+    throw;
+  }
   order(call, own_stream(exec), theirs);
 }
 

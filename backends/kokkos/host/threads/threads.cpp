@@ -103,12 +103,15 @@ bool is_in_parallel_region() { return false; }
 
 #ifdef KOKKOS_ENABLE_THREADS
 HostThreads threads_of(const char* call, const Kokkos::Threads& exec) {
+  if (is_host_kernel_running()) {
+    return {call, exec.concurrency(), false};
+  }
   const auto launch = [](const HostThreads& threads, int shares, Share share) {
     try {
       Kokkos::parallel_for(threads.call, Kokkos::RangePolicy<Kokkos::Threads>(0, shares), share);
     } catch (const std::runtime_error&) {
-      // Only so does it tell that it is inside a kernel, or on another thread than its first. A
-      // share throws nothing, so none has run.
+      // Only so does it tell that this is not its first thread. A share throws nothing, so none has
+      // run.
       for (int number = 0; number < shares; ++number) {
         share(number);
       }
@@ -156,6 +159,12 @@ bool is_host_kernel_running() {
 #endif
 #if defined(KOKKOS_ENABLE_SERIAL) && KOKKOS_VERSION >= 40400
   is_running |= is_any_locked<Kokkos::Serial>();
+#endif
+#if defined(KOKKOS_ENABLE_THREADS) && KOKKOS_VERSION >= 40400
+  // Its fence waits for the pool's last thread.
+  is_running |=
+      Kokkos::Impl::ThreadsInternal::get_thread(Kokkos::Threads().concurrency() - 1)->state() ==
+      Kokkos::Impl::ThreadState::Active;
 #endif
   return is_running;
 }
