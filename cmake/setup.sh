@@ -99,19 +99,20 @@ debian_mirror() {
     awk -v release="$(debian_release)" '$1 == release && !seen++ { print $2 }' | grep .
 }
 
-# download_source NAME SUITE_SUFFIX FOLDER: fetches a Debian source package's archives. apt gets a
+# download FOLDER ENTRY_TYPE SUITE_SUFFIX APT_ARGUMENT...: fetches Debian's archives. apt gets a
 # private source list, leaves the system's alone, and checks the download against the signed index.
-download_source() {
-  local name=$1 suffix=$2 folder=$3 release mirror
+download() {
+  local folder=$1 type=$2 suffix=$3 release mirror
+  shift 3
   mirror=$(debian_mirror) || return 1
   release=$(debian_release)
   [[ $release == bookworm ]] || suffix=
   mkdir -p "$folder/lists/partial"
-  echo "deb-src $mirror $release$suffix main" >"$folder/sources.list"
+  echo "$type $mirror $release$suffix main" >"$folder/sources.list"
   local apt=(apt-get -o "Dir::Etc::SourceList=$folder/sources.list" -o Dir::Etc::SourceParts=-
     -o "Dir::State::Lists=$folder/lists" -o "Dir::Cache=$folder" -o Acquire::Retries=3)
   logged "$folder/apt.log" "${apt[@]}" update &&
-    (cd "$folder" && logged apt.log "${apt[@]}" source --download-only --tar-only "$name")
+    (cd "$folder" && logged apt.log "${apt[@]}" "$@")
 }
 
 # provide PACKAGE DEBIAN_SOURCE SUITE_SUFFIX SUBFOLDER CMAKE_OPTION...
@@ -127,7 +128,7 @@ provide() {
     say "no usable $package found: building it from Debian's $debian_source source, into .deps/"
     rm -rf "$prefix" "$work"
     mkdir -p "$work/source"
-    download_source "$debian_source" "$suffix" "$work" ||
+    download "$work" deb-src "$suffix" source --download-only --tar-only "$debian_source" ||
       fail "could not download $package. Install it with 'spack install $name'," \
         "'conda install -c conda-forge $name' or 'brew install $name'," \
         "and add its prefix to CMAKE_PREFIX_PATH."

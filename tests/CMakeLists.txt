@@ -103,8 +103,10 @@ target_compile_options(truefold_fast_math_tests PRIVATE
   "$<$<OR:$<COMPILE_LANGUAGE:CUDA>,$<STREQUAL:${Kokkos_CXX_COMPILER_ID},NVIDIA>>:--use_fast_math>")
 target_link_options(truefold_fast_math_tests PRIVATE -ffast-math)
 
+target_link_libraries(truefold_tests PRIVATE truefold_engines)
+target_link_libraries(truefold_fast_math_tests PRIVATE truefold_f32_f64_engines)
 foreach(program truefold_tests truefold_fast_math_tests)
-  target_link_libraries(${program} PRIVATE truefold_harness truefold_engines truefold::truefold Catch2::Catch2WithMain)
+  target_link_libraries(${program} PRIVATE truefold_harness truefold::truefold Catch2::Catch2WithMain)
   truefold_own_flags(${program} KOKKOS)
   catch_discover_tests(${program} TEST_SPEC "~[large]~[whole-gpu]~[.]" DISCOVERY_MODE PRE_TEST PROPERTIES SKIP_RETURN_CODE 4)
 endforeach()

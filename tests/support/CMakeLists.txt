@@ -108,4 +108,5 @@ function(add_engines target)
 endfunction()
 
 add_engines(truefold_engines ${all_types})
+add_engines(truefold_f32_f64_engines f32 f64)
 add_engines(truefold_f32_engines f32)

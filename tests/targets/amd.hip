@@ -43,8 +43,10 @@ template <class Job> __global__ void segments(Job job, Piece<typename Job::State
   pieces[thread()] = kokkos::walk_segments(job, job.bounds, share, [](auto...) { return false; });
 }
 
-template <class R, class T> __global__ void digits(R reducer, Input<T> input, std::int64_t length, T* results) {
-  results[thread()] = reducer.finalize(fold_strided<4>(reducer, input, thread(), 0, 1, length), length);
+template <class R, class T>
+__global__ void digits(R reducer, Input<T> input, std::int64_t length, T* results) {
+  results[thread()] =
+      reducer.finalize(fold_strided<4>(reducer, input, thread(), 0, 1, length), length);
 }
 
 struct Doubts {
@@ -59,7 +61,8 @@ constexpr std::tuple all_wide_walks{&wide_walks<PositionedIfNeeded<ReducerFor<Op
 
 template <class T>
 using WeightedAndMasked = gpu::ExpressionWalk<
-    1, 8, Formula<ApplyMask, Tuple<Formula<AttachWeight, Tuple<Operand<0>, Operand<1>>>, Operand<2>>>,
+    1, 8,
+    Formula<ApplyMask, Tuple<Formula<AttachWeight, Tuple<Operand<0>, Operand<1>>>, Operand<2>>>,
     Tuple<T, T, bool>>;
 
 template <class T> auto kernels() {
