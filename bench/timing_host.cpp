@@ -1,5 +1,7 @@
 #include "timing.hpp"
 
+#include <truefold/macros.hpp>
+
 #include <Kokkos_Core.hpp>
 
 #include <algorithm>
@@ -11,7 +13,8 @@ namespace {
 
 constexpr std::int64_t chunk_bytes = 256;
 
-#if defined(__x86_64__) && defined(__linux__) && !defined(__CUDACC__)
+#if defined(__x86_64__) && defined(__linux__) && !defined(__CUDACC__) &&                           \
+    !defined(TRUEFOLD_DETAIL_ON_DEVICE)
 __attribute__((target_clones("avx2", "default")))
 #endif
 std::uint64_t read_chunks(const std::byte* data, std::int64_t chunks) {

@@ -92,7 +92,7 @@ if(TRUEFOLD_BACKEND STREQUAL "CUDA")
 endif()
 
 add_executable(truefold_fast_math_tests exact/exact_flags_test.cpp operators/fast_math_test.cpp)
-set(loose_flags -ffast-math -ffp-contract=fast)
+set(loose_flags -ffp-contract=fast -ffast-math)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   list(APPEND loose_flags -mfma)
 endif()

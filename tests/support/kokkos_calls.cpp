@@ -125,9 +125,9 @@ template <class Where, Memory memory> struct KokkosCalls {
   }
 };
 
-const bool added = KokkosCalls<OnHost, Memory::host>::add();
+[[maybe_unused]] const bool added = KokkosCalls<OnHost, Memory::host>::add();
 #ifdef SUPPORT_HAS_KOKKOS_GPU
-const bool added_on_gpu = KokkosCalls<OnKokkosGpu, Memory::gpu>::add();
+[[maybe_unused]] const bool added_on_gpu = KokkosCalls<OnKokkosGpu, Memory::gpu>::add();
 #endif
 
 } // namespace

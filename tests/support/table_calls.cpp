@@ -65,7 +65,7 @@ template <bool OnGpu> bool add() {
 }
 
 constexpr bool has_gpu = TRUEFOLD_DETAIL_HAS_GPU;
-const bool added = add<false>();
+[[maybe_unused]] const bool added = add<false>();
 [[maybe_unused]] const bool added_on_gpu = has_gpu && add<has_gpu>();
 
 } // namespace

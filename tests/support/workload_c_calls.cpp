@@ -52,7 +52,7 @@ Call make(const Workload& load) {
   };
 }
 
-const bool added = [] {
+[[maybe_unused]] const bool added = [] {
   register_engine({"from_c", memory, Accuracy::documented}).workloads = {{Type::f32, make},
                                                                          {Type::f64, make}};
   return true;

@@ -89,12 +89,13 @@ bool add(const char* name, Memory memory) {
 
 // The benchmark runs on one backend.
 #if TRUEFOLD_DETAIL_HAS_GPU
-const bool added = add<OnGpu>("truefold", Memory::gpu);
+[[maybe_unused]] const bool added = add<OnGpu>("truefold", Memory::gpu);
 #else
-const bool added = add<OnHost>("truefold", Memory::host);
+[[maybe_unused]] const bool added = add<OnHost>("truefold", Memory::host);
 #endif
 #if TRUEFOLD_BACKEND_CUDA && defined(KOKKOS_ENABLE_CUDA)
-const bool added_fallback = add<OnKokkosGpu, tf::strategy::Fallback>("fallback", Memory::gpu);
+[[maybe_unused]] const bool added_fallback =
+    add<OnKokkosGpu, tf::strategy::Fallback>("fallback", Memory::gpu);
 #endif
 
 } // namespace

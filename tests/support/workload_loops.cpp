@@ -272,9 +272,9 @@ template <class Where, Memory memory> bool add() {
 }
 
 #if !TRUEFOLD_DETAIL_HAS_GPU
-const bool added = add<OnHost, Memory::host>();
+[[maybe_unused]] const bool added = add<OnHost, Memory::host>();
 #elif defined(SUPPORT_HAS_KOKKOS_GPU)
-const bool added = add<OnKokkosGpu, Memory::gpu>();
+[[maybe_unused]] const bool added = add<OnKokkosGpu, Memory::gpu>();
 #endif
 
 } // namespace
