@@ -50,8 +50,9 @@ void require_plain_stack() {
   require_kokkos();
   REQUIRE(stack_bytes_of([] {
             volatile char large[2 * allowed_bytes];
-            large[0] = 1;
-            large[1] = large[0];
+            for (volatile char& byte : large) {
+              byte = 1;
+            }
           }) > allowed_bytes);
 }
 

@@ -240,6 +240,7 @@ TEMPLATE_TEST_CASE("Ragged sums of random floats are accurate, and have the same
 
 TEST_CASE("Dot products, masked sums and ragged sums agree with CUB", "[ragged][kernels]") {
   const Engine& engine = Gpu::engine();
+  const Engine& cub = require_engine(Memory::gpu, "cub");
   for (const Kind kind : {Kind::dot, Kind::masked_sum, Kind::segments, Kind::by_key}) {
     const CompositeCase composite(kind, Type::f32, 300007, Lengths::power_law, 40);
     const auto results_of = [&](const Engine& contestant) {
@@ -248,7 +249,7 @@ TEST_CASE("Dot products, masked sums and ragged sums agree with CUB", "[ragged][
       const auto* const first = reinterpret_cast<const float*>(output.data());
       return std::vector(first, first + composite.form().results);
     };
-    CHECK(misses(results_of(engine), results_of(require_engine(Memory::gpu, "cub")), 1e-5) == 0);
+    CHECK(misses(results_of(engine), results_of(cub), 1e-5) == 0);
   }
 }
 

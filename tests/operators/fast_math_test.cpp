@@ -77,3 +77,19 @@ TEMPLATE_TEST_CASE("The caller's -ffast-math changes no rule on NaN, infinity or
   check_rules<TestType>([](auto op) { return tf::widened<float>(op); });
   check_statistics<TestType>();
 }
+
+TEMPLATE_TEST_CASE("The caller's -ffast-math costs the variance no digits beside a large mean",
+                   "[flags]", SPACES) {
+  require_kokkos();
+  for (const int columns : {1, 37}) {
+    const Right<double**, TestType> view("thirds", 27510, columns);
+    const auto mirror = Kokkos::create_mirror_view(view);
+    for (std::size_t i = 0; i < mirror.size(); ++i) {
+      mirror.data()[i] = static_cast<double>(1'000'000'000'000'000 + i / columns % 3);
+    }
+    Kokkos::deep_copy(view, mirror);
+    const auto variances = tf::reduce_axis(view, 0, tf::skip_nan(tf::Variance{}));
+    CHECK(std::abs(tf::reduce_1d(variances, tf::Min{}) - 2.0 / 3) < 1e-12);
+    CHECK(std::abs(tf::reduce_1d(variances, tf::Max{}) - 2.0 / 3) < 1e-12);
+  }
+}

@@ -15,6 +15,14 @@ template <Numeric T> struct LogSumExpReducer {
   using Part = Scalar<T>;
   using Term = Native<Average<T>>;
   using Ranking = ValueRanking<Part, Extreme::greatest>;
+#ifdef __SYCL_DEVICE_ONLY__
+  // Under Intel's default floating-point model, a device's functions of a float have four digits.
+  using Angle = double;
+  TRUEFOLD_FUNCTION static Part size_of(Part exponent) { return exp_of_negative(exponent); }
+#else
+  using Angle = Part;
+  TRUEFOLD_FUNCTION static Part size_of(Part exponent) { return std::exp(exponent); }
+#endif
   /// The sum of exp(element - peak) is `tops + rest`, and means nothing unless the peak is finite.
   /// `tops` has the terms of size 1 that came with the peak, beside which the others could vanish.
   struct State {
@@ -36,7 +44,8 @@ template <Numeric T> struct LogSumExpReducer {
 
   TRUEFOLD_FUNCTION static Term with_phase([[maybe_unused]] const T& value, Part size) {
     if constexpr (Complex<T>) {
-      return Term{std::cos(to_native(value).im), std::sin(to_native(value).im)} * size;
+      const Angle angle = to_native(value).im;
+      return Term{static_cast<Part>(std::cos(angle)), static_cast<Part>(std::sin(angle))} * size;
     } else {
       return size;
     }
@@ -55,7 +64,7 @@ template <Numeric T> struct LogSumExpReducer {
     Part left_out;
     TRUEFOLD_FUNCTION Term term(const T& value) const {
       const Part exponent = RealPart{}(value)-peak;
-      return with_phase(value, exponent == left_out ? 0 : std::exp(exponent));
+      return with_phase(value, exponent == left_out ? 0 : size_of(exponent));
     }
 
     template <class Batch> TRUEFOLD_FUNCTION Term total(const Batch& batch) const {
@@ -122,7 +131,7 @@ template <Numeric T> struct LogSumExpReducer {
       TRUEFOLD_DETAIL_UNROLL
       for (int i = 0; i < Batch::size; ++i) {
         const Part exponent = RealPart{}(batch[i]) - state.peak;
-        const Part size = std::exp(exponent);
+        const Part size = size_of(exponent);
         const bool is_top = both(both(seeks_top, batch.present(i)), exponent == 0);
         seeks_top = both(seeks_top, !is_top);
         terms.packs[i] = {both(batch.present(i), !is_top) ? size : 0};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <truefold/detail/exact/summands.hpp>
+#include <truefold/detail/numeric/as_written.hpp>
 #include <truefold/detail/utility/tuple.hpp>
 #include <truefold/operators/sum.hpp>
 
@@ -12,7 +13,7 @@ struct Mean {};
 namespace detail {
 
 template <class Result, class Total> TRUEFOLD_FUNCTION Result average(Total sum, double count) {
-  return is_zero(count) ? quiet_nan<Result>() : convert<Result>(sum / count);
+  return is_zero(count) ? quiet_nan<Result>() : convert<Result>(as_written::quotient(sum, count));
 }
 
 template <Numeric T> struct MeanReducer : SumReducer<T> {

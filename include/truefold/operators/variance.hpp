@@ -61,6 +61,15 @@ struct IntegerCentre {
   }
 };
 
+/// A compiler that cancelled `a - (a + step)` would lose the rounding of the new centre.
+template <class Centre> TRUEFOLD_FUNCTION auto distance_between(Centre a, Centre b) {
+  if constexpr (std::is_same_v<Centre, IntegerCentre>) {
+    return a - b;
+  } else {
+    return as_written::difference(a, b);
+  }
+}
+
 template <Numeric T> TRUEFOLD_FUNCTION auto as_centre(const T& value) {
   if constexpr (Integer<T> && sizeof(T) == sizeof(std::uint64_t)) {
     return IntegerCentre{static_cast<std::uint64_t>(value) ^
@@ -86,7 +95,7 @@ template <class Number, class Centre> struct Moments {
     return centre + deviations * (weight > 0x1p-1000 ? rough_reciprocal(weight) : 0);
   }
   TRUEFOLD_FUNCTION Moments about(Centre other) const {
-    const Number step = centre - other;
+    const Number step = distance_between(centre, other);
     const Number moved = deviations + step * weight;
     return {other, moved, squares + dot(step, deviations + moved), weight};
   }
@@ -108,7 +117,7 @@ template <class T, class Out> struct VarianceReducer {
   template <bool Squared> struct Deviation : Addition<std::conditional_t<Squared, double, Number>> {
     Centre centre;
     TRUEFOLD_FUNCTION auto term(const T& element) const {
-      const Number deviation = as_centre(plain(element)) - centre;
+      const Number deviation = distance_between(as_centre(plain(element)), centre);
       Number weighted = deviation;
       if constexpr (is_weighted<T>) {
         weighted = deviation * convert<double>(element.weight);

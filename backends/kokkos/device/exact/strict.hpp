@@ -10,7 +10,7 @@
 namespace truefold::detail::kokkos {
 
 struct Strict {
-  /// A kernel's compiler cannot know that it is.
+  /// For SYCL, which has no assembly. A kernel's compiler cannot know that it is.
   std::uint32_t zero = 0;
 
   /// Every operand must have passed through this, or be the result of an operation here.
@@ -21,8 +21,12 @@ struct Strict {
 #elif defined(__HIP_DEVICE_COMPILE__)
     asm("" : "+v"(value));
     return value;
-#else
+#elif defined(__SYCL_DEVICE_ONLY__)
     return from_bits<double>(from_bits<std::uint64_t>(value) ^ zero);
+#else
+    auto bits = from_bits<std::uint64_t>(value);
+    asm("" : "+r"(bits));
+    return from_bits<double>(bits);
 #endif
   }
 

@@ -1,7 +1,7 @@
 // A CPU's compiler cannot vectorise a call of std::exp. This has no call and no branch.
 #pragma once
 
-#include <truefold/detail/numeric/numbers.hpp>
+#include <truefold/detail/numeric/as_written.hpp>
 
 namespace truefold::detail {
 
@@ -34,7 +34,8 @@ template <class F> TRUEFOLD_FUNCTION F exp_of_negative(F x) {
                              from_bits<std::make_signed_t<Bits>>(F{is_float ? 104 : 746});
   x = choose(is_above_zero, x, F{0});
   const auto twos = static_cast<int>(x * static_cast<F>(1.4426950408889634) - F{0.5});
-  const F rest = x - static_cast<F>(twos) * high - static_cast<F>(twos) * low;
+  const F rest = as_written::difference(as_written::difference(x, static_cast<F>(twos) * high),
+                                        static_cast<F>(twos) * low);
   // In two factors, since 2^twos may lie below the normal numbers.
   const F scale =
       from_bits<F>(static_cast<Bits>(twos + 64 + Format::bias) << Format::fraction_bits);
