@@ -57,8 +57,9 @@ template <class T, int Columns, bool Wide> struct ColumnWalk {
       batches.load_evenly(tops, pace, count);
       batches.accumulate(reducer, states, index, step, count);
     };
+    const int advance = Loads * step;
     TRUEFOLD_DETAIL_KEEP_LOOP
-    for (; left >= Loads; left -= Loads, index += Loads * step) {
+    for (; left >= Loads; left -= Loads, index += advance) {
       take(Loads);
     }
     if (left > 0) {
@@ -70,8 +71,9 @@ template <class T, int Columns, bool Wide> struct ColumnWalk {
   template <int Loads, class Offset, class R, class Map>
   TRUEFOLD_FUNCTION void take_mapped(const R& reducer, typename R::State (&states)[Columns],
                                      const Map& map) {
+    const int advance = Loads * step;
     TRUEFOLD_DETAIL_KEEP_LOOP
-    for (auto count = static_cast<Offset>(left); count > 0; count -= Loads, index += Loads * step) {
+    for (auto count = static_cast<Offset>(left); count > 0; count -= Loads, index += advance) {
       const auto present = static_cast<int>(lesser(count, Offset{Loads}));
       Offset offsets[Loads];
       map.offsets(index, step, offsets);

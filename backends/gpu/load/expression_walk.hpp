@@ -15,8 +15,10 @@ template <class T> TRUEFOLD_FUNCTION const T* member(const T* first, int i, int 
   const char* const address = reinterpret_cast<const char*>(first) + std::int64_t{bytes} * pace;
   return i == 0 ? first : reinterpret_cast<const T*>(address);
 }
+/// A counter has a stride of 0 or 1, so its pace is small.
 TRUEFOLD_FUNCTION CounterAddress member(CounterAddress first, int i, int /*count*/, int pace) {
-  return first + i * pace;
+  const int distance = i * pace;
+  return first + distance;
 }
 
 template <int Columns, int Loads, class F, class Arrays> struct ExpressionWalk;

@@ -99,12 +99,13 @@ TRUEFOLD_FUNCTION typename R::State fold_run(const R& reducer, const Run<T>& run
   const int step = lanes * width;
   const int first = split * loads * step + lane * width;
   const int advance = splits * loads * step;
+  const int last_load = (loads - 1) * step;
   const T* next = data + head + first;
   TRUEFOLD_DETAIL_KEEP_LOOP
   for (std::int64_t left = packed - first; left > 0; left -= advance) {
     PackBatch<T, loads, width> batch{
         {.first = origin + head + packed - left, .step = step, .count = loads, .output = output}};
-    if (left > (loads - 1) * step) {
+    if (left > last_load) {
       TRUEFOLD_DETAIL_UNROLL
       for (int load = 0; load < loads; ++load) {
         batch.packs[load] = load_pack<width>(next + load * step);

@@ -89,7 +89,8 @@ template <class Reader, class R, class Out> struct TeamKernel {
     }
     team.lastly(shape.entries.size, [&](int entry) {
       const int column = shape.bundles.divide(entry);
-      const std::int64_t output = walk.output(first + entry - column * shape.bundles.size, column);
+      const int bundle = entry - column * shape.bundles.size;
+      const std::int64_t output = walk.output(first + bundle, column);
       if (output >= 0) {
         const State state[] = {combined(table + entry, 0, bits)};
         destination.store(reducer, output, 1, 1, split, state);
@@ -119,10 +120,14 @@ private:
   /// Of up to `radix` lanes from this one on, `2^bits` apart.
   TRUEFOLD_FUNCTION State combined(const State* entry, int lane, int bits) const {
     const int end = lane + (radix << bits) < shape.lanes ? lane + (radix << bits) : shape.lanes;
-    State state = entry[lane * shape.pitch];
+    const auto state_of = [&](int number) -> const State& {
+      const int offset = number * shape.pitch;
+      return entry[offset];
+    };
+    State state = state_of(lane);
     TRUEFOLD_DETAIL_KEEP_LOOP
     for (lane += 1 << bits; lane < end; lane += 1 << bits) {
-      state = reducer.combine(state, entry[lane * shape.pitch]);
+      state = reducer.combine(state, state_of(lane));
     }
     return state;
   }
