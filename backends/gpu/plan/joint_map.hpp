@@ -66,6 +66,7 @@ public:
     narrow_ = std::max({batches, extent_, *std::max_element(reach, reach + columns)}) <= limit;
   }
 
+  /// A thread may ask past the last batch, and must then ignore the answer.
   TRUEFOLD_FUNCTION Start operator()(std::int64_t batch) const {
     return narrow_ ? start_of<std::int32_t>(batch) : start_of<std::int64_t>(batch);
   }
@@ -105,8 +106,10 @@ private:
     for (int column = 0; column < columns; ++column) {
       start.offsets[column] = static_cast<Offset>(sums[column]);
     }
-    const Offset room = static_cast<Offset>(extent_) - static_cast<Offset>(sums[place]);
-    start.count = ((static_cast<int>(room < span_ ? room : span_) - 1) * reciprocal_ >> point) + 1;
+    // Without a sign, since these may wrap past the last batch.
+    const auto room = static_cast<Offset>(static_cast<Word>(extent_) - sums[place]);
+    const unsigned last = static_cast<unsigned>(room < span_ ? room : span_) - 1;
+    start.count = (static_cast<int>(last * static_cast<unsigned>(reciprocal_)) >> point) + 1;
     return start;
   }
 
