@@ -5,9 +5,21 @@
 #include <bit>
 #include <cfenv>
 
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
 using namespace tests;
 
 namespace {
+
+void stop_flushing() {
+  std::fesetenv(FE_DFL_ENV);
+#ifdef __x86_64__
+  // The function of that name in Intel's library leaves the flushing on.
+  _mm_setcsr(_MM_MASK_MASK);
+#endif
+}
 
 /// Leaves the mode in which the program started only inside `flushing`.
 class Modes {
@@ -16,7 +28,7 @@ public:
     // Kokkos's threads inherit the mode.
     require_kokkos();
     std::fegetenv(&flushing_);
-    std::fesetenv(FE_DFL_ENV);
+    stop_flushing();
   }
   Modes(const Modes&) = delete;
   Modes& operator=(const Modes&) = delete;
@@ -27,7 +39,7 @@ public:
     const volatile float least = 0x1p-149F;
     const volatile float doubled = least + least;
     auto result = call();
-    std::fesetenv(FE_DFL_ENV);
+    stop_flushing();
     REQUIRE(doubled == 0);
     return result;
   }

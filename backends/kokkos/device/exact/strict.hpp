@@ -39,6 +39,10 @@ struct Strict {
   TRUEFOLD_FUNCTION double multiply(double a, double b) const { return hidden(a * b); }
 #endif
   TRUEFOLD_FUNCTION double fma(double a, double b, double c) const {
+#if defined(__clang__) && !defined(__NVCC__)
+    // Otherwise clang rounds twice for a processor that lacks the instruction.
+#pragma clang fp reassociate(off)
+#endif
     return hidden(std::fma(a, b, c));
   }
 
