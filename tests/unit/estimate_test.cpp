@@ -2,12 +2,17 @@
 // be right.
 #include <harness/hard_sums.hpp>
 
-#include <truefold/backends/cuda/exact/estimate.hpp>
 #include <truefold/backends/kokkos/device/exact/estimate.hpp>
 #include <truefold/backends/kokkos/host/loops/estimate.hpp>
 
 #include <cfenv>
 #include <cmath>
+
+// Only nvcc compiles this pass for users, so it need not hold under Intel's loose default.
+#ifdef __INTEL_LLVM_COMPILER
+#pragma float_control(precise, on, push)
+#endif
+#include <truefold/backends/cuda/exact/estimate.hpp>
 
 using namespace tests;
 using namespace truefold::detail;
@@ -42,6 +47,10 @@ struct CpuDirected {
   static float to_float(double value) { return static_cast<float>(value); }
   static void raise(unsigned& flag) { flag = 1; }
 };
+
+#ifdef __INTEL_LLVM_COMPILER
+#pragma float_control(pop)
+#endif
 
 /// It is also in doubt if the CPU's flags say so.
 template <class Task, class Element> auto estimate_on_cpu(const std::vector<Element>& elements) {
