@@ -105,9 +105,11 @@ template <class Walk, class Map> auto through(const Walk& each, const Map& map) 
 /// Ten times the sum's tolerance, for results that take several roundings.
 Expected loosely(Number value, Number scale) { return {value, 10 * scale}; }
 
-/// In two passes.
+/// The second pass mends the mean's rounding, which would give equal values a spread.
 template <class Walk> Number variance(Number count, const Walk& each) {
-  const Number mean = summed(count, each).value;
+  const Number rough = summed(count, each).value;
+  const Number mean =
+      rough + summed(count, through(each, [rough](Number x) { return x - rough; })).value;
   return summed(count, through(each, [mean](Number x) { return (x - mean) * (x - mean); })).value;
 }
 
