@@ -14,6 +14,12 @@ template <Type type, Op op> void check_random_problems(Data data) {
   engine.makers[{type, op}] = Calls::make<type, op>;
   RandomProblems random(static_cast<std::uint64_t>(op) + 31);
   std::vector<Problem> problems = along_every_axis(type, op, 160, 112);
+  // Short rows and middle axes, in several tiles with one lane and with many.
+  for (const std::int64_t length : {2, 3, 4, 9, 64, 333}) {
+    for (const std::int64_t inner : {1, 3}) {
+      problems.push_back(make_problem(type, op, row_major({20011 / length, length, inner}), {1}));
+    }
+  }
   for (int round = 0; round < 90; ++round) {
     problems.push_back(random.next(type, op, round % 3 == 0 ? 1 << 18 : 1 << 12));
   }

@@ -1,8 +1,10 @@
 // The operators in the device's walks, for an AMD GPU. It needs neither Kokkos nor HIP's runtime.
+#include <truefold/backends/gpu/kernels/tiles.hpp>
+#include <truefold/backends/gpu/kernels/tiny.hpp>
 #include <truefold/backends/gpu/load/column_walk.hpp>
 #include <truefold/backends/gpu/load/expression_walk.hpp>
 #include <truefold/backends/kokkos/device/exact/estimate.hpp>
-#include <truefold/backends/kokkos/ragged/walks.hpp>
+#include <truefold/backends/kokkos/device/ragged/tile.hpp>
 #include <truefold/detail/job/exact_operators.hpp>
 #include <truefold/detail/job/strided_walk.hpp>
 #include <truefold/operators.hpp>
@@ -37,10 +39,50 @@ expression(R reducer, Walk walk, typename R::Result* results) {
   results[thread()] = reducer.finalize(states[0], 0);
 }
 
-template <class Job> __global__ void segments(Job job, Piece<typename Job::State>* pieces) {
-  PathShare share(job.bounds, thread(), 64);
-  share.enter(job.bounds, kokkos::segment_at(job.bounds, share.begin, 0, job.bounds.count));
-  pieces[thread()] = kokkos::walk_segments(job, job.bounds, share, [](auto...) { return false; });
+/// As much of Kokkos's team as a tile needs.
+struct Team {
+  std::int64_t number = 0;
+
+  template <class Step> __device__ void lastly(int count, const Step& step) const {
+    for (int i = thread(); i < count; i += 128) {
+      step(i);
+    }
+  }
+  template <class Step> __device__ void together(int count, const Step& step) const {
+    lastly(count, step);
+    __builtin_amdgcn_s_barrier();
+  }
+  template <class T> __device__ T* scratch(int /*count*/) const {
+    extern __shared__ __attribute__((aligned(gpu::pack_bytes))) char memory[];
+    return reinterpret_cast<T*>(memory);
+  }
+};
+
+template <class Job>
+__global__ void __attribute__((amdgpu_flat_work_group_size(1, gpu::block_threads)))
+wide_segments(Job job, int cuts, Piece<typename Job::State>* pieces) {
+  const Team team;
+  kokkos::Tile<Job, 1024> tile(team, job);
+  tile.hold(job.bounds.length);
+  team.together(tile.threads, [&](int own) { tile.copy(own); });
+  tile.cuts = cuts;
+  tile.reduce(team);
+  tile.leave(team, pieces);
+}
+
+template <class R, class T>
+__global__ void __attribute__((amdgpu_flat_work_group_size(1, gpu::block_threads)))
+wide_tiles(R reducer, Input<T> input, gpu::Tiling tiling, gpu::TinySteps steps,
+           Results<T> results) {
+  constexpr gpu::ThreadWork work = gpu::work_for<R, T>;
+  T* const tile = Team{}.scratch<T>(0);
+  gpu::copy_to_tile<gpu::tile_threads, work.pack_width, work.pack_loads>(
+      tile, thread(), input.data, tiling.elements, 0, tiling.tile_elements);
+  __builtin_amdgcn_s_barrier();
+  auto state = reducer.identity();
+  tiling.take(reducer, state, tile, 0, thread(), 0);
+  *results.target(thread()) = reducer.finalize(state, tiling.length);
+  gpu::reduce_tiny(0, thread(), tiling.elements, steps, input, reducer, results);
 }
 
 template <class R, class T>
@@ -71,7 +113,8 @@ template <class T> auto kernels() {
                      CountNonzero, Any, Estimated>,
       &expression<ReducerFor<Mean, Weighted<T, T>>, WeightedAndMasked<T>>,
       &expression<Counted<ReducerFor<EstimatedMean, Weighted<T, T>>>, WeightedAndMasked<T>>,
-      &segments<Ragged<ReducerFor<Sum, T>, T, T, Segments<int>>>,
+      &wide_tiles<ReducerFor<Sum, T>, T>, &wide_tiles<ReducerFor<Variance, T>, T>,
+      &wide_segments<Ragged<ReducerFor<Sum, T>, T, T, Segments<int>>>,
       &digits<ReducerFor<ExactSum, T>, T>);
 }
 

@@ -53,8 +53,4 @@ inline Grid grid_of(const Plan& plan) {
           dim3(plan.width, plan.lanes * plan.groups), static_cast<std::size_t>(plan.shared_bytes)};
 }
 
-inline int log2_of(int power_of_two) {
-  return std::countr_zero(static_cast<unsigned>(power_of_two));
-}
-
 } // namespace truefold::detail::cuda

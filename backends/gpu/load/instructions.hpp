@@ -42,6 +42,15 @@ template <class Word> TRUEFOLD_FUNCTION Word load_read_only(const Word* address)
 #endif
 }
 
+/// To memory of any type.
+template <class Word> TRUEFOLD_FUNCTION void store_word(Word* address, const Word& word) {
+#ifdef __CUDA_ARCH__
+  *address = word;
+#else
+  __builtin_memcpy(address, &word, sizeof(Word));
+#endif
+}
+
 /// The L2 cache also fetches what lies round it, if it can_fetch_round.
 template <class T> TRUEFOLD_FUNCTION T load_and_fetch_round(const T* address) {
 #ifdef __CUDA_ARCH__

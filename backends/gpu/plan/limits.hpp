@@ -48,6 +48,9 @@ constexpr int power_of_two_down(std::int64_t value, int most) {
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(bounded)));
 }
 
+/// Of the greatest power of two that divides it.
+constexpr int log2_of(int number) { return std::countr_zero(static_cast<unsigned>(number)); }
+
 /// Such a number of things of this size that fit the budget.
 constexpr int fitting(int budget, int bytes, int most) {
   return power_of_two_down(budget / bytes, most);

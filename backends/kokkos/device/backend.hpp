@@ -50,8 +50,8 @@ public:
   static std::string plan(const char* /*call*/, const Exec& exec, const DenseJob& job) {
     const auto form = kernel_form(
         job.with(with_methods(job.op, [] { return ByEstimate<Signal>{}; }), job.results));
-    return describe("Kokkos device",
-                    DevicePlan(form.shape, kernel_traits_of(form), limits_of(exec)), form.shape);
+    return describe("Kokkos device", make_plan(form.shape, kernel_traits_of(form), limits_of(exec)),
+                    form.shape);
   }
 
   template <class T> T* slot_for(T* /*value*/) { return static_cast<T*>(device_.scratch.result()); }

@@ -3,8 +3,8 @@
 
 #include <truefold/backends/kokkos/host/backend.hpp>
 #include <truefold/backends/kokkos/host/steps/marked_ends.hpp>
+#include <truefold/backends/kokkos/host/steps/ragged_walks.hpp>
 #include <truefold/backends/kokkos/host/steps/row_reader.hpp>
-#include <truefold/backends/kokkos/ragged/walks.hpp>
 
 namespace truefold::detail::kokkos {
 

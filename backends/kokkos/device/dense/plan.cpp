@@ -1,5 +1,7 @@
 #include <truefold/backends/kokkos/device/dense/plan.hpp>
 
+#include <truefold/backends/gpu/kernels/tiny.hpp>
+
 namespace truefold::detail::kokkos {
 namespace {
 
@@ -17,43 +19,59 @@ bool suits_rows(const gpu::Planning& p) {
          (are_whole_packs || p.shape.length() >= std::int64_t{gpu::warp_size} * width);
 }
 
-Walk walk_for(const gpu::Planning& p) {
-  if (p.shape.length() == 0 || p.shape.outputs() == 0) {
-    return Walk::expression;
+/// Every state passes through the team's scratch, which has some padding besides.
+DevicePlan walking(const gpu::Planning& p, DenseKernel kernel, const char* name, gpu::Plan plan) {
+  plan.name = name;
+  plan.shared_bytes = plan.threads() * plan.outputs.size * p.traits.state_bytes;
+  return {plan, kernel};
+}
+
+template <class Rule>
+std::optional<DevicePlan> by_rule(const gpu::Planning& p, DenseKernel kernel) {
+  std::optional<gpu::Plan> plan = Rule::plan(p);
+  if (!plan) {
+    return {};
+  }
+  plan->name = Rule::name;
+  return DevicePlan{*plan, kernel};
+}
+
+/// The first kernel that suits the job, before the one that takes any.
+std::optional<DevicePlan> special_plan(const gpu::Planning& p) {
+  const bool has_many = p.shape.outputs() > 1;
+  if (has_many && has_tiny(p.traits)) {
+    if (const auto plan = by_rule<gpu::Tiny>(p, DenseKernel::tiny)) {
+      return plan;
+    }
+  }
+  if (has_many && has_tiles(p.traits)) {
+    if (const auto plan = by_rule<gpu::Tiles>(p, DenseKernel::tiles)) {
+      return plan;
+    }
   }
   if (has_rows(p.traits) && suits_rows(p)) {
-    return Walk::rows;
+    return walking(p, DenseKernel::rows, "rows", p.spread(p.packed_row_share(), 1));
   }
-  return has_wide_columns(p.traits) && p.shape.outputs() > 1 && p.has_wide_columns()
-             ? Walk::wide_columns
-             : Walk::expression;
+  if (has_many && has_wide_columns(p.traits) && p.has_wide_columns()) {
+    const int columns = p.work.wide_columns;
+    gpu::Plan plan = p.spread(p.share(columns, p.work.wide_column_loads), p.width_for(columns));
+    plan.outputs.size = columns;
+    return walking(p, DenseKernel::wide_columns, "wide columns", plan);
+  }
+  return {};
 }
 
 } // namespace
 
-DevicePlan::DevicePlan(const Shape& shape, const KernelTraits& traits,
-                       const gpu::DeviceLimits& device) {
+DevicePlan make_plan(const Shape& shape, const KernelTraits& traits,
+                     const gpu::DeviceLimits& device) {
   const gpu::Planning p{shape, traits, device};
-  gpu::Plan& plan = *this;
-  walk = walk_for(p);
-  switch (walk) {
-  case Walk::rows:
-    plan = p.spread(p.packed_row_share(), 1);
-    name = "rows";
-    break;
-  case Walk::wide_columns:
-    plan = p.spread(p.share(p.work.wide_columns, p.work.wide_column_loads),
-                    p.width_for(p.work.wide_columns));
-    plan.outputs.size = p.work.wide_columns;
-    name = "wide columns";
-    break;
-  case Walk::expression:
-    plan = gpu::plan_expression(p);
-    name = "expression";
-    break;
+  if (shape.length() > 0 && shape.outputs() > 0) {
+    if (const auto plan = special_plan(p)) {
+      return *plan;
+    }
   }
-  // Every state passes through the team's scratch, which has some padding besides.
-  shared_bytes = threads() * outputs.size * traits.state_bytes;
+  return walking(p, DenseKernel::expression, "expression", gpu::plan_expression(p));
 }
 
 gpu::Plan finishing_plan(std::int64_t outputs, int splits, int state_bytes,

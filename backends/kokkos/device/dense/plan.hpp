@@ -1,12 +1,21 @@
-// Which walk takes a dense job on a Kokkos device, and in what teams. Plain host code.
+// Which kernel takes a dense job on a Kokkos device, and in what teams. Plain host code.
 #pragma once
 
+#include <truefold/backends/gpu/kernels/tiles.hpp>
 #include <truefold/backends/gpu/plan/expression_plan.hpp>
 
 namespace truefold::detail::kokkos {
 
-enum class Walk : std::uint8_t { rows, wide_columns, expression };
+/// The last three are walks of the team kernel.
+enum class DenseKernel : std::uint8_t { tiny, tiles, rows, wide_columns, expression };
 
+constexpr bool has_tiny(const KernelTraits& traits) {
+  return !traits.is_expression() && !traits.lean;
+}
+/// Its lanes' states need room beside the tile.
+constexpr bool has_tiles(const KernelTraits& traits) {
+  return has_tiny(traits) && gpu::Tiles::exists_for(traits) && traits.state_bytes <= 32;
+}
 constexpr bool has_rows(const KernelTraits& traits) {
   return traits.stored && !traits.has_counters && !traits.lean && !traits.ordered;
 }
@@ -15,10 +24,11 @@ constexpr bool has_wide_columns(const KernelTraits& traits) {
 }
 
 struct DevicePlan : gpu::Plan {
-  Walk walk;
-
-  DevicePlan(const Shape& shape, const KernelTraits& traits, const gpu::DeviceLimits& device);
+  DenseKernel kernel;
 };
+
+DevicePlan make_plan(const Shape& shape, const KernelTraits& traits,
+                     const gpu::DeviceLimits& device);
 
 /// For the kernel that combines another's splits.
 gpu::Plan finishing_plan(std::int64_t outputs, int splits, int state_bytes,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <truefold/backends/kokkos/device/dense/plan.hpp>
+#include <truefold/backends/kokkos/device/dense/short.hpp>
 #include <truefold/backends/kokkos/device/dense/walks.hpp>
 #include <truefold/backends/kokkos/device/runtime/scratch.hpp>
 
@@ -32,14 +33,14 @@ void launch_planned(const Device<Exec>& device, const DevicePlan& plan,
   const std::int64_t outputs = job.shape.outputs();
   const std::int64_t length = job.shape.length();
   if constexpr (has_rows(kernel_traits<R, T>())) {
-    if (plan.walk == Walk::rows) {
+    if (plan.kernel == DenseKernel::rows) {
       const RowsWalk<T> walk{{outputs}, length, job.input.data, job.input.kept};
       return launch_walk<work.min_blocks>(device.call, device.exec, plan, walk, job.reducer,
                                           destination);
     }
   }
   if constexpr (!Whole && has_wide_columns(kernel_traits<R, T>())) {
-    if (plan.walk == Walk::wide_columns) {
+    if (plan.kernel == DenseKernel::wide_columns) {
       const int shares = plan.lanes * plan.splits;
       const WideColumnsWalk<T, work.wide_columns, work.wide_column_loads> walk{
           {outputs}, job.input, length / shares, static_cast<int>(length % shares)};
@@ -56,7 +57,17 @@ void reduce_dense(const Device<Exec>& device, const Reduction<R, T, Out>& job) {
   using State = typename R::State;
   static_assert(gpu::max_partials_bytes <= DeviceScratch<Exec>::partials_bytes);
   const gpu::DeviceLimits limits = limits_of(device.exec);
-  const DevicePlan plan(job.shape, kernel_traits_of(job), limits);
+  const DevicePlan plan = make_plan(job.shape, kernel_traits_of(job), limits);
+  if constexpr (!Whole && has_tiny(kernel_traits<R, T>())) {
+    if (plan.kernel == DenseKernel::tiny) {
+      return launch_tiny(device.call, device.exec, plan, job);
+    }
+  }
+  if constexpr (!Whole && has_tiles(kernel_traits<R, T>())) {
+    if (plan.kernel == DenseKernel::tiles) {
+      return launch_tiles(device.call, device.exec, plan, job);
+    }
+  }
   auto* const partials = static_cast<State*>(device.scratch.partials());
   const Destination<State, Out> last{job.states, 1, job.output};
   launch_planned<Whole>(device, plan, job,

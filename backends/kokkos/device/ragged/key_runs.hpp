@@ -3,6 +3,8 @@
 #pragma once
 
 #include <truefold/backends/kokkos/device/ragged/tile.hpp>
+#include <truefold/backends/kokkos/device/runtime/launch.hpp>
+#include <truefold/backends/kokkos/device/runtime/scratch.hpp>
 
 namespace truefold::detail::kokkos {
 
@@ -19,6 +21,8 @@ TRUEFOLD_FUNCTION std::int64_t sum_in(const Team<Member>& team, std::int64_t cou
 
 /// Each team takes `stretch` keys.
 template <class Runs> struct CountRunsKernel {
+  static constexpr int bytes = 0;
+
   Runs runs;
   Signal wanted;
   std::int64_t* counts;
@@ -36,29 +40,24 @@ template <class Runs> struct CountRunsKernel {
   }
 };
 
-/// Whether each element from number `first` on ends a run, in a team's scratch.
-struct HeldEnds {
-  bool* marks;
-  std::int64_t first;
-
-  TRUEFOLD_FUNCTION std::int64_t next(std::int64_t index, std::int64_t stop) const {
-    auto place = static_cast<int>(index - first);
-    while (place < static_cast<int>(stop - first) && !marks[place]) {
-      ++place;
-    }
-    return first + place;
-  }
-};
-
 template <class Job> struct KeyRunsKernel {
-  using OwnTile = Tile<Job>;
+  /// Every element may end a run.
+  using OwnTile = Tile<Job, std::numeric_limits<int>::max()>;
   static constexpr int threads = OwnTile::threads;
+  /// The runs that end in a thread's stretch, with a bit for each element.
+  struct Marks {
+    std::uint32_t bits;
+    std::uint16_t count;
+    /// In the stretches before it.
+    std::uint16_t before;
+  };
+  static_assert(OwnTile::stretch <= 32);
   static constexpr int bytes =
-      OwnTile::bytes + scratch_bytes<bool>(OwnTile::size) + scratch_bytes<int>(2 * threads);
+      scratch_bytes<typename OwnTile::Scratch>(1) + scratch_bytes<Marks>(threads);
 
   Job job;
   Signal wanted;
-  typename OwnTile::OwnPiece* pieces;
+  Piece<typename Job::State>* pieces;
   const std::int64_t* counts;
   std::int64_t stretch;
 
@@ -69,49 +68,83 @@ template <class Job> struct KeyRunsKernel {
     const auto& runs = job.bounds;
     const std::int64_t stop = gpu::lesser((team.number + 1) * stretch, runs.length);
     OwnTile tile(team, job);
-    HeldEnds ends{team.template scratch<bool>(OwnTile::size), team.number * stretch};
-    // For each thread: the runs that end in its stretch, and in those before it.
-    int* const own = team.template scratch<int>(2 * threads);
-    int* const before = own + threads;
-    std::int64_t run = sum_in(team, team.number, [&](std::int64_t other) { return counts[other]; });
+    auto* const marks = team.template scratch<Marks>(threads);
+    tile.first = team.number * stretch;
+    tile.segment = sum_in(team, team.number, [&](std::int64_t other) { return counts[other]; });
+    if (team.number == 0) {
+      team.lastly(1, [&](int /*thread*/) { runs.name_run(0, 0, job.sink.capacity); });
+    }
 
     TRUEFOLD_DETAIL_KEEP_LOOP
-    for (; ends.first < stop; ends.first += OwnTile::size) {
-      tile.hold(ends.first, stop);
+    while (tile.first < stop) {
+      tile.hold(stop);
       team.together(threads, [&](int thread) {
         tile.copy(thread);
-        for (int place = thread; place < OwnTile::size; place += threads) {
-          ends.marks[place] = place < tile.count && runs.ends_run(ends.first + place);
-        }
+        compare_keys(tile, thread);
       });
-      team.together(threads, [&](int thread) {
-        int count = 0;
-        for (int place = 0; place < OwnTile::stretch; ++place) {
-          count += ends.marks[thread * OwnTile::stretch + place] ? 1 : 0;
-        }
-        own[thread] = count;
+      list_ends(team, tile, marks);
+      team.lastly(tile.cuts, [&](int number) {
+        runs.name_run(tile.segment + number + 1, tile.first + tile.scratch.ends[number],
+                      job.sink.capacity);
       });
-      Kokkos::parallel_scan(Kokkos::TeamThreadRange(team.member, +threads),
-                            [&](int thread, int& sum, bool is_final) {
-                              if (is_final) {
-                                before[thread] = sum;
-                              }
-                              sum += own[thread];
-                            });
-      team.member.team_barrier();
-      const std::int64_t first_run = run;
-      run += before[threads - 1] + own[threads - 1];
-      tile.append(team, [&](int thread) {
-        const std::int64_t index = ends.first + std::int64_t{thread} * OwnTile::stretch;
-        std::int64_t number = first_run + before[thread];
-        return walk_runs(job, ends, index, gpu::lesser(index + OwnTile::stretch, stop), number,
-                         tile);
-      });
+      tile.reduce(team);
     }
     tile.leave(team, pieces);
     if (stop == runs.length) {
-      team.lastly(1, [&](int /*thread*/) { *runs.count = run; });
+      team.lastly(1, [&](int /*thread*/) { *runs.count = tile.segment; });
     }
+  }
+
+private:
+  /// For now, the tile's `ends` say of each element whether it ends a run.
+  TRUEFOLD_FUNCTION void compare_keys(const OwnTile& tile, int thread) const {
+    constexpr int loads = 8;
+    TRUEFOLD_DETAIL_KEEP_LOOP
+    for (int place = thread; place < OwnTile::size; place += loads * threads) {
+      bool ends[loads];
+      TRUEFOLD_DETAIL_UNROLL
+      for (int i = 0; i < loads; ++i) {
+        ends[i] =
+            job.bounds.ends_run(tile.first + gpu::lesser(place + i * threads, tile.count - 1));
+      }
+      TRUEFOLD_DETAIL_UNROLL
+      for (int i = 0; i < loads; ++i) {
+        if (place + i * threads < OwnTile::size) {
+          tile.scratch.ends[place + i * threads] =
+              ends[i] && place + i * threads < tile.count ? 1 : 0;
+        }
+      }
+    }
+  }
+
+  template <class Member>
+  TRUEFOLD_FUNCTION void list_ends(const Team<Member>& team, OwnTile& tile, Marks* marks) const {
+    team.together(threads, [&](int thread) {
+      Marks own{};
+      TRUEFOLD_DETAIL_UNROLL
+      for (int i = 0; i < OwnTile::stretch; ++i) {
+        const std::uint16_t mark = tile.scratch.ends[thread * OwnTile::stretch + i];
+        own.bits |= std::uint32_t{mark} << i;
+        own.count += mark;
+      }
+      marks[thread] = own;
+    });
+    Kokkos::parallel_scan(Kokkos::TeamThreadRange(team.member, +threads),
+                          [&](int thread, int& sum, bool is_final) {
+                            if (is_final) {
+                              marks[thread].before = static_cast<std::uint16_t>(sum);
+                            }
+                            sum += marks[thread].count;
+                          });
+    team.member.team_barrier();
+    team.together(threads, [&](int thread) {
+      std::uint16_t* end = tile.scratch.ends + marks[thread].before;
+      TRUEFOLD_DETAIL_KEEP_LOOP
+      for (std::uint32_t bits = marks[thread].bits; bits != 0; bits &= bits - 1) {
+        *end++ = static_cast<std::uint16_t>(thread * OwnTile::stretch + lowest_set_bit(bits) + 1);
+      }
+    });
+    tile.cuts = marks[threads - 1].before + marks[threads - 1].count;
   }
 };
 

@@ -1,6 +1,7 @@
 // Runs a ragged job on a Kokkos device.
 #pragma once
 
+#include <truefold/backends/kokkos/device/ragged/join.hpp>
 #include <truefold/backends/kokkos/device/ragged/key_runs.hpp>
 #include <truefold/backends/kokkos/device/ragged/segments.hpp>
 
@@ -10,11 +11,13 @@ namespace truefold::detail::kokkos {
 template <class Exec, class... Parts>
 void reduce_ragged(const Device<Exec>& device, const Ragged<Parts...>& job, Signal wanted) {
   using Form = Ragged<Parts...>;
-  using OwnTile = Tile<Form>;
-  using OwnPiece = typename OwnTile::OwnPiece;
-  const auto launch = [&](std::int64_t teams, int bytes, const auto& kernel) {
-    launch_teams<typename OwnTile::Bounds>(device.call, device.exec,
-                                           {teams, OwnTile::threads, bytes}, kernel);
+  constexpr bool has_keys = requires { job.bounds.keys; };
+  using Kernel = std::conditional_t<has_keys, KeyRunsKernel<Form>, SegmentsKernel<Form>>;
+  using OwnTile = typename Kernel::OwnTile;
+  using OwnPiece = Piece<typename Form::State>;
+  const auto launch = [&]<class Own>(std::int64_t teams, int threads, const Own& kernel) {
+    launch_teams<Kokkos::LaunchBounds<gpu::block_threads>>(device.call, device.exec,
+                                                           {teams, threads, Own::bytes}, kernel);
   };
 
   // Enough teams to fill the device and to keep their chains short, if there is room. A team's
@@ -28,18 +31,17 @@ void reduce_ragged(const Device<Exec>& device, const Ragged<Parts...>& job, Sign
   const std::int64_t teams = divide_up(tiles, tiles_each);
 
   auto* const pieces = static_cast<OwnPiece*>(device.scratch.partials());
-  if constexpr (requires { job.bounds.keys; }) {
+  if constexpr (has_keys) {
     auto* const counts = reinterpret_cast<std::int64_t*>(pieces + teams);
     const std::int64_t stretch = tiles_each * OwnTile::size;
-    launch_teams<Kokkos::LaunchBounds<>>(
-        device.call, device.exec, {teams, gpu::block_threads, 0},
-        CountRunsKernel<decltype(job.bounds)>{job.bounds, wanted, counts, stretch});
-    launch(teams, KeyRunsKernel<Form>::bytes,
-           KeyRunsKernel<Form>{job, wanted, pieces, counts, stretch});
+    launch(teams, gpu::block_threads,
+           CountRunsKernel<decltype(job.bounds)>{job.bounds, wanted, counts, stretch});
+    launch(teams, OwnTile::threads, Kernel{job, wanted, pieces, counts, stretch});
   } else {
-    launch(teams, SegmentsKernel<Form>::bytes, SegmentsKernel<Form>{job, wanted, pieces, teams});
+    launch(teams, OwnTile::threads, Kernel{job, wanted, pieces, teams});
   }
-  launch(1, OwnTile::bytes, JoinKernel<Form>{job, wanted, pieces, teams});
+  using Join = JoinKernel<decltype(job.sink)>;
+  launch(1, Join::threads, Join{job.sink, wanted, pieces, teams});
 }
 
 } // namespace truefold::detail::kokkos

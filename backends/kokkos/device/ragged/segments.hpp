@@ -1,72 +1,79 @@
-// Segments on a Kokkos device. A tile is a stretch of their path.
+// Segments on a Kokkos device. Each team takes an equal share of their path, a tile at a time.
 #pragma once
 
 #include <truefold/backends/kokkos/device/ragged/tile.hpp>
+#include <truefold/backends/kokkos/device/runtime/launch.hpp>
+#include <truefold/backends/kokkos/device/runtime/scratch.hpp>
 
 namespace truefold::detail::kokkos {
 
-/// Stands for Segments, with the `Room` offsets from number `first` on in a team's scratch.
-template <int Room, int Cost> struct HeldSegments {
-  static constexpr int segment_cost = Cost;
-  std::int64_t* starts;
-  std::int64_t first;
-  std::int64_t count;
-
-  TRUEFOLD_FUNCTION std::int64_t start(std::int64_t segment) const {
-    return starts[gpu::lesser<std::int64_t>(segment - first, Room - 1)];
-  }
-  TRUEFOLD_FUNCTION std::int64_t end_on_path(std::int64_t segment) const {
-    return start(segment + 1) + Cost * segment;
-  }
-
-  /// The part of a share between these two places, which lie in the tile.
-  TRUEFOLD_FUNCTION PathShare part(PathShare share, std::int64_t begin, std::int64_t end) const {
-    share.begin = gpu::lesser(begin, share.end);
-    share.end = gpu::lesser(end, share.end);
-    share.enter(*this, segment_at(*this, share.begin, first, gpu::lesser(first + Room - 1, count)));
-    return share;
-  }
-};
-
 template <class Job> struct SegmentsKernel {
-  using OwnTile = Tile<Job>;
-  static constexpr int cost = decltype(Job::bounds)::segment_cost;
-  /// The segments that can end in a tile, the one after them, and its end.
-  static constexpr int room = OwnTile::size / cost + 3;
-  static constexpr int bytes = OwnTile::bytes + scratch_bytes<std::int64_t>(room);
+  using OwnTile = Tile<Job, 1024>;
+  static constexpr int bytes =
+      scratch_bytes<typename OwnTile::Scratch>(1) + scratch_bytes<PathShare>(2);
 
   Job job;
   Signal wanted;
-  typename OwnTile::OwnPiece* pieces;
+  Piece<typename Job::State>* pieces;
   std::int64_t teams;
 
   template <class Member> TRUEFOLD_FUNCTION void operator()(const Team<Member>& team) const {
     if (!wanted.is_raised()) {
       return;
     }
-    const auto& segments = job.bounds;
-    const PathShare share(segments, team.number, teams);
     OwnTile tile(team, job);
-    HeldSegments<room, cost> held{team.template scratch<std::int64_t>(room),
-                                  segment_at(segments, share.begin, 0, segments.count),
-                                  segments.count};
+    // This team's, and the next one's, where it stops.
+    auto* const shares = team.template scratch<PathShare>(2);
+    team.together(2, [&](int i) {
+      PathShare share(job.bounds, team.number + i, teams);
+      share.enter(job.bounds, segment_at(job.bounds, share.begin, 0, job.bounds.count));
+      shares[i] = share;
+    });
+    tile.first = shares[0].index;
+    tile.segment = shares[0].segment;
+    tile.origin = shares[0].origin;
+    const PathShare& next = shares[1];
+
     TRUEFOLD_DETAIL_KEEP_LOOP
-    for (std::int64_t begin = share.begin; begin < share.end; begin += OwnTile::size) {
-      team.together(room, [&](int i) {
-        held.starts[i] = segments.start(gpu::lesser(held.first + i, segments.count));
+    while (tile.first < next.index || tile.segment < next.segment) {
+      tile.hold(next.index);
+      const std::int64_t left = next.segment - tile.segment;
+      const auto held = static_cast<int>(gpu::lesser<std::int64_t>(left, OwnTile::room));
+      team.together(OwnTile::threads, [&](int thread) {
+        tile.copy(thread);
+        read_ends(tile, thread, held, next.index);
       });
-      const PathShare rest = held.part(share, begin + OwnTile::size, share.end);
-      tile.hold(
-          clamped(begin - cost * held.first, gpu::lesser(held.starts[0], share.last), share.last),
-          rest.index);
-      team.together(OwnTile::threads, [&](int thread) { tile.copy(thread); });
-      tile.append(team, [&](int thread) {
-        const std::int64_t own = begin + std::int64_t{thread} * OwnTile::stretch;
-        return walk_segments(job, held, held.part(share, own, own + OwnTile::stretch), tile);
-      });
-      held.first = rest.segment;
+      tile.cuts = tile.ended_by(tile.count, 0, held);
+      if (tile.cuts == held && held < left) {
+        tile.count = gpu::lesser<int>(tile.scratch.ends[held - 1], tile.count);
+      }
+      tile.reduce(team);
     }
     tile.leave(team, pieces);
+  }
+
+private:
+  /// An end beyond the tile counts as the next place after it.
+  TRUEFOLD_FUNCTION void read_ends(const OwnTile& tile, int thread, int held,
+                                   std::int64_t stop) const {
+    constexpr int loads = 4;
+    const std::int64_t most = clamped<std::int64_t>(stop - tile.first, 0, OwnTile::size + 1);
+    TRUEFOLD_DETAIL_KEEP_LOOP
+    for (int number = thread; number < held; number += loads * OwnTile::threads) {
+      std::int64_t ends[loads];
+      TRUEFOLD_DETAIL_UNROLL
+      for (int i = 0; i < loads; ++i) {
+        ends[i] =
+            job.bounds.start(tile.segment + gpu::lesser(number + i * OwnTile::threads + 1, held));
+      }
+      TRUEFOLD_DETAIL_UNROLL
+      for (int i = 0; i < loads; ++i) {
+        if (number + i * OwnTile::threads < held) {
+          tile.scratch.ends[number + i * OwnTile::threads] =
+              static_cast<std::uint16_t>(clamped<std::int64_t>(ends[i] - tile.first, 0, most));
+        }
+      }
+    }
   }
 };
 

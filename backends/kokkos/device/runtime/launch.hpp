@@ -47,7 +47,11 @@ template <class Member> struct Team {
   }
 
   template <class T> TRUEFOLD_FUNCTION T* scratch(int count) const {
-    return static_cast<T*>(member.team_scratch(0).get_shmem_aligned(count * sizeof(T), alignof(T)));
+    void* const memory = member.team_scratch(0).get_shmem_aligned(count * sizeof(T), alignof(T));
+#ifdef __CUDA_ARCH__
+    __builtin_assume(__isShared(memory));
+#endif
+    return static_cast<T*>(memory);
   }
 };
 

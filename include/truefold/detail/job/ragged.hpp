@@ -62,6 +62,19 @@ template <class Core, class Out> struct SegmentSink {
   }
 };
 
+/// The pieces from `first` up to `stop`, `spacing` apart, as one.
+template <class Sink, class State>
+TRUEFOLD_FUNCTION Piece<State> joined_pieces(const Sink& sink, const Piece<State>* pieces,
+                                             std::int64_t first, std::int64_t spacing,
+                                             std::int64_t stop) {
+  auto piece = pieces[first];
+  TRUEFOLD_DETAIL_KEEP_LOOP
+  for (std::int64_t next = first + spacing; next < stop; next += spacing) {
+    sink.append(piece, pieces[next]);
+  }
+  return piece;
+}
+
 template <class T> TRUEFOLD_FUNCTION T clamped(T value, T low, T high) {
   return value < low ? low : (value > high ? high : value);
 }
@@ -86,6 +99,21 @@ template <class Offset> struct Segments {
   /// An upper bound, for the host, which cannot read the offsets.
   std::int64_t work() const { return length + segment_cost * count; }
 };
+
+/// The first segment from `low` on that does not end before this place on the path, or else `high`.
+template <class Bounds>
+TRUEFOLD_FUNCTION std::int64_t segment_at(const Bounds& segments, std::int64_t place,
+                                          std::int64_t low, std::int64_t high) {
+  while (low < high) {
+    const std::int64_t middle = low + (high - low) / 2;
+    if (segments.end_on_path(middle) < place) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
 
 /// One share of that path, and how far the work on it has come.
 struct PathShare {

@@ -1,4 +1,4 @@
-// One thread's walk over its share of segments or of runs of keys, on any execution space.
+// A CPU thread's walk over its share of segments or of runs of keys.
 //
 // `take_long(&state, index, stop, origin)` is a faster way to take a range of elements, and returns
 // whether it has.
@@ -46,21 +46,6 @@ TRUEFOLD_FUNCTION typename Job::State fold_range(const Job& job, const TakeLong&
   return total;
 }
 
-/// The first segment from `low` on that does not end before this place on the path, or else `high`.
-template <class Bounds>
-TRUEFOLD_FUNCTION std::int64_t segment_at(const Bounds& segments, std::int64_t place,
-                                          std::int64_t low, std::int64_t high) {
-  while (low < high) {
-    const std::int64_t middle = low + (high - low) / 2;
-    if (segments.end_on_path(middle) < place) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
-}
-
 /// The share has entered its first segment.
 template <class Job, class Bounds, class TakeLong>
 TRUEFOLD_FUNCTION Piece<typename Job::State>
@@ -98,19 +83,6 @@ walk_runs(const Job& job, const Ends& ends, std::int64_t index, std::int64_t sto
       job.bounds.name_run(run, last + 1, job.sink.capacity);
     }
     index = last + 1;
-  }
-  return piece;
-}
-
-/// The pieces from `first` up to `stop`, `spacing` apart, as one.
-template <class Sink, class State>
-TRUEFOLD_FUNCTION Piece<State> joined_pieces(const Sink& sink, const Piece<State>* pieces,
-                                             std::int64_t first, std::int64_t spacing,
-                                             std::int64_t stop) {
-  auto piece = pieces[first];
-  TRUEFOLD_DETAIL_KEEP_LOOP
-  for (std::int64_t next = first + spacing; next < stop; next += spacing) {
-    sink.append(piece, pieces[next]);
   }
   return piece;
 }
