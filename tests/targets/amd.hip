@@ -62,7 +62,7 @@ template <class Job>
 __global__ void __attribute__((amdgpu_flat_work_group_size(1, gpu::block_threads)))
 wide_segments(Job job, int cuts, Piece<typename Job::State>* pieces) {
   const Team team;
-  kokkos::Tile<Job, 1024> tile(team, job);
+  kokkos::Tile<Job, 8> tile(team, job);
   tile.hold(job.bounds.length);
   team.together(tile.threads, [&](int own) { tile.copy(own); });
   tile.cuts = cuts;

@@ -16,8 +16,30 @@ namespace truefold::detail::cuda {
 struct TilesKernel : Tiles {
   static constexpr bool takes_one_output = false;
 
+  static std::optional<Plan> plan(const Planning& p) {
+    return has_better_rival(p) ? std::nullopt : Tiles::plan(p);
+  }
+
   template <class R, class T, class Out>
   static void run(Workspace& workspace, const Plan& plan, const Reduction<R, T, Out>& job);
+
+private:
+  static bool has_better_rival(const Planning& p) {
+    const std::int64_t inner = p.shape.inner();
+    // A tile gives each lane few elements, and those one at a time.
+    if (inner > 1) {
+      return p.has_large_state() && p.has_wide_columns() &&
+             inner * p.traits.element_bytes >= sector_bytes;
+    }
+    // Such rows have no loose ends, or are so long that those cost little.
+    const std::int64_t bytes = p.shape.length() * p.traits.element_bytes;
+    const int alignment = p.has_large_state() ? sector_bytes : pack_bytes;
+    const bool suits_wide_loads =
+        bytes >= 7 * std::int64_t{line_bytes} ||
+        (bytes > pack_bytes && bytes % alignment == 0 && p.traits.address % pack_bytes == 0);
+    return (p.has_large_state() || p.traits.element_bytes < 4) &&
+           (suits_wide_loads || p.is_short());
+  }
 };
 
 #ifdef __CUDACC__

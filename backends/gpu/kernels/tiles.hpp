@@ -29,12 +29,13 @@ struct Tiles {
                                                                      : 8};
   }
 
+  /// For any job that fits. Each backend knows which of its other kernels would be faster.
   static std::optional<Plan> plan(const Planning& p) {
     const Shape& shape = p.shape;
     const int capacity = tile_threads * p.work.pack_loads * p.work.pack_width;
     const int bytes = capacity * p.traits.element_bytes;
     if (shape.length() < 2 || !shape.dense() || p.traits.emits_states ||
-        bytes > p.device.block_shared_bytes() || has_better_rival(p)) {
+        bytes > p.device.block_shared_bytes()) {
       return {};
     }
     // A tile that may start off a pack's boundary must leave room for the elements in front of it.
@@ -63,24 +64,6 @@ struct Tiles {
                 .partials_bytes = 0,
                 .chain = divide_up(shape.length(), std::int64_t{reads} * lanes),
                 .slabs_per_block = static_cast<int>(slabs)};
-  }
-
-private:
-  static bool has_better_rival(const Planning& p) {
-    const std::int64_t inner = p.shape.inner();
-    // A tile gives each lane few elements, and those one at a time.
-    if (inner > 1) {
-      return p.has_large_state() && p.has_wide_columns() &&
-             inner * p.traits.element_bytes >= sector_bytes;
-    }
-    // Such rows have no loose ends, or are so long that those cost little.
-    const std::int64_t bytes = p.shape.length() * p.traits.element_bytes;
-    const int alignment = p.has_large_state() ? sector_bytes : pack_bytes;
-    const bool suits_wide_loads =
-        bytes >= 7 * std::int64_t{line_bytes} ||
-        (bytes > pack_bytes && bytes % alignment == 0 && p.traits.address % pack_bytes == 0);
-    return (p.has_large_state() || p.traits.element_bytes < 4) &&
-           (suits_wide_loads || p.is_short());
   }
 };
 

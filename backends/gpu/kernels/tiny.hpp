@@ -49,16 +49,17 @@ TRUEFOLD_FUNCTION void reduce_tiny(std::int64_t first, std::int64_t outputs, con
                                    const Input<T>& input, const R& reducer,
                                    const Results<Out>& results) {
   constexpr int count = tiny_work<R, T>.outputs;
-  const auto left = static_cast<int>(lesser(outputs - first, std::int64_t{count * block_threads}));
+  const auto left = static_cast<int>(lesser(outputs - first, std::int64_t{count} * block_threads));
   std::int64_t starts[count];
   input.kept.offsets(first, block_threads, starts);
 
   TinyBatch<T, Length> batches[count];
   TRUEFOLD_DETAIL_UNROLL
   for (int i = 0; i < count; ++i) {
-    batches[i] = {.first = 0, .step = 1, .count = Length, .output = first + i * block_threads};
+    const int distance = i * block_threads;
+    batches[i] = {.first = 0, .step = 1, .count = Length, .output = first + distance};
     // Past the last output it rereads the first of all, so that no load waits for a branch.
-    const T* const top = input.data + (i * block_threads < left ? starts[i] : 0);
+    const T* const top = input.data + (distance < left ? starts[i] : 0);
     TRUEFOLD_DETAIL_UNROLL
     for (int step = 0; step < Length; ++step) {
       batches[i].packs[step] = load_pack<1>(step == 0 ? top : top + steps.offsets[step]);

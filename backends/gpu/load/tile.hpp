@@ -19,7 +19,7 @@ TRUEFOLD_FUNCTION void copy_to_tile(T* tile, unsigned thread, const T* data, std
   const T* const source = data + first;
   const int lead = lead_of<Width>(source);
   const auto packs = static_cast<unsigned>(lead + count + Width - 1) / Width;
-  if (first >= lead && first - lead + packs * Width <= elements) {
+  if (const unsigned copied = packs * Width; first >= lead && first - lead + copied <= elements) {
     const T* const own = source - lead + thread * Width;
     Pack<T, Width> loaded[Loads] = {};
     TRUEFOLD_DETAIL_UNROLL

@@ -19,6 +19,20 @@ bool suits_rows(const gpu::Planning& p) {
          (are_whole_packs || p.shape.length() >= std::int64_t{gpu::warp_size} * width);
 }
 
+/// A tile gives each lane few elements, and those one at a time. That costs more than loads which
+/// lie less well together, once an element is much work or an output needs many lanes.
+bool suits_tiles(const gpu::Planning& p) {
+  const std::int64_t length = p.shape.length();
+  if (p.has_wide_columns() && p.shape.inner() * p.traits.element_bytes >= gpu::sector_bytes) {
+    return false;
+  }
+  if (suits_rows(p)) {
+    return !p.has_large_state() && p.traits.element_bytes >= gpu::word_bytes &&
+           length < gpu::tile_threads;
+  }
+  return !p.has_large_state() || p.traits.element_bytes <= gpu::word_bytes || length < 16;
+}
+
 /// Every state passes through the team's scratch, which has some padding besides.
 DevicePlan walking(const gpu::Planning& p, DenseKernel kernel, const char* name, gpu::Plan plan) {
   plan.name = name;
@@ -44,13 +58,16 @@ std::optional<DevicePlan> special_plan(const gpu::Planning& p) {
       return plan;
     }
   }
-  if (has_many && has_tiles(p.traits)) {
+  if (has_many && has_tiles(p.traits) && suits_tiles(p)) {
     if (const auto plan = by_rule<gpu::Tiles>(p, DenseKernel::tiles)) {
       return plan;
     }
   }
   if (has_rows(p.traits) && suits_rows(p)) {
-    return walking(p, DenseKernel::rows, "rows", p.spread(p.packed_row_share(), 1));
+    gpu::ThreadShare share = p.packed_row_share();
+    // Without shuffles, even a small state is dear to combine, so a row gets few lanes.
+    share.busy_lanes = std::min<std::int64_t>(share.busy_lanes, gpu::line_bytes / gpu::pack_bytes);
+    return walking(p, DenseKernel::rows, "rows", p.spread(share, 1));
   }
   if (has_many && has_wide_columns(p.traits) && p.has_wide_columns()) {
     const int columns = p.work.wide_columns;

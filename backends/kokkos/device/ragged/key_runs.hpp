@@ -19,6 +19,26 @@ TRUEFOLD_FUNCTION std::int64_t sum_in(const Team<Member>& team, std::int64_t cou
   return total;
 }
 
+/// Bit i says whether element `index + i * Spacing` lies before `stop`, and ends a run. No load
+/// waits for a test. The first element must exist.
+template <int Loads, int Spacing, class Key>
+TRUEFOLD_FUNCTION std::uint32_t ends_among(const KeyRuns<Key>& runs, std::int64_t index,
+                                           std::int64_t stop) {
+  const Key* const keys = runs.keys + index * runs.stride;
+  const auto last =
+      static_cast<int>(gpu::lesser(runs.length - 1 - index, std::int64_t{Loads} * Spacing));
+  const auto present = static_cast<int>(gpu::lesser(stop - index, std::int64_t{Loads} * Spacing));
+  std::uint32_t bits = 0;
+  TRUEFOLD_DETAIL_UNROLL
+  for (int i = 0; i < Loads; ++i) {
+    const int place = i * Spacing;
+    const bool goes_on = keys[gpu::lesser(place, last) * runs.stride] ==
+                         keys[gpu::lesser(place + 1, last) * runs.stride];
+    bits |= (place < present && (place == last || !goes_on) ? 1U : 0U) << i;
+  }
+  return bits;
+}
+
 /// Each team takes `stretch` keys.
 template <class Runs> struct CountRunsKernel {
   static constexpr int bytes = 0;
@@ -33,9 +53,17 @@ template <class Runs> struct CountRunsKernel {
       return;
     }
     const std::int64_t first = team.number * stretch;
-    const std::int64_t count =
-        sum_in(team, clamped<std::int64_t>(runs.length - first, 0, stretch),
-               [&](std::int64_t i) { return runs.ends_run(first + i) ? 1 : 0; });
+    const std::int64_t stop = gpu::lesser(first + stretch, runs.length);
+    const std::int64_t count = sum_in(team, gpu::block_threads, [&](std::int64_t thread) {
+      constexpr int loads = 8;
+      std::int64_t own = 0;
+      TRUEFOLD_DETAIL_KEEP_LOOP
+      for (auto index = first + thread; index < stop;
+           index += std::int64_t{loads} * gpu::block_threads) {
+        own += count_set_bits(ends_among<loads, gpu::block_threads>(runs, index, stop));
+      }
+      return own;
+    });
     team.lastly(1, [&](int /*thread*/) { counts[team.number] = count; });
   }
 };
@@ -101,17 +129,14 @@ private:
     constexpr int loads = 8;
     TRUEFOLD_DETAIL_KEEP_LOOP
     for (int place = thread; place < OwnTile::size; place += loads * threads) {
-      bool ends[loads];
-      TRUEFOLD_DETAIL_UNROLL
-      for (int i = 0; i < loads; ++i) {
-        ends[i] =
-            job.bounds.ends_run(tile.first + gpu::lesser(place + i * threads, tile.count - 1));
-      }
+      const std::uint32_t bits =
+          place < tile.count
+              ? ends_among<loads, threads>(job.bounds, tile.first + place, tile.first + tile.count)
+              : 0;
       TRUEFOLD_DETAIL_UNROLL
       for (int i = 0; i < loads; ++i) {
         if (place + i * threads < OwnTile::size) {
-          tile.scratch.ends[place + i * threads] =
-              ends[i] && place + i * threads < tile.count ? 1 : 0;
+          tile.scratch.ends[place + i * threads] = bits >> i & 1U;
         }
       }
     }
@@ -125,8 +150,8 @@ private:
       for (int i = 0; i < OwnTile::stretch; ++i) {
         const std::uint16_t mark = tile.scratch.ends[thread * OwnTile::stretch + i];
         own.bits |= std::uint32_t{mark} << i;
-        own.count += mark;
       }
+      own.count = static_cast<std::uint16_t>(count_set_bits(own.bits));
       marks[thread] = own;
     });
     Kokkos::parallel_scan(Kokkos::TeamThreadRange(team.member, +threads),

@@ -16,8 +16,13 @@ void reduce_ragged(const Device<Exec>& device, const Ragged<Parts...>& job, Sign
   using OwnTile = typename Kernel::OwnTile;
   using OwnPiece = Piece<typename Form::State>;
   const auto launch = [&]<class Own>(std::int64_t teams, int threads, const Own& kernel) {
-    launch_teams<Kokkos::LaunchBounds<gpu::block_threads>>(device.call, device.exec,
-                                                           {teams, threads, Own::bytes}, kernel);
+    // Without a least number of blocks, nvcc saves registers by waiting for loads in turn. Two must
+    // fit in 64 KiB, with Kokkos's own scratch.
+    constexpr int min_blocks =
+        sizeof(typename Form::State) <= 64 && Own::bytes <= (29 << 10) ? 2 : 1;
+    constexpr int most_threads = min_blocks * gpu::block_threads;
+    launch_teams<Kokkos::LaunchBounds<most_threads, min_blocks>>(
+        device.call, device.exec, {teams, threads, Own::bytes}, kernel);
   };
 
   // Enough teams to fill the device and to keep their chains short, if there is room. A team's

@@ -8,7 +8,8 @@
 namespace truefold::detail::kokkos {
 
 template <class Job> struct SegmentsKernel {
-  using OwnTile = Tile<Job, 1024>;
+  static constexpr int offsets_each = 8;
+  using OwnTile = Tile<Job, offsets_each>;
   static constexpr int bytes =
       scratch_bytes<typename OwnTile::Scratch>(1) + scratch_bytes<PathShare>(2);
 
@@ -39,10 +40,7 @@ template <class Job> struct SegmentsKernel {
       tile.hold(next.index);
       const std::int64_t left = next.segment - tile.segment;
       const auto held = static_cast<int>(gpu::lesser<std::int64_t>(left, OwnTile::room));
-      team.together(OwnTile::threads, [&](int thread) {
-        tile.copy(thread);
-        read_ends(tile, thread, held, next.index);
-      });
+      team.together(OwnTile::threads, [&](int thread) { fill(tile, thread, held, next.index); });
       tile.cuts = tile.ended_by(tile.count, 0, held);
       if (tile.cuts == held && held < left) {
         tile.count = gpu::lesser<int>(tile.scratch.ends[held - 1], tile.count);
@@ -53,25 +51,24 @@ template <class Job> struct SegmentsKernel {
   }
 
 private:
-  /// An end beyond the tile counts as the next place after it.
-  TRUEFOLD_FUNCTION void read_ends(const OwnTile& tile, int thread, int held,
-                                   std::int64_t stop) const {
-    constexpr int loads = 4;
-    const std::int64_t most = clamped<std::int64_t>(stop - tile.first, 0, OwnTile::size + 1);
-    TRUEFOLD_DETAIL_KEEP_LOOP
-    for (int number = thread; number < held; number += loads * OwnTile::threads) {
-      std::int64_t ends[loads];
-      TRUEFOLD_DETAIL_UNROLL
-      for (int i = 0; i < loads; ++i) {
-        ends[i] =
-            job.bounds.start(tile.segment + gpu::lesser(number + i * OwnTile::threads + 1, held));
+  /// The offsets arrive while the elements do. An end beyond the tile counts as the next place
+  /// after it.
+  TRUEFOLD_FUNCTION void fill(const OwnTile& tile, int thread, int held, std::int64_t stop) const {
+    const auto* const offsets = job.bounds.offsets;
+    std::remove_cvref_t<decltype(*offsets)> ends[offsets_each] = {};
+    TRUEFOLD_DETAIL_UNROLL
+    for (int i = 0; i < offsets_each; ++i) {
+      if (const int number = thread + i * OwnTile::threads; number < held) {
+        ends[i] = offsets[(tile.segment + number + 1) * job.bounds.stride];
       }
-      TRUEFOLD_DETAIL_UNROLL
-      for (int i = 0; i < loads; ++i) {
-        if (number + i * OwnTile::threads < held) {
-          tile.scratch.ends[number + i * OwnTile::threads] =
-              static_cast<std::uint16_t>(clamped<std::int64_t>(ends[i] - tile.first, 0, most));
-        }
+    }
+    tile.copy(thread);
+    const std::int64_t last = clamped(stop, tile.first, tile.first + OwnTile::size + 1);
+    TRUEFOLD_DETAIL_UNROLL
+    for (int i = 0; i < offsets_each; ++i) {
+      if (const int number = thread + i * OwnTile::threads; number < held) {
+        tile.scratch.ends[number] = static_cast<std::uint16_t>(
+            clamped(static_cast<std::int64_t>(ends[i]), tile.first, last) - tile.first);
       }
     }
   }

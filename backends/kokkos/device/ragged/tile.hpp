@@ -8,8 +8,8 @@
 
 namespace truefold::detail::kokkos {
 
-/// At most `Room` segments end in it.
-template <class Job, int Room> class Tile {
+/// For each of its threads, at most `Ends` segments end in it.
+template <class Job, int Ends> class Tile {
   using T = typename decltype(Job::input)::Value;
   using State = typename Job::State;
   static constexpr bool copies = Stored<T> && sizeof(T) <= 32;
@@ -21,7 +21,7 @@ public:
   /// An odd stretch keeps the threads' reads in different banks of memory.
   static constexpr int stretch = copies ? gpu::fitting((16 << 10) / threads, sizeof(T), 32) - 1 : 7;
   static constexpr int size = threads * stretch;
-  static constexpr int room = std::min(Room, size);
+  static constexpr int room = threads * std::min(Ends, stretch);
 
   struct Scratch {
     alignas(gpu::pack_bytes) alignas(T) T elements[copies ? size + threads : 1];

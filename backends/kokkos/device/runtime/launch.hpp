@@ -12,11 +12,14 @@ namespace truefold::detail::kokkos {
 /// On a card that has no more, Kokkos would otherwise refuse the launch bounds.
 inline constexpr int max_team_bytes = 24 << 10;
 
-/// Kokkos tells only how many threads a device runs at once.
+/// Of most devices, Kokkos tells only how many threads they run at once.
 template <class Exec> gpu::DeviceLimits limits_of(const Exec& exec) {
   constexpr int threads = 2048;
-  return {std::max(exec.concurrency() / threads, 1), threads,
-          2 * (max_team_bytes + gpu::reserved_shared_bytes), max_team_bytes};
+  int shared_bytes = 2 * (max_team_bytes + gpu::reserved_shared_bytes);
+  if constexpr (requires { exec.cuda_device_prop(); }) {
+    shared_bytes = static_cast<int>(exec.cuda_device_prop().sharedMemPerMultiprocessor);
+  }
+  return {std::max(exec.concurrency() / threads, 1), threads, shared_bytes, max_team_bytes};
 }
 
 /// Passed as an argument, a kernel does not wait for a turn in constant memory.

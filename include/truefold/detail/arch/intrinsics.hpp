@@ -40,6 +40,14 @@ template <class Integer> TRUEFOLD_FUNCTION Integer kept_narrow(Integer total) {
   return total;
 }
 
+TRUEFOLD_FUNCTION int count_set_bits(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __popc(bits);
+#else
+  return __builtin_popcount(bits);
+#endif
+}
+
 /// Neither takes zero.
 TRUEFOLD_FUNCTION int lowest_set_bit(std::uint32_t bits) {
 #ifdef __CUDA_ARCH__
