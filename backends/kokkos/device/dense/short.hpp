@@ -7,10 +7,6 @@
 
 namespace truefold::detail::kokkos {
 
-/// No more than every card can hold.
-template <int Threads, int MinBlocks>
-using ShortBounds = Kokkos::LaunchBounds<Threads, std::min(MinBlocks, 1024 / Threads)>;
-
 template <class R, class T, class Out> struct TinyTeams {
   std::int64_t outputs;
   gpu::TinySteps steps;
@@ -28,7 +24,9 @@ template <class R, class T, class Out> struct TinyTeams {
 template <class Exec, class R, class T, class Out>
 void launch_tiny(const char* call, const Exec& exec, const gpu::Plan& plan,
                  const Reduction<R, T, Out>& job) {
-  launch_teams<ShortBounds<gpu::block_threads, gpu::tiny_work<R, T>.min_blocks>>(
+  // No more than every card can hold.
+  constexpr int min_blocks = std::min(gpu::tiny_work<R, T>.min_blocks, 4);
+  launch_teams<Kokkos::LaunchBounds<gpu::block_threads, min_blocks>>(
       call, exec, {plan.blocks, gpu::block_threads, 0},
       TinyTeams<R, T, Out>{
           job.shape.outputs(), {job.shape, job.input.reduced}, job.input, job.reducer, job.output});
@@ -86,10 +84,11 @@ void launch_tiles(const char* call, const Exec& exec, const gpu::Plan& plan,
   using Kernel = TileTeams<R, T, Out>;
   const gpu::Tiling tiling(plan, job.shape, sizeof(T));
   // A single lane needs no table.
-  const LaneTable table{plan.lanes, {plan.lanes > 1 ? tiling.tile_outputs : 1}};
+  const int outputs = plan.blocks > 1 ? tiling.tile_outputs : tiling.last_tile_outputs;
+  const LaneTable table{plan.lanes, {plan.lanes > 1 ? outputs : 1}};
   const int bytes = scratch_bytes<typename Kernel::Word>(Kernel::loads * gpu::tile_threads) +
                     scratch_bytes<typename R::State>(table.size());
-  launch_teams<ShortBounds<gpu::tile_threads, gpu::tile_work<R, T>.min_blocks>>(
+  launch_teams<Kokkos::LaunchBounds<gpu::max_block_threads, gpu::work_for<R, T>.min_blocks>>(
       call, exec, {plan.blocks, gpu::tile_threads, bytes},
       Kernel{job.input.data, tiling, plan.blocks, table, job.reducer, job.output});
 }

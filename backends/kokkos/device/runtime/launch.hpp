@@ -9,7 +9,8 @@
 namespace truefold::detail::kokkos {
 
 /// What a plan may use of a team's scratch. With padding and Kokkos's own, two teams fit in 64 KiB.
-/// On a card that has no more, Kokkos would otherwise refuse the launch bounds.
+/// On a card that has no more, Kokkos would otherwise refuse the launch bounds. So a kernel
+/// with scratch asks for no more than two.
 inline constexpr int max_team_bytes = 24 << 10;
 
 /// Of most devices, Kokkos tells only how many threads they run at once.
@@ -44,7 +45,7 @@ template <class Member> struct Team {
     lastly(count, step);
     member.team_barrier();
   }
-  /// The same, without the barrier.
+  /// The same, without the barrier. Each i has the same thread in every step.
   template <class Step> TRUEFOLD_FUNCTION void lastly(int count, const Step& step) const {
     Kokkos::parallel_for(Kokkos::TeamThreadRange(member, count), step);
   }
