@@ -12,6 +12,14 @@ template <std::floating_point F> TRUEFOLD_FUNCTION F difference(F a, F b) {
   return a - b;
 #elif defined(__ASSOCIATIVE_MATH__) && __GNUC__ >= 12 && !defined(__NVCC__)
   return __builtin_assoc_barrier(__builtin_assoc_barrier(a) - __builtin_assoc_barrier(b));
+#elif (defined(__ASSOCIATIVE_MATH__) || defined(__FAST_MATH__)) && !defined(__CUDA_ARCH__)
+  // Behind nvcc, a host compiler gets neither of those. A zero that it cannot see does as well, and
+  // leaves it free to vectorise.
+  using Bits = typename FloatFormat<F>::Bits;
+  Bits zero = 0;
+  asm("" : "+r"(zero));
+  const auto hidden = [zero](F value) { return from_bits<F>(from_bits<Bits>(value) ^ zero); };
+  return hidden(hidden(a) - hidden(b));
 #else
   return a - b;
 #endif
