@@ -78,7 +78,7 @@ __global__ void __launch_bounds__(tile_threads,
   const int lanes = 1 << tiling.lane_bits;
   const int lane = threadIdx.y & (lanes - 1);
   constexpr bool has_words = sizeof(T) == 1 && !HasFormula<R>;
-  const int in_words = has_words && tiling.inner == 1 ? tiling.length & -reads : 0;
+  const int in_words = has_words && tiling.inner.size == 1 ? tiling.length & -reads : 0;
   // Every thread makes every round, because all of a warp must shuffle.
 #pragma unroll 1
   for (int round = 0; round < outputs; round += tile_threads >> tiling.lane_bits) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <truefold/backends/cuda/block/combine.cuh>
-#include <truefold/backends/gpu/load/packs.hpp>
+#include <truefold/backends/gpu/load/tile.hpp>
 #include <truefold/detail/job/ragged.hpp>
 
 namespace truefold::detail::cuda {
@@ -104,7 +104,7 @@ __device__ __forceinline__ void prefetch_chunk(Address<T> data, std::int64_t str
 template <int Items, class T>
 TRUEFOLD_FUNCTION int phase_of([[maybe_unused]] const Input<T>& input) {
   if constexpr (Stored<T>) {
-    return static_cast<int>(reinterpret_cast<std::uintptr_t>(input.data) / sizeof(T) % Items);
+    return lead_of<Items>(input.data);
   } else {
     return 0;
   }

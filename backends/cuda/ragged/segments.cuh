@@ -20,8 +20,9 @@ __device__ __forceinline__ int leading_lanes(bool says) {
 
 /// Finds a share's first segment with 32 probes at a time. The first probes lie where equal lengths
 /// would put it, and are read together with the ends of the path.
-template <class Bounds>
-__device__ __forceinline__ PathShare enter_share(const Bounds& segments, int number, int shares) {
+template <class Offset>
+__device__ __forceinline__ PathShare enter_share(const Segments<Offset>& segments, int number,
+                                                 int shares) {
   const int lane = own_lane();
   const auto guess =
       static_cast<std::int64_t>(static_cast<double>(segments.count) * number / shares);
@@ -61,7 +62,7 @@ public:
         index_(static_cast<int>((share.index + phase_of<Items>(job.input)) & (Items - 1))),
         base_(share.index - index_), first_segment_(share.segment), origin_(share.origin),
         segments_(narrowed(job.bounds.count - first_segment_)), last_(narrowed(share.last - base_)),
-        limit_(narrowed(share.limit(job.bounds) - base_)), open_(job.reducer.identity()) {}
+        limit_(narrowed(share.limit() - base_)), open_(job.reducer.identity()) {}
 
   __device__ __forceinline__ void run() {
     scratch_.cuts[own_lane()] = 0;
@@ -86,7 +87,6 @@ public:
 private:
   using Loaded = LaneItems<T, Items>;
   static constexpr int chunk = Items * warp_size;
-  static constexpr int segment_cost = Segments<Offset>::segment_cost;
   static constexpr bool has_rows = Stored<T> && !Ordered<R>;
 
   /// The segments that end in a chunk.

@@ -126,25 +126,22 @@ template <class T> struct TileWalk {
 struct Tiling {
   std::int64_t elements;
   int length;
-  int inner;
+  Period<int> inner;
   int tile_outputs;
   int tile_elements;
   int last_tile_outputs;
   int lane_bits;
   /// Slabs that are 2^bank_period_bits apart begin in the same bank of shared memory.
   int bank_period_bits;
-  /// Unused when `inner` is 1.
-  Divisor by_inner;
 
   Tiling(const Plan& plan, const Shape& shape, int element_bytes)
       : elements(shape.outputs() * shape.length()), length(static_cast<int>(shape.length())),
-        inner(static_cast<int>(shape.inner())), tile_outputs(plan.slabs_per_block * inner),
+        inner{static_cast<int>(shape.inner())}, tile_outputs(plan.slabs_per_block * inner.size),
         tile_elements(tile_outputs * length),
         last_tile_outputs(static_cast<int>(shape.outputs() - (plan.blocks - 1) * tile_outputs)),
         lane_bits(log2_of(plan.lanes)),
         bank_period_bits(
-            std::max(log2_of(line_bytes) - log2_of(length * inner * element_bytes), 0)),
-        by_inner(inner > 1 ? Divisor(inner) : Divisor{}) {}
+            std::max(log2_of(line_bytes) - log2_of(length * inner.size * element_bytes), 0)) {}
 
   /// Adds a lane's share of the tile's output number `output`: every lanes-th element from number
   /// `first` on.
@@ -152,11 +149,10 @@ struct Tiling {
   TRUEFOLD_FUNCTION void take(const R& reducer, typename R::State& state, const T* tile,
                               std::int64_t first_output, int output, int first) const {
     const int lanes = 1 << lane_bits;
-    const int slab =
-        inner == 1 ? output : static_cast<int>(by_inner.divide(static_cast<unsigned>(output)));
-    const int offset = (slab * (length - 1) + first) * inner + output;
-    TileWalk<T> walk{tile + offset,        lanes * inner, first, lanes, slab >> bank_period_bits,
-                     first_output + output};
+    const int slab = inner.divide(output);
+    const int offset = (slab * (length - 1) + first) * inner.size + output;
+    TileWalk<T> walk{tile + offset, lanes * inner.size,       first,
+                     lanes,         slab >> bank_period_bits, first_output + output};
     walk.template take_all<tile_work<R, T>.reads>(reducer, state,
                                                   (length - first + lanes - 1) >> lane_bits);
   }

@@ -57,11 +57,8 @@ template <class Reducer, bool IsPlain> struct RaggedTasks {
 template <class Tasks, class R, class T, class Out, class Offset>
 void leave_pieces(const Tasks& tasks, const Ragged<R, T, Out, Segments<Offset>>& job,
                   Piece<typename R::State>* pieces) {
-  const auto& segments = job.bounds;
-  tasks.walk(segments.count, [&](std::int64_t task, const auto& take_long) {
-    PathShare share(segments, task, tasks.count);
-    share.enter(segments, segment_at(segments, share.begin, 0, segments.count));
-    pieces[task] = walk_segments(job, segments, share, take_long);
+  tasks.walk(job.bounds.count, [&](std::int64_t task, const auto& take_long) {
+    pieces[task] = walk_segments(job, PathShare(job.bounds, task, tasks.count), take_long);
   });
 }
 

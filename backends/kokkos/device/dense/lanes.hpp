@@ -6,18 +6,6 @@
 
 namespace truefold::detail::kokkos {
 
-/// A Divisor that may be 1.
-template <class Integer> struct Period {
-  Integer size;
-  Divisor divisor = size > 1 ? Divisor(size) : Divisor{};
-
-  TRUEFOLD_FUNCTION Integer divide(Integer dividend) const {
-    using Unsigned = std::make_unsigned_t<Integer>;
-    return size > 1 ? static_cast<Integer>(divisor.divide(static_cast<Unsigned>(dividend)))
-                    : dividend;
-  }
-};
-
 /// The shape of a table in a team's scratch, with a row for each lane, and an entry in that for
 /// each output.
 struct LaneTable {

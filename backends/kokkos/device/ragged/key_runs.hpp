@@ -75,7 +75,6 @@ template <class Job> struct KeyRunsKernel {
   /// The runs that end in a thread's stretch, with a bit for each element.
   struct Marks {
     std::uint32_t bits;
-    std::uint16_t count;
     /// In the stretches before it.
     std::uint16_t before;
   };
@@ -151,7 +150,6 @@ private:
         const std::uint16_t mark = tile.scratch.ends[thread * OwnTile::stretch + i];
         own.bits |= std::uint32_t{mark} << i;
       }
-      own.count = static_cast<std::uint16_t>(count_set_bits(own.bits));
       marks[thread] = own;
     });
     Kokkos::parallel_scan(Kokkos::TeamThreadRange(team.member, +threads),
@@ -159,7 +157,7 @@ private:
                             if (is_final) {
                               marks[thread].before = static_cast<std::uint16_t>(sum);
                             }
-                            sum += marks[thread].count;
+                            sum += count_set_bits(marks[thread].bits);
                           });
     team.member.team_barrier();
     team.together(threads, [&](int thread) {
@@ -169,7 +167,7 @@ private:
         *end++ = static_cast<std::uint16_t>(thread * OwnTile::stretch + lowest_set_bit(bits) + 1);
       }
     });
-    tile.cuts = marks[threads - 1].before + marks[threads - 1].count;
+    tile.cuts = marks[threads - 1].before + count_set_bits(marks[threads - 1].bits);
   }
 };
 

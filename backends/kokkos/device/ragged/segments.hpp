@@ -27,7 +27,7 @@ template <class Job> struct SegmentsKernel {
     auto* const shares = team.template scratch<PathShare>(2);
     team.together(2, [&](int i) {
       PathShare share(job.bounds, team.number + i, teams);
-      share.enter(job.bounds, segment_at(job.bounds, share.begin, 0, job.bounds.count));
+      share.enter(job.bounds, job.bounds.segment_at(share.begin));
       shares[i] = share;
     });
     tile.first = shares[0].index;

@@ -46,16 +46,17 @@ TRUEFOLD_FUNCTION typename Job::State fold_range(const Job& job, const TakeLong&
   return total;
 }
 
-/// The share has entered its first segment.
-template <class Job, class Bounds, class TakeLong>
-TRUEFOLD_FUNCTION Piece<typename Job::State>
-walk_segments(const Job& job, const Bounds& segments, PathShare share, const TakeLong& take_long) {
+template <class Job, class TakeLong>
+TRUEFOLD_FUNCTION Piece<typename Job::State> walk_segments(const Job& job, PathShare share,
+                                                           const TakeLong& take_long) {
+  const auto& segments = job.bounds;
+  share.enter(segments, segments.segment_at(share.begin));
   auto piece = job.sink.empty_piece();
-  for (; share.has_work(segments); ++share.segment) {
+  for (; share.segment < segments.count && share.index < share.limit(); ++share.segment) {
     const std::int64_t end = clamped(segments.start(share.segment + 1), share.index, share.last);
-    const bool ends_here = end < share.limit(segments);
-    piece.tail = fold_range(job, take_long, share.index, ends_here ? end : share.limit(segments),
-                            share.origin);
+    const bool ends_here = end < share.limit();
+    piece.tail =
+        fold_range(job, take_long, share.index, ends_here ? end : share.limit(), share.origin);
     if (!ends_here) {
       break;
     }

@@ -79,10 +79,12 @@ template <class T> TRUEFOLD_FUNCTION T clamped(T value, T low, T high) {
   return value < low ? low : (value > high ? high : value);
 }
 
-/// Segment s lies between offsets s and s + 1. Work is measured along a path that takes one step
-/// for each element and `segment_cost` for each end of a segment, so that empty ones count too.
+/// Work is measured along a path that takes one step for each element and this many for each end of
+/// a segment, so that empty ones count too.
+inline constexpr int segment_cost = 16;
+
+/// Segment s lies between offsets s and s + 1.
 template <class Offset> struct Segments {
-  static constexpr int segment_cost = 16;
   const Offset* offsets;
   std::int64_t stride;
   std::int64_t count;
@@ -96,24 +98,22 @@ template <class Offset> struct Segments {
   TRUEFOLD_FUNCTION std::int64_t end_on_path(std::int64_t segment) const {
     return start(segment + 1) + segment_cost * segment;
   }
+  /// The first segment that does not end before this place on the path, or else `count`.
+  TRUEFOLD_FUNCTION std::int64_t segment_at(std::int64_t place) const {
+    std::int64_t low = 0;
+    for (std::int64_t high = count; low < high;) {
+      const std::int64_t middle = low + (high - low) / 2;
+      if (end_on_path(middle) < place) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
   /// An upper bound, for the host, which cannot read the offsets.
   std::int64_t work() const { return length + segment_cost * count; }
 };
-
-/// The first segment from `low` on that does not end before this place on the path, or else `high`.
-template <class Bounds>
-TRUEFOLD_FUNCTION std::int64_t segment_at(const Bounds& segments, std::int64_t place,
-                                          std::int64_t low, std::int64_t high) {
-  while (low < high) {
-    const std::int64_t middle = low + (high - low) / 2;
-    if (segments.end_on_path(middle) < place) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
-}
 
 /// One share of that path, and how far the work on it has come.
 struct PathShare {
@@ -126,32 +126,27 @@ struct PathShare {
   std::int64_t origin = 0;
   std::int64_t index = 0;
 
-  template <class Bounds>
-  TRUEFOLD_FUNCTION PathShare(const Bounds& segments, std::int64_t share, std::int64_t shares)
+  template <class Offset>
+  TRUEFOLD_FUNCTION PathShare(const Segments<Offset>& segments, std::int64_t share,
+                              std::int64_t shares)
       : last(segments.start(segments.count)) {
     const std::int64_t first = segments.start(0);
-    const std::int64_t span =
-        (last > first ? last - first : 0) + Bounds::segment_cost * segments.count;
+    const std::int64_t span = (last > first ? last - first : 0) + segment_cost * segments.count;
     const std::int64_t stretch = (span + shares - 1) / shares;
     begin = first + share * stretch;
     end = begin + stretch;
   }
 
   /// `first_segment` is the first that does not end before `begin`.
-  template <class Bounds>
-  TRUEFOLD_FUNCTION void enter(const Bounds& segments, std::int64_t first_segment) {
+  template <class Offset>
+  TRUEFOLD_FUNCTION void enter(const Segments<Offset>& segments, std::int64_t first_segment) {
     segment = first_segment;
     origin = clamped<std::int64_t>(segments.start(segment), 0, last);
-    index = clamped(begin - Bounds::segment_cost * segment, origin, last);
+    index = clamped(begin - segment_cost * segment, origin, last);
   }
 
   /// The first element of the current segment that is no longer in this share.
-  template <class Bounds> TRUEFOLD_FUNCTION std::int64_t limit(const Bounds& /*segments*/) const {
-    return end - Bounds::segment_cost * segment;
-  }
-  template <class Bounds> TRUEFOLD_FUNCTION bool has_work(const Bounds& segments) const {
-    return segment < segments.count && index < limit(segments);
-  }
+  TRUEFOLD_FUNCTION std::int64_t limit() const { return end - segment_cost * segment; }
 };
 
 /// A segment is a run of equal keys.

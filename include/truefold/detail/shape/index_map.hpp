@@ -33,6 +33,18 @@ private:
   std::uint32_t shift_ = 0;
 };
 
+/// A Divisor that may be 1.
+template <class Integer> struct Period {
+  Integer size;
+  Divisor divisor = size > 1 ? Divisor(size) : Divisor{};
+
+  TRUEFOLD_FUNCTION Integer divide(Integer dividend) const {
+    using Unsigned = std::make_unsigned_t<Integer>;
+    return size > 1 ? static_cast<Integer>(divisor.divide(static_cast<Unsigned>(dividend)))
+                    : dividend;
+  }
+};
+
 /// The offset of number n is `n * stride`, plus a jump for each time that a dimension has wrapped
 /// round. So no remainders are needed, and a single dimension costs one multiplication.
 class IndexMap {
