@@ -2,6 +2,11 @@
 // tests run them.
 #include <harness/places.hpp>
 #include <harness/random_problems.hpp>
+#include <unit/axis_set.hpp>
+
+#include <truefold/backends/kokkos/device/dense/reduce.hpp>
+
+#include <set>
 
 using namespace tests;
 
@@ -35,4 +40,56 @@ TEST_CASE("The team kernels match a naive loop on random layouts and axes", "[ke
   check_random_problems<Type::i8, Op::sum>(Data::uniform);
   check_random_problems<Type::f32, Op::argmax>(Data::few_values);
   check_random_problems<Type::f64, Op::variance>(Data::uniform);
+}
+
+TEST_CASE("Every team's plan fits a card with 64 KiB of scratch", "[plan]") {
+  using namespace truefold::detail;
+  constexpr std::array element_sizes{1, 2, 4, 8, 16, 72};
+  constexpr std::array state_sizes{1, 4, 8, 16, 24, 32, 40, 64, 256, max_state_bytes};
+  RandomProblems random(11);
+  std::set<kokkos::DenseKernel> kernels;
+  for (int round = 0; round < 20000; ++round) {
+    const Problem problem =
+        random.next(Type::f32, Op::sum, std::int64_t{1} << random.between(4, 34));
+    const int element_bytes = element_sizes.at(random.between(0, 5));
+    KernelTraits traits{element_bytes, state_sizes.at(random.between(0, 9)), 0,
+                        random.one_in(3) ? element_bytes : 0, element_bytes <= 16};
+    traits.ordered = random.one_in(8);
+    traits.lean = random.one_in(16);
+    const Argument input{nullptr, element_bytes,
+                         strided_layout(problem.input.extents, problem.input.strides)};
+    const Traversal traversal(input.layout, set_of(problem.axes), traits.ordered);
+    const std::array arrays{RawInput(input, traversal), RawInput(input, traversal)};
+    traits.arrays = std::span(arrays).first(traits.is_expression() ? 2 : 1);
+    const Shape shape = traversal.shape();
+    const gpu::DeviceLimits card{static_cast<int>(random.between(1, 304)), 2048,
+                                 random.one_in(2) ? 64 << 10 : 227 << 10, kokkos::max_team_bytes};
+    const kokkos::DevicePlan plan = kokkos::make_plan(shape, traits, card);
+    kernels.insert(plan.kernel);
+    INFO(to_text(problem) << ", state " << traits.state_bytes << ": "
+                          << describe("Kokkos device", plan, shape));
+
+    const auto check_team = [&](int threads, int tile_bytes, const kokkos::LaneTable& table) {
+      // Kokkos takes a double for each thread and two more, and shrinks a team down to one warp.
+      const int bytes =
+          tile_bytes + (table.size() + 1) * traits.state_bytes + 8 * (gpu::warp_size + 2);
+      CHECK(threads <= gpu::max_block_threads);
+      CHECK(bytes <= gpu::max_block_shared_bytes);
+      CHECK(gpu::thread_work(traits).min_blocks * (bytes + gpu::reserved_shared_bytes) <= 64 << 10);
+    };
+    if (plan.kernel == kokkos::DenseKernel::tiles) {
+      const gpu::Tiling tiling(plan, shape, element_bytes);
+      check_team(gpu::tile_threads, plan.shared_bytes, kokkos::lane_table(plan, tiling));
+    } else if (plan.kernel != kokkos::DenseKernel::tiny) {
+      check_team(plan.threads(), 0, kokkos::TeamShape(plan, plan.outputs.size).table);
+    }
+    if (plan.splits > 1) {
+      CHECK(shape.outputs() * plan.splits * traits.state_bytes <=
+            std::int64_t{gpu::max_partials_bytes});
+      const gpu::Plan last =
+          kokkos::finishing_plan(shape.outputs(), plan.splits, traits.state_bytes, card);
+      check_team(last.threads(), 0, kokkos::TeamShape(last, 1).table);
+    }
+  }
+  CHECK(kernels.size() == 5);
 }

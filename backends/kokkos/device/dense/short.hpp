@@ -78,14 +78,18 @@ template <class R, class T, class Out> struct TileTeams {
   }
 };
 
+/// A single lane needs none.
+inline LaneTable lane_table(const gpu::Plan& plan, const gpu::Tiling& tiling) {
+  const int outputs = plan.blocks > 1 ? tiling.tile_outputs : tiling.last_tile_outputs;
+  return {plan.lanes, {plan.lanes > 1 ? outputs : 1}};
+}
+
 template <class Exec, class R, class T, class Out>
 void launch_tiles(const char* call, const Exec& exec, const gpu::Plan& plan,
                   const Reduction<R, T, Out>& job) {
   using Kernel = TileTeams<R, T, Out>;
   const gpu::Tiling tiling(plan, job.shape, sizeof(T));
-  // A single lane needs no table.
-  const int outputs = plan.blocks > 1 ? tiling.tile_outputs : tiling.last_tile_outputs;
-  const LaneTable table{plan.lanes, {plan.lanes > 1 ? outputs : 1}};
+  const LaneTable table = lane_table(plan, tiling);
   const int bytes = scratch_bytes<typename Kernel::Word>(Kernel::loads * gpu::tile_threads) +
                     scratch_bytes<typename R::State>(table.size());
   launch_teams<Kokkos::LaunchBounds<gpu::max_block_threads, gpu::work_for<R, T>.min_blocks>>(
