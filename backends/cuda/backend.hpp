@@ -20,10 +20,6 @@ namespace truefold::detail::cuda {
 #define TRUEFOLD_DETAIL_EXTERN_CUDA(Op, T) extern TRUEFOLD_DETAIL_CUDA_INSTANCE(Op, T)
 TRUEFOLD_DETAIL_FOR_PRECOMPILED(TRUEFOLD_DETAIL_EXTERN_CUDA)
 
-template <class Form> inline constexpr bool is_in_library = false;
-template <class R, class T>
-inline constexpr bool is_in_library<Reduction<R, T, typename R::Result>> = is_precompiled<R, T>;
-
 template <class Strategy> class CudaBackend {
 public:
   CudaBackend(const char* call, const Queue& queue, const Argument& input)

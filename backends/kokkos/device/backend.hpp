@@ -5,10 +5,20 @@
 #include <truefold/backends/kokkos/device/exact/estimate.hpp>
 #include <truefold/backends/kokkos/device/exact/second_pass.hpp>
 #include <truefold/detail/job/exact_operators.hpp>
-#include <truefold/detail/job/job.hpp>
+#include <truefold/detail/job/precompiled.hpp>
 #include <truefold/detail/job/profiling.hpp>
+#include <truefold/detail/kokkos/spaces.hpp>
 
 namespace truefold::detail::kokkos {
+
+#if TRUEFOLD_DETAIL_KOKKOS_ON_GPU
+#define TRUEFOLD_DETAIL_DEVICE_INSTANCE(Op, T)                                                     \
+  template void reduce_dense<false>(                                                               \
+      const Device<KokkosDefault>&,                                                                \
+      const Reduction<PlainReducer<Op, T>, T, PlainReducer<Op, T>::Result>&);
+#define TRUEFOLD_DETAIL_EXTERN_DEVICE(Op, T) extern TRUEFOLD_DETAIL_DEVICE_INSTANCE(Op, T)
+TRUEFOLD_DETAIL_FOR_PRECOMPILED(TRUEFOLD_DETAIL_EXTERN_DEVICE)
+#endif
 
 template <class Exec> class DeviceBackend {
 public:
@@ -112,6 +122,8 @@ private:
   template <class Cut, class Form> void launch(const Form& form) const {
     if constexpr (requires { form.bounds; }) {
       reduce_ragged(device_, form, Signal{});
+    } else if constexpr (TRUEFOLD_DETAIL_KOKKOS_ON_GPU && is_in_library<Form>) {
+      reduce_dense<false>(device_, form);
     } else {
       reduce_dense<std::is_same_v<Cut, Dense<true>>>(device_, form);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <truefold/detail/job/job.hpp>
+#include <truefold/detail/job/reduction.hpp>
 #include <truefold/operators.hpp>
 
 #define TRUEFOLD_DETAIL_FOR_OPERATORS(DO, T)                                                       \
@@ -23,5 +24,9 @@ template <class Op, class T> using PlainReducer = PositionedIfNeeded<ReducerFor<
 // NOLINTEND(bugprone-macro-parentheses)
 template <class R, class T>
 inline constexpr bool is_precompiled = false TRUEFOLD_DETAIL_FOR_PRECOMPILED(TRUEFOLD_DETAIL_OR_IS);
+
+template <class Form> inline constexpr bool is_in_library = false;
+template <class R, class T>
+inline constexpr bool is_in_library<Reduction<R, T, typename R::Result>> = is_precompiled<R, T>;
 
 } // namespace truefold::detail
