@@ -4,6 +4,8 @@
 
 #include <truefold/concepts.hpp>
 
+#include <functional>
+
 namespace truefold {
 namespace detail {
 
@@ -11,6 +13,8 @@ template <class... Sources> constexpr void check_unweighted() {
   static_assert(!(is_weighted<ElementOf<Sources>> || ...),
                 "truefold: only masked() takes a weighted input: apply weighted() last");
 }
+
+template <class Extent> using IndexFor = std::conditional_t<true, AsArgument<Counter>, Extent>;
 
 template <int Rank> CounterArray<Rank> counter_along(int axis, const AxisValues& extents) {
   AxisValues strides;
@@ -77,9 +81,15 @@ auto generated(const Function& function, Extents... extents) {
   constexpr int rank = sizeof...(Extents);
   static_assert(rank >= 1 && rank <= detail::max_rank,
                 "truefold: generated() takes 1 to 8 extents");
-  return [&]<int... Axis>(std::integer_sequence<int, Axis...> /*axes*/) {
-    return transformed(function, detail::counter_along<rank>(Axis, {extents...})...);
-  }(std::make_integer_sequence<int, rank>{});
+  if constexpr (std::is_invocable_v<const Function&, const detail::IndexFor<Extents>&...>) {
+    return [&]<int... Axis>(std::integer_sequence<int, Axis...> /*axes*/) {
+      return transformed(function, detail::counter_along<rank>(Axis, {extents...})...);
+    }(std::make_integer_sequence<int, rank>{});
+  } else {
+    static_assert(detail::never<Function>, "truefold: the function of generated() takes one index "
+                                           "for each extent, and returns the element");
+    return transformed(std::identity{}, detail::counter_along<rank>(0, {extents...}));
+  }
 }
 
 } // namespace truefold

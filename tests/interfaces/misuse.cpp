@@ -10,7 +10,7 @@ void misuse(const View<int**>& a, const View<std::int64_t*>& out, int* ints, std
   const Kokkos::DefaultHostExecutionSpace host;
   // error: cannot reach the input's memory
   tf::reduce_1d(host, tf::DeviceArray(ints, 3));
-  // error: cannot reach the output's memory
+  // error: cannot reach the output's memory. Pass an output beside the input
   tf::reduce_1d(host, a, tf::DeviceArray(longs));
   // error: cannot hold the operator's result
   tf::reduce_1d(host, a, tf::HostArray(ints));
@@ -56,4 +56,6 @@ void misuse(const View<int**>& a, const View<std::int64_t*>& out, int* ints, std
   tf::reduce_1d(a, std::plus<>{});
   // error: write reduce_1d(generated(function_of_i, n), Sum{})
   tf::reduce_1d(View<double*>(), [](int i, double& sum) { sum += i; });
+  // error: takes one index for each extent, and returns the element
+  tf::reduce_1d(tf::generated([](int j, int i, double& sum) { sum += j * i; }, 4, 5));
 }

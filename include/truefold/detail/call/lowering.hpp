@@ -34,7 +34,8 @@ Operands<Source> checked_input(const char* call, const Exec& exec, const Source&
 template <class Exec, class Array>
 Argument lower_output(const char* call, const Exec& exec, const Array& array) {
   static_assert(Traits<Array>::template reachable_from<Exec>,
-                "truefold: the execution space cannot reach the output's memory");
+                "truefold: the execution space cannot reach the output's memory. Pass an output "
+                "beside the input, or none, and the call returns its result");
   static_assert(!std::is_const_v<typename Traits<Array>::Value>,
                 "truefold: the output's elements are const");
   check_location(call, exec, "output", array);
