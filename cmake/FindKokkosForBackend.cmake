@@ -28,3 +28,11 @@ if(requested_backend STREQUAL "OPENMP" AND NOT Kokkos_DEVICES MATCHES "OPENMP|CU
     "truefold: BACKEND=OpenMP needs a Kokkos with OpenMP or with a device backend, but ${Kokkos_DIR} has "
     "only: ${Kokkos_DEVICES}. Build Kokkos with -DKokkos_ENABLE_OPENMP=ON, or choose BACKEND=Kokkos.")
 endif()
+
+# A parent project may send its files to Kokkos's compiler by a launcher.
+include(${CMAKE_CURRENT_LIST_DIR}/KokkosCompiler.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  truefold_detail_check_compiler(FATAL_ERROR)
+else()
+  truefold_detail_check_compiler(WARNING)
+endif()

@@ -29,7 +29,7 @@ write_basic_package_version_file(${PROJECT_BINARY_DIR}/package/truefoldConfigVer
 install(FILES
   ${PROJECT_BINARY_DIR}/package/truefoldConfig.cmake
   ${PROJECT_BINARY_DIR}/package/truefoldConfigVersion.cmake
-  cmake/DeviceSources.cmake cmake/MpiComponent.cmake
+  cmake/DeviceSources.cmake cmake/KokkosCompiler.cmake cmake/MpiComponent.cmake
   DESTINATION ${package_dir})
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -92,6 +92,9 @@ set(Kokkos_DEVICES SERIAL)' >"$work/kokkos/KokkosConfig.cmake"
   expect 1 'BACKEND=OpenMP needs a Kokkos with OpenMP' cmake -S "$source_dir" -B "$work/b" -DBACKEND=OpenMP -DKokkos_DIR="$work/kokkos"
   expect 1 'BACKEND=CUDA is impossible: no working CUDA compiler' \
     cmake -S "$source_dir" -B "$work/c" -DBACKEND=CUDA -DKokkos_DIR="$work/kokkos" -DCMAKE_CUDA_COMPILER=NOTFOUND
+  echo 'set(Kokkos_DEVICES SERIAL SYCL)
+set(Kokkos_CXX_COMPILER /opt/icpx)' >>"$work/kokkos/KokkosConfig.cmake"
+  expect 1 'CXX=/opt/icpx' cmake -S "$source_dir" -B "$work/e" -DCMAKE_CXX_COMPILER=g++ -DKokkos_DIR="$work/kokkos"
   expect 1 'needs Kokkos 3.4 or later' cmake -S "$source_dir" -B "$work/d" -DCMAKE_DISABLE_FIND_PACKAGE_Kokkos=ON
   ;;
 bench_input)
