@@ -30,6 +30,7 @@ TEST_CASE("The tutorial's calls give what its loop does", "[manual]") {
 #include "tutorial_call.inc"
 #include "tutorial_exact.inc"
 #include "tutorial_fuse.inc"
+#include "tutorial_halo.inc"
 #include "tutorial_output.inc"
   CHECK(contents(means) == expected);
   CHECK(contents(level_means) == expected);
@@ -37,4 +38,6 @@ TEST_CASE("The tutorial's calls give what its loop does", "[manual]") {
   CHECK(contents(coldest) == Doubles(nz, 0));
   CHECK(contents(warmest) == Doubles(nz, 28));
   CHECK(total == whole_heat);
+  // The areas of its rows are 2 to ny - 1.
+  CHECK(2 * inner_area == (nx - 2) * (ny - 2) * (ny + 1));
 }
