@@ -5,21 +5,11 @@
 #include <bit>
 #include <cfenv>
 
-#ifdef __x86_64__
-#include <xmmintrin.h>
-#endif
-
 using namespace tests;
 
 namespace {
 
-void stop_flushing() {
-  std::fesetenv(FE_DFL_ENV);
-#ifdef __x86_64__
-  // The function of that name in Intel's library leaves the flushing on.
-  _mm_setcsr(_MM_MASK_MASK);
-#endif
-}
+[[maybe_unused]] const bool starts_flushing = keeps_flushing = true;
 
 /// Leaves the mode in which the program started only inside `flushing`.
 class Modes {

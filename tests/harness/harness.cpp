@@ -6,6 +6,11 @@
 #include <catch2/reporters/catch_reporter_registrars.hpp>
 
 #include <algorithm>
+#include <cfenv>
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
 
 namespace tests {
 namespace {
@@ -13,11 +18,16 @@ namespace {
 constexpr std::byte poison{0xa5};
 std::optional<Runtime> runtime;
 
-struct FinalizeKokkos : Catch::EventListenerBase {
+struct AroundTheRun : Catch::EventListenerBase {
   using EventListenerBase::EventListenerBase;
+  void testRunStarting(const Catch::TestRunInfo& /*info*/) override {
+    if (!keeps_flushing) {
+      stop_flushing();
+    }
+  }
   void testRunEnded(const Catch::TestRunStats& /*stats*/) override { runtime.reset(); }
 };
-CATCH_REGISTER_LISTENER(FinalizeKokkos)
+CATCH_REGISTER_LISTENER(AroundTheRun)
 
 void skip_for(const std::string& obstacle) {
   if (!obstacle.empty()) {
@@ -26,6 +36,14 @@ void skip_for(const std::string& obstacle) {
 }
 
 } // namespace
+
+void stop_flushing() {
+  std::fesetenv(FE_DFL_ENV);
+#ifdef __x86_64__
+  // The function of that name in Intel's library leaves the flushing on.
+  _mm_setcsr(_MM_MASK_MASK);
+#endif
+}
 
 void require_kokkos() {
   skip_for(Runtime::obstacle());

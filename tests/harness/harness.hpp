@@ -15,6 +15,11 @@ namespace tests {
 
 using namespace support;
 
+/// Intel's compiler has `main` flush subnormals, which would spoil the tests' own data. So a run
+/// begins with this, unless its program sets `keeps_flushing`.
+void stop_flushing();
+inline bool keeps_flushing = false;
+
 /// Starts Kokkos, or skips the test if it cannot start.
 void require_kokkos();
 /// Skips the test unless there is a GPU.
