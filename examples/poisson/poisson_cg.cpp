@@ -3,7 +3,7 @@
 // on any number of ranks, on a CPU and on a GPU.
 //
 // That needs the rest of the arithmetic to be the same everywhere too, so the build turns off the
-// fusing of multiplications and additions.
+// fusing of multiplications and additions, and Intel's loose floating-point model.
 #include "vectors.hpp"
 
 #include <truefold/mpi.hpp>
