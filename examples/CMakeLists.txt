@@ -23,7 +23,7 @@ if(TARGET truefold::mpi)
   add_executable(poisson_cg poisson/poisson_cg.cpp)
   target_link_libraries(poisson_cg PRIVATE truefold::mpi)
   target_compile_options(poisson_cg PRIVATE
-    $<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise>
+    "$<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise;-fno-fast-math>"
     $<$<COMPILE_LANGUAGE:CXX,HIP>:-ffp-contract=off>
     $<$<OR:$<COMPILE_LANGUAGE:CUDA>,$<STREQUAL:${Kokkos_CXX_COMPILER_ID},NVIDIA>>:--fmad=false>)
 endif()
