@@ -52,7 +52,8 @@ TRUEFOLD_FUNCTION Piece<typename Job::State> walk_segments(const Job& job, PathS
   const auto& segments = job.bounds;
   share.enter(segments, segments.segment_at(share.begin));
   auto piece = job.sink.empty_piece();
-  for (; share.segment < segments.count && share.index < share.limit(); ++share.segment) {
+  // nvcc takes `share.index <` for the start of a template's arguments.
+  for (; share.segment < segments.count && share.limit() > share.index; ++share.segment) {
     const std::int64_t end = clamped(segments.start(share.segment + 1), share.index, share.last);
     const bool ends_here = end < share.limit();
     piece.tail =
