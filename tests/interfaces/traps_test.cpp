@@ -149,6 +149,10 @@ TEST_CASE("A signalling NaN that is skipped sets off no trap", "[traps]") {
   }
 }
 
+#ifdef __NVCC__
+// It warns of a long double in device code, though this function runs on the host alone.
+#pragma nv_diag_suppress 20208
+#endif
 TEST_CASE("A function's arithmetic in long double sets off no trap", "[traps]") {
   require_traps();
   require_kokkos();
