@@ -47,6 +47,15 @@ elseif(truefold_has_gpu)
   truefold_device_sources(timing_kokkos.cpp)
 endif()
 
+add_executable(by_label labels.cpp)
+target_link_libraries(by_label PRIVATE truefold_timing truefold_support truefold::truefold)
+truefold_own_flags(by_label KOKKOS)
+truefold_device_sources(labels.cpp)
+if(TRUEFOLD_BACKEND STREQUAL "CUDA")
+  target_sources(by_label PRIVATE label_peers.cu)
+  truefold_device_sources(label_peers.cu)
+endif()
+
 add_library(truefold_bench_main OBJECT comparison.cpp main.cpp options.cpp report.cpp)
 target_compile_definitions(truefold_bench_main PRIVATE BENCH_HAS_GPU=$<BOOL:${truefold_has_gpu}>
   BENCH_BACKEND="${TRUEFOLD_BACKEND}")

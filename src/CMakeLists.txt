@@ -24,14 +24,15 @@ truefold_own_flags(truefold_exact_runs)
 set(host ../backends/kokkos/host)
 set(with_kokkos core/kept_views.cpp core/kokkos_calls.cpp ${host}/threads/threads.cpp)
 add_library(truefold
-  core/checks.cpp core/host_memory.cpp core/index_map.cpp core/job.cpp core/layout.cpp
-  core/output_tiles.cpp core/overlap.cpp core/shape.cpp core/traps.cpp
+  core/bins.cpp core/checks.cpp core/host_memory.cpp core/index_map.cpp core/job.cpp core/labels.cpp
+  core/layout.cpp core/output_tiles.cpp core/overlap.cpp core/shape.cpp core/traps.cpp
   mpi/attempt.cpp mpi/axis.cpp mpi/flat.cpp mpi/local_block.cpp
   ../backends/cuda/dense/planner.cpp ../backends/gpu/plan/expression_plan.cpp
   ../backends/gpu/plan/nest.cpp ../backends/gpu/plan/plan.cpp ../backends/kokkos/device/dense/plan.cpp
   ${host}/run.cpp ${host}/steps/column_reader.cpp ${host}/steps/row_reader.cpp
   ${host}/steps/copy.cpp ${host}/steps/gather.cpp ${host}/steps/second_pass.cpp
-  ${host}/steps/worker.cpp
+  ${host}/steps/worker.cpp ${host}/by_label.cpp ${host}/steps/group_states.cpp
+  ${host}/steps/label_reader.cpp ../backends/gpu/labels/plan.cpp
   ${with_kokkos} ${precompiled} $<TARGET_OBJECTS:truefold_exact_runs>)
 truefold_library(truefold truefold)
 target_compile_features(truefold PUBLIC cxx_std_20)

@@ -22,7 +22,7 @@ endfunction()
 
 # The main program has every test in these folders, but for those that need a program of their own.
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*_test.c* kernels/*_test.c*
-  operators/*_test.c* exact/*_test.c* interfaces/*_test.c* tools/*_test.c* manual/*_test.c*)
+  operators/*_test.c* exact/*_test.c* labels/*_test.c* interfaces/*_test.c* tools/*_test.c* manual/*_test.c*)
 list(FILTER tests EXCLUDE REGEX "/(cards|exact_flags|fast_math|hybrid|mpi)_test")
 if(NOT TRUEFOLD_WITH_C)
   list(FILTER tests EXCLUDE REGEX "/c_(interface|options)_test")
@@ -40,7 +40,7 @@ endif()
 foreach(test IN LISTS tests)
   file(STRINGS ${test} includes REGEX "^#include")
   set(kind plain)
-  if(includes MATCHES "places\\.hpp" AND NOT test MATCHES "/(masks|stack|teams|traps)_test" OR test MATCHES "\\.cu$")
+  if(includes MATCHES "places\\.hpp|harness/labels\\.hpp" AND NOT test MATCHES "/(masks|stack|teams|traps)_test" OR test MATCHES "\\.cu$")
     set(kind device)
   elseif(includes MATCHES "places\\.hpp|views\\.hpp|fields\\.hpp|truefold\\.hpp|truefold_calls\\.hpp")
     set(kind kokkos)

@@ -4,6 +4,7 @@
 
 #include <truefold/backends/cuda/exact/kernels.cuh>
 #include <truefold/backends/cuda/runtime/workspace.hpp>
+#include <truefold/detail/job/labels.hpp>
 #include <truefold/detail/job/precompiled.hpp>
 #include <truefold/detail/job/profiling.hpp>
 #include <truefold/strategies.hpp>
@@ -26,7 +27,9 @@ public:
       : workspace_(call, queue), region_(call, input, !workspace_.is_captured()) {}
 
   template <class In, class Op, class Out, class Cut> void run(const Job<In, Op, Out, Cut>& job) {
-    if constexpr (exact_count<Op> > 0 && has_compiler) {
+    if constexpr (is_by_label<decltype(In::formula)> && has_compiler) {
+      reduce_by_label(workspace_, job, nullptr);
+    } else if constexpr (exact_count<Op> > 0 && has_compiler) {
       static_assert(is_automatic, "truefold: the classic strategies have no exact form");
       reduce_exactly(workspace_, job,
                      [&](const auto& first) { launch_form(kernel_form(first), job.cut); });
@@ -93,6 +96,13 @@ public:
     return cuda::allocate(call, queue, bytes);
   }
 
+  static void fetch(const char* call, const Queue& queue, void* to, const void* from,
+                    std::size_t bytes) {
+    Workspace workspace(call, queue);
+    workspace.check_may_block();
+    workspace.copy(to, from, bytes);
+  }
+
   template <class Out, class Result>
   static void store(const char* call, const Queue& queue, PutEach<Out, Result> put_each,
                     std::int64_t count) {
@@ -113,7 +123,9 @@ private:
 #endif
 
   template <class DenseJob> void launch_to(const DenseJob& job, StateOf<DenseJob>* states) {
-    if constexpr (ExactReducer<decltype(reducer_of(job))> && has_compiler) {
+    if constexpr (ByLabel<DenseJob> && has_compiler) {
+      reduce_by_label(workspace_, job, states);
+    } else if constexpr (ExactReducer<decltype(reducer_of(job))> && has_compiler) {
       sum_unrounded(workspace_, job, states);
     } else {
       launch_form(kernel_form(job, states), job.cut);

@@ -13,11 +13,29 @@ namespace detail::ranks {
 inline constexpr const char* reduce_1d_name = "truefold::mpi::reduce_1d";
 inline constexpr const char* start_reduce_1d_name = "truefold::mpi::start_reduce_1d";
 inline constexpr const char* reduce_axis_name = "truefold::mpi::reduce_axis";
+inline constexpr const char* reduce_by_label_name = "truefold::mpi::reduce_by_label";
 
 struct NoBlock {};
 
 inline const mpi::Block* address_of(const mpi::Block& block) { return &block; }
 inline const mpi::Block* address_of(NoBlock /*none*/) { return nullptr; }
+
+template <class Exec, class Call, class Out, class Op>
+void reduce_groups_into(MPI_Comm comm, const Exec& exec, const Call& grouped, const Out& out,
+                        const Op& op, const mpi::Block* block) {
+  reduce_along_axes(reduce_by_label_name, comm, exec, grouped.source, grouped.grouping, op, block,
+                    [&](const Layout& /*whole*/, AxisSet /*axes*/) { return out; });
+}
+
+template <class Exec, class Call, class Op>
+auto reduce_groups_to_new(MPI_Comm comm, const Exec& exec, const Call& grouped, const Op& op,
+                          const mpi::Block* block) {
+  return reduce_along_axes(reduce_by_label_name, comm, exec, grouped.source, grouped.grouping, op,
+                           block, [&](const Layout& whole, AxisSet axes) {
+                             return new_output<typename Call::Dropped, Op>(
+                                 reduce_by_label_name, exec, grouped.source, whole, axes);
+                           });
+}
 
 } // namespace detail::ranks
 
@@ -143,6 +161,85 @@ template <concepts::Input Source, std::size_t Count, concepts::MpiOperator Op = 
 auto reduce_axis(MPI_Comm comm, const Source& input, const int (&axes)[Count], const Op& op = {},
                  const Where& block = {}) {
   return mpi::reduce_axis(comm, input, std::to_array(axes), op, block);
+}
+
+// Each form of truefold::reduce_by_label. They block, and all ranks have the same groups.
+
+template <concepts::Executor Exec, concepts::Input X, concepts::Labels Labels, concepts::Output Out,
+          concepts::MpiOperator Op = Sum, concepts::OptionalBlock Where = detail::ranks::NoBlock>
+void reduce_by_label(MPI_Comm comm, const Exec& exec, const X& x, const Labels& labels,
+                     const Out& out, const Op& op = {}, const Where& block = {}) {
+  using namespace detail;
+  ranks::reduce_groups_into(comm, exec, Grouped(x, fitted_to(labels, out), AllAxes{}), out, op,
+                            ranks::address_of(block));
+}
+
+template <concepts::Executor Exec, concepts::Input X, concepts::Labels Labels, concepts::Output Out,
+          concepts::MpiOperator Op = Sum, concepts::OptionalBlock Where = detail::ranks::NoBlock>
+void reduce_by_label(MPI_Comm comm, const Exec& exec, const X& x, const Labels& labels,
+                     const Out& out, const detail::AxisValues& axes, const Op& op = {},
+                     const Where& block = {}) {
+  using namespace detail;
+  ranks::reduce_groups_into(comm, exec, Grouped(x, fitted_to(labels, out), axes), out, op,
+                            ranks::address_of(block));
+}
+
+template <concepts::Executor Exec, concepts::Input X, concepts::Bins Bins,
+          concepts::MpiOperator Op = Sum, concepts::OptionalBlock Where = detail::ranks::NoBlock>
+auto reduce_by_label(MPI_Comm comm, const Exec& exec, const X& x, const Bins& bins,
+                     const Op& op = {}, const Where& block = {}) {
+  using namespace detail;
+  return ranks::reduce_groups_to_new(comm, exec, Grouped(x, bins, AllAxes{}), op,
+                                     ranks::address_of(block));
+}
+
+template <concepts::Executor Exec, concepts::Input X, concepts::Bins Bins, concepts::Axes Axes,
+          concepts::MpiOperator Op = Sum, concepts::OptionalBlock Where = detail::ranks::NoBlock>
+auto reduce_by_label(MPI_Comm comm, const Exec& exec, const X& x, const Bins& bins,
+                     const Axes& axes, const Op& op = {}, const Where& block = {}) {
+  using namespace detail;
+  return ranks::reduce_groups_to_new(comm, exec, Grouped(x, bins, axes), op,
+                                     ranks::address_of(block));
+}
+
+template <concepts::Executor Exec, concepts::Input X, concepts::Bins Bins, std::size_t Count,
+          class... Rest>
+auto reduce_by_label(MPI_Comm comm, const Exec& exec, const X& x, const Bins& bins,
+                     const int (&axes)[Count], const Rest&... rest) {
+  return mpi::reduce_by_label(comm, exec, x, bins, std::to_array(axes), rest...);
+}
+
+template <concepts::Executor Exec, concepts::Input X, concepts::Input Labels, class... Rest>
+auto reduce_by_label(MPI_Comm comm, const Exec& exec, const X& x, const Labels& labels,
+                     std::integral auto groups, const Rest&... rest) {
+  return mpi::reduce_by_label(comm, exec, x, detail::in_groups(labels, groups), rest...);
+}
+
+template <concepts::Executor Exec, concepts::Input X, concepts::Input Labels, std::size_t Count,
+          class... Rest>
+auto reduce_by_label(MPI_Comm comm, const Exec& exec, const X& x, const Labels& labels,
+                     std::integral auto groups, const int (&axes)[Count], const Rest&... rest) {
+  return mpi::reduce_by_label(comm, exec, x, detail::in_groups(labels, groups), std::to_array(axes),
+                              rest...);
+}
+
+template <concepts::Input X, concepts::Labels Labels, class... Rest>
+auto reduce_by_label(MPI_Comm comm, const X& x, const Labels& labels, const Rest&... rest) {
+  using namespace detail;
+  return mpi::reduce_by_label(comm, default_exec_by_label<X, Labels>(ranks::reduce_by_label_name),
+                              x, labels, rest...);
+}
+
+template <concepts::Input X, concepts::Bins Bins, std::size_t Count, class... Rest>
+auto reduce_by_label(MPI_Comm comm, const X& x, const Bins& bins, const int (&axes)[Count],
+                     const Rest&... rest) {
+  return mpi::reduce_by_label(comm, x, bins, std::to_array(axes), rest...);
+}
+
+template <concepts::Input X, concepts::Input Labels, std::size_t Count, class... Rest>
+auto reduce_by_label(MPI_Comm comm, const X& x, const Labels& labels, std::integral auto groups,
+                     const int (&axes)[Count], const Rest&... rest) {
+  return mpi::reduce_by_label(comm, x, labels, groups, std::to_array(axes), rest...);
 }
 
 /// All that the ranks' accumulators hold.

@@ -62,7 +62,7 @@ void reject(const char* call, const std::string& reason) {
 std::string describe(const char* role, const Argument& array) {
   const std::string label = array.label();
   return role + (label.empty() ? "" : " \"" + label + "\"") + " of shape " +
-         to_text(array.layout.extents);
+         to_text(array.own_extents());
 }
 
 void check_pointer(const char* call, const char* role, const Argument& array) {

@@ -21,14 +21,22 @@ Layout leading_layout(std::span<const Argument> operands) {
     }
     return count;
   };
+  const int group_rank = operands[0].group_rank;
+  operands = operands.first(operands.size() - (group_rank > 0 ? 1 : 0));
   const Argument& largest = *std::ranges::max_element(operands, {}, [&](const Argument& array) {
     return distinct_elements(array) * std::min(array.element_bytes, 64);
   });
   const bool has_counters = std::ranges::count(operands, 0, &Argument::element_bytes) > 0;
-  return has_counters &&
-                 (largest.element_bytes == 0 || distinct_elements(largest) < largest.layout.size())
-             ? row_major_layout(largest.layout.extents)
-             : largest.layout;
+  Layout layout = largest.layout;
+  if (has_counters) {
+    const Layout dense = row_major_layout(largest.own_extents());
+    if (largest.element_bytes == 0 || distinct_elements(largest) < dense.size()) {
+      for (int axis = 0; axis < dense.rank(); ++axis) {
+        layout.strides[axis] = dense.strides[axis];
+      }
+    }
+  }
+  return layout;
 }
 
 } // namespace truefold::detail

@@ -54,7 +54,9 @@ private:
     const Part& part = *operation_.parts[number];
     const std::int64_t bytes = part.facts.bytes;
     const std::int64_t outputs = local_.outputs().size();
-    const std::int64_t most = std::min(outputs, max_chunk_bytes / bytes);
+    // Each chunk of groups reads all the labels again.
+    const int scale = input_.operands[0].group_rank > 0 ? 32 : 1;
+    const std::int64_t most = std::min(outputs, scale * max_chunk_bytes / bytes);
     std::shared_ptr<void> own;
     std::shared_ptr<void> memory;
     attempt_.run([&] {

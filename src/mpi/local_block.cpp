@@ -14,7 +14,7 @@ void check_block(const char* call, const Argument& input, const mpi::Block& bloc
                      " and the global extents " + to_text(block.global_extents) + reason +
                      describe("input", input));
   };
-  const int rank = input.layout.rank();
+  const int rank = input.layout.rank() - input.group_rank;
   if (block.offsets.size() != rank || block.global_extents.size() != rank) {
     refuse(" needs one of each for each axis of ");
   }
@@ -47,13 +47,15 @@ Argument Chunk::window(Argument array) const {
 
 LocalBlock::LocalBlock(const char* call, const Argument& input, AxisSet axes,
                        const mpi::Block* block)
-    : axes_(axes), has_block_(block != nullptr), offsets_(zeros(input.layout.rank())),
-      extents_(input.layout.extents), whole_(extents_) {
+    : axes_(axes), has_block_(block != nullptr), group_rank_(input.group_rank),
+      offsets_(zeros(input.layout.rank())), extents_(input.layout.extents), whole_(extents_) {
   if (has_block_) {
     check_block(call, input, *block);
-    whole_ = block->global_extents;
-    // An empty rank may give any offsets.
-    offsets_ = input.layout.size() > 0 ? block->offsets : offsets_;
+    for (int axis = 0; axis < block->offsets.size(); ++axis) {
+      whole_[axis] = block->global_extents[axis];
+      // An empty rank may give any offsets.
+      offsets_[axis] = input.layout.size() > 0 ? block->offsets[axis] : 0;
+    }
   }
   numbering_ = row_major_numbering(whole_, axes);
   for (int axis = 0; axis < whole_.size(); ++axis) {
@@ -85,20 +87,23 @@ std::int64_t LocalBlock::fingerprint() const {
   const unsigned kept = AxisSet::all(whole_.size()).bits & ~axes_.bits;
   Fingerprint form;
   form.add(kept).add(kept != 0 ? whole_.size() : 0);
+  form.add(std::span(whole_.end() - group_rank_, whole_.end()));
   return (has_block_ ? form.add(whole_.size()).add(std::span(whole_.begin(), whole_.end())) : form)
       .value();
 }
 
 void LocalBlock::check_fingerprints(const char* call, std::int64_t total, int ranks) const {
   if (total != ranks * fingerprint()) {
-    disagree(call, "the axes or the global extents, or only some pass a Block");
+    disagree(call, group_rank_ > 0
+                       ? "the axes, the groups or the global extents, or only some pass a Block"
+                       : "the axes or the global extents, or only some pass a Block");
   }
 }
 
 Claim LocalBlock::claim() const {
   // Such as a View that was never allocated.
-  if (!has_block_ &&
-      std::all_of(whole_.begin(), whole_.end(), [](std::int64_t extent) { return extent == 0; })) {
+  if (!has_block_ && std::all_of(whole_.begin(), whole_.end() - group_rank_,
+                                 [](std::int64_t extent) { return extent == 0; })) {
     return {};
   }
   Claim own{.claims = 1};
@@ -131,9 +136,11 @@ void LocalBlock::disagree(const char* call, const char* subject) const {
       axes.push_back(axis);
     }
   }
+  const AxisValues own = std::span(whole_.begin(), whole_.end() - group_rank_);
+  const AxisValues groups = std::span(whole_.end() - group_rank_, whole_.end());
   reject(call, std::string("the ranks disagree on ") + subject + ": this one reduces the axes " +
                    to_text(axes) + " of the " + (has_block_ ? "global " : "") + "shape " +
-                   to_text(whole_));
+                   to_text(own) + (group_rank_ > 0 ? " into " + to_text(groups) + " groups" : ""));
 }
 
 Chunk LocalBlock::chunk(std::int64_t first, std::int64_t most_outputs) const {

@@ -110,11 +110,15 @@ void* Workspace::partials(std::size_t bytes) {
   return scratch(max_flag_bytes + max_block_partials_bytes, Content::any, bytes);
 }
 
-std::shared_ptr<void> Workspace::allocate_zeros(std::size_t bytes) const {
+std::shared_ptr<void> Workspace::allocate(std::size_t bytes) const {
   // In the stream's order, since cudaFree would wait for every other stream.
   void* raw = nullptr;
   check(cudaMallocAsync(&raw, std::max<std::size_t>(bytes, 1), stream_), "cudaMallocAsync");
-  std::shared_ptr<void> memory(raw, [stream = stream_](void* own) { cudaFreeAsync(own, stream); });
+  return {raw, [stream = stream_](void* own) { cudaFreeAsync(own, stream); }};
+}
+
+std::shared_ptr<void> Workspace::allocate_zeros(std::size_t bytes) const {
+  std::shared_ptr<void> memory = allocate(bytes);
   check(cudaMemsetAsync(memory.get(), 0, bytes, stream_), "cudaMemsetAsync");
   return memory;
 }

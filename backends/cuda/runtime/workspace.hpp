@@ -93,8 +93,10 @@ public:
   std::uint64_t* block_partials(std::size_t bytes);
   /// Up to max_partials_bytes, of any content.
   void* partials(std::size_t bytes);
-  /// More than the scratch holds. No kernel writes a state's padding, and copying bytes that were
-  /// never written would trip compute-sanitizer.
+  /// More than the scratch holds.
+  std::shared_ptr<void> allocate(std::size_t bytes) const;
+  /// No kernel writes a state's padding, and copying bytes that were never written would trip
+  /// compute-sanitizer.
   std::shared_ptr<void> allocate_zeros(std::size_t bytes) const;
 
   /// Pinned host memory that a kernel can write a result to, marked as not yet written.

@@ -5,6 +5,7 @@
 #include <truefold/backends/kokkos/device/exact/estimate.hpp>
 #include <truefold/backends/kokkos/device/exact/second_pass.hpp>
 #include <truefold/detail/job/exact_operators.hpp>
+#include <truefold/detail/job/labels.hpp>
 #include <truefold/detail/job/precompiled.hpp>
 #include <truefold/detail/job/profiling.hpp>
 #include <truefold/detail/kokkos/spaces.hpp>
@@ -25,8 +26,14 @@ public:
   DeviceBackend(const char* call, const Exec& exec, const Argument& input)
       : region_(call, input), device_{call, exec} {}
 
+  template <ByLabel LabelJob> void run(const LabelJob& job) {
+    reduce_by_label(device_, job, nullptr);
+  }
+
   /// Exact operators get an estimate, and then each redoes what that has left in doubt.
-  template <class In, class Op, class Out, class Cut> void run(const Job<In, Op, Out, Cut>& job) {
+  template <class In, class Op, class Out, class Cut>
+    requires(!ByLabel<Job<In, Op, Out, Cut>>)
+  void run(const Job<In, Op, Out, Cut>& job) {
     std::array<Signal, exact_count<Op>> doubts{};
     auto* next = doubts.data();
     const auto first = with_methods(job.op, [&] {
@@ -48,7 +55,9 @@ public:
       many = allocate_zeros(device_.call, device_.exec, bytes);
     }
     auto* const own = static_cast<StateOf<DenseJob>*>(many ? many.get() : device_.scratch.result());
-    if constexpr (ExactReducer<decltype(reducer_of(job))>) {
+    if constexpr (ByLabel<DenseJob>) {
+      reduce_by_label(device_, job, own);
+    } else if constexpr (ExactReducer<decltype(reducer_of(job))>) {
       sum_exactly(device_, kernel_form(job, own), Signal{});
     } else {
       launch<decltype(job.cut)>(kernel_form(job, own));
@@ -98,6 +107,11 @@ public:
     put_each.values = static_cast<Result*>(values.get());
     launch_threads(call, exec, count, put_each);
     exec.fence();
+  }
+
+  static void fetch(const char* /*call*/, const Exec& exec, void* to, const void* from,
+                    std::size_t bytes) {
+    download(exec, to, from, bytes);
   }
 
   /// Both copy in the instance's order, and wait for that.

@@ -6,6 +6,7 @@
 #include <truefold/backends/kokkos/host/loops/loops_of.hpp>
 #include <truefold/backends/kokkos/host/steps/worker.hpp>
 #include <truefold/backends/kokkos/host/threads/threads.hpp>
+#include <truefold/detail/job/labels.hpp>
 #include <truefold/detail/job/precompiled.hpp>
 #include <truefold/detail/job/profiling.hpp>
 
@@ -142,11 +143,16 @@ private:
                      const Job<Inputs<Where, Value, F, Ts...>, Op, Out, Dense<Whole>>& job,
                      void* states = nullptr, std::string* plan = nullptr) {
     const auto results = raw_results<typename decltype(reducer_of(job))::Result>(job.results);
-    with_supplies(reducer_of(job), job.inputs,
-                  [&](std::span<const Supply> supplies, const auto& reducer) {
-                    reduce_supplied<Whole, F::calls_user>(
-                        threads, {job.inputs.shape(), supplies, results, states, plan}, reducer);
-                  });
+    if constexpr (is_by_label<F>) {
+      reduce_by_label(threads, job.inputs, reducer_of(job), results, states,
+                      std::make_index_sequence<sizeof...(Ts) - 1>{});
+    } else {
+      with_supplies(reducer_of(job), job.inputs,
+                    [&](std::span<const Supply> supplies, const auto& reducer) {
+                      reduce_supplied<Whole, F::calls_user>(
+                          threads, {job.inputs.shape(), supplies, results, states, plan}, reducer);
+                    });
+    }
   }
 
   template <class RaggedJob> static void run_on(const HostThreads& threads, const RaggedJob& job) {

@@ -2,7 +2,7 @@
 #include <truefold/backends/kokkos/exact/bounded.hpp>
 #include <truefold/backends/kokkos/host/loops/estimate.hpp>
 #include <truefold/backends/kokkos/host/loops/evaluate.hpp>
-#include <truefold/backends/kokkos/host/loops/loops_of.hpp>
+#include <truefold/backends/kokkos/host/loops/labels.hpp>
 
 #include <cmath>
 
@@ -93,47 +93,76 @@ private:
   }
 };
 
-/// A sum and a mean share all loops but those that end in results.
-template <class Number, Terms Own, bool Masks> Loops loops_for(bool divides) {
-  using Value = std::conditional_t<Own == Terms::values, Number, Factors<Number, Number>>;
-  using Others = std::make_index_sequence<(Own == Terms::values ? 0 : 1) + (Masks ? 1 : 0)>;
-  using Mean = typename Supplied<Estimate<Number, Own, true>, Value, Masks>::type;
-  using Sum = typename Supplied<Estimate<Number, Own, Own == Terms::quotient>, Value, Masks>::type;
-  using Means = ColumnLoops<Mean, Others>;
-  using Sums = ColumnLoops<Sum, Others>;
-  static constexpr Mean reducer{};
-  Loops loops = loops_of<LoopSet::strided>(reducer);
-  loops.columns = {Means::template add<max_depth>, Means::template add<2>, Means::template add<1>};
-  loops.simd_state_bytes = sizeof(typename Means::SlotStates);
-  loops.fill_simd_states = Means::fill;
-  loops.from_simd_states = Means::to_states;
-  loops.finalize = divides ? StateLoops<Mean>::finalize : StateLoops<Sum>::finalize;
-  loops.finish_columns = divides ? Means::finish : Sums::finish;
-  if constexpr (Own == Terms::values && !Masks) {
-    loops.tiny_rows = divides ? Means::tiny : Sums::tiny;
-  }
-  return loops;
-}
+template <class Number, Terms Own, bool Masks, bool Divides>
+using EstimateOf =
+    typename Supplied<Estimate<Number, Own, Divides || Own == Terms::quotient>,
+                      std::conditional_t<Own == Terms::values, Number, Factors<Number, Number>>,
+                      Masks>::type;
 
-template <class Number, bool Masks> Loops loops_for(const Estimable& task) {
-  constexpr std::array by_terms{loops_for<Number, Terms::values, Masks>,
-                                loops_for<Number, Terms::products, Masks>,
-                                loops_for<Number, Terms::quotient, Masks>};
+/// A sum and a mean share all loops but those that end in results.
+template <class Number, Terms Own, bool Masks> struct AlongAxes {
+  static Loops loops(bool divides) {
+    using Others = std::make_index_sequence<(Own == Terms::values ? 0 : 1) + (Masks ? 1 : 0)>;
+    using Mean = EstimateOf<Number, Own, Masks, true>;
+    using Sum = EstimateOf<Number, Own, Masks, false>;
+    using Means = ColumnLoops<Mean, Others>;
+    using Sums = ColumnLoops<Sum, Others>;
+    static constexpr Mean reducer{};
+    Loops loops = loops_of<LoopSet::strided>(reducer);
+    loops.columns = {Means::template add<max_depth>, Means::template add<2>,
+                     Means::template add<1>};
+    loops.simd_state_bytes = sizeof(typename Means::SlotStates);
+    loops.fill_simd_states = Means::fill;
+    loops.from_simd_states = Means::to_states;
+    loops.finalize = divides ? StateLoops<Mean>::finalize : StateLoops<Sum>::finalize;
+    loops.finish_columns = divides ? Means::finish : Sums::finish;
+    if constexpr (Own == Terms::values && !Masks) {
+      loops.tiny_rows = divides ? Means::tiny : Sums::tiny;
+    }
+    return loops;
+  }
+};
+
+template <class Number, Terms Own, bool Masks> struct ByLabels {
+  static LabelLoops loops(bool divides) {
+    static constexpr EstimateOf<Number, Own, Masks, true> reducer{};
+    LabelLoops loops = label_loops_of<LoopSet::strided>(reducer);
+    if (!divides) {
+      loops.finalize = StateLoops<EstimateOf<Number, Own, Masks, false>>::finalize;
+    }
+    return loops;
+  }
+};
+
+template <template <class, Terms, bool> class Maker, class Number, bool Masks>
+auto loops_for(const Estimable& task) {
+  constexpr std::array by_terms{Maker<Number, Terms::values, Masks>::loops,
+                                Maker<Number, Terms::products, Masks>::loops,
+                                Maker<Number, Terms::quotient, Masks>::loops};
   return by_terms.at(static_cast<std::size_t>(task.terms))(task.divides);
 }
 
-} // namespace
-
-std::optional<Loops> estimating_loops(const Estimable& task) {
+template <template <class, Terms, bool> class Maker>
+auto loops_for(const Estimable& task)
+    -> std::optional<decltype(loops_for<Maker, float, true>(task))> {
 #ifdef __x86_64__
   if (!has_vector_unit() || !__builtin_cpu_supports("fma")) {
     return {};
   }
 #endif
   if (task.is_double) {
-    return task.masks ? loops_for<double, true>(task) : loops_for<double, false>(task);
+    return task.masks ? loops_for<Maker, double, true>(task)
+                      : loops_for<Maker, double, false>(task);
   }
-  return task.masks ? loops_for<float, true>(task) : loops_for<float, false>(task);
+  return task.masks ? loops_for<Maker, float, true>(task) : loops_for<Maker, float, false>(task);
+}
+
+} // namespace
+
+std::optional<Loops> estimating_loops(const Estimable& task) { return loops_for<AlongAxes>(task); }
+
+std::optional<LabelLoops> estimating_label_loops(const Estimable& task) {
+  return loops_for<ByLabels>(task);
 }
 
 } // namespace truefold::detail::kokkos

@@ -44,5 +44,7 @@ Estimable estimable(const R& reducer, bool masks) {
 /// if the thread has_default_arithmetic, and if no sum of doubles underflows. None if this CPU
 /// cannot run them.
 std::optional<Loops> estimating_loops(const Estimable& task);
+struct LabelLoops;
+std::optional<LabelLoops> estimating_label_loops(const Estimable& task);
 
 } // namespace truefold::detail::kokkos

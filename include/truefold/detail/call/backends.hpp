@@ -12,6 +12,7 @@
 //   wait(exec)                   waits for all that is queued
 //   check_may_block(exec)        throws where nothing may wait
 //   allocate(bytes)              memory for a plain array
+//   fetch(to, from, bytes)       on a device: copies to the host, and waits
 //   store(put_each, count)       writes results that are on the host, and waits
 #pragma once
 

@@ -3,6 +3,7 @@
 
 #include <truefold/detail/shape/argument.hpp>
 
+#include <optional>
 #include <span>
 
 namespace truefold::detail {
@@ -24,5 +25,22 @@ void check_output_memory(const char* call, std::span<const Argument> inputs,
 void check_vector(const char* call, const char* role, const Argument& array, std::int64_t size = -1,
                   const char* why = "");
 void check_scalar(const char* call, const char* role, const Argument& array);
+
+/// What a reduction by label has in the place of axes.
+struct Grouping {
+  /// None stands for all of them.
+  std::optional<AxisValues> axes;
+  /// The extents of the groups, whose labels count through them in row-major order.
+  AxisValues groups;
+  std::int64_t first_label = 0;
+};
+
+/// The last extent of an output, if it has one.
+AxisValues groups_of(const Argument& output);
+void check_groups(const char* call, const AxisValues& groups);
+/// Gives checked inputs the form of job/labels.hpp. The last becomes the groups' labels.
+AxisSet add_group_axes(const char* call, std::span<Argument> operands, const Grouping& grouping);
+/// Throws unless there are two or more, and they rise.
+void check_edges(const char* call, std::span<const double> edges);
 
 } // namespace truefold::detail

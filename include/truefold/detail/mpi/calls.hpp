@@ -69,8 +69,12 @@ auto with_local_work(const char* call, const Exec& exec, const Source& source, c
   Operands<Source> operands{};
   const auto check = [&](CheckedInput& input) {
     operands = checked_input(call, exec, source);
-    input = {operands, Whole ? AxisSet::all(operands[0].layout.rank())
-                             : check_axes(call, operands[0], axis_list(axes))};
+    if constexpr (std::is_same_v<Axes, Grouping>) {
+      input = {operands, add_group_axes(call, operands, axes)};
+    } else {
+      input = {operands, Whole ? AxisSet::all(operands[0].layout.rank())
+                               : check_axes(call, operands[0], axis_list(axes))};
+    }
     BackendFor<Exec>::check_may_block(call, exec);
   };
   const auto reduce = [&](int wanted, std::span<const Argument> windows, const Traversal& traversal,

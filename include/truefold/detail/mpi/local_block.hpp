@@ -78,6 +78,7 @@ private:
 
   AxisSet axes_{0};
   bool has_block_ = false;
+  int group_rank_ = 0;
   AxisValues offsets_;
   AxisValues extents_;
   /// Without a block, its reduced extents are this rank's.

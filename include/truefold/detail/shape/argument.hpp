@@ -3,6 +3,7 @@
 
 #include <truefold/detail/shape/layout.hpp>
 
+#include <span>
 #include <string>
 
 namespace truefold::detail {
@@ -18,7 +19,13 @@ struct Argument {
   std::string (*label_of)(const void* view) = nullptr;
   /// The offset of the element at index zero, in a window of an array.
   std::int64_t start = 0;
+  /// In a reduction by label, this many of the last axes number the groups.
+  int group_rank = 0;
 
+  /// Without those.
+  AxisValues own_extents() const {
+    return std::span(layout.extents.begin(), layout.extents.end() - group_rank);
+  }
   std::string label() const { return label_of != nullptr ? label_of(view) : ""; }
 };
 

@@ -1,0 +1,124 @@
+// The kernels for a reducer that has a tally. They read each element once.
+#pragma once
+
+#include <truefold/backends/gpu/labels/elements.hpp>
+#include <truefold/backends/gpu/labels/tally_adapters.hpp>
+
+namespace truefold::detail::gpu {
+
+struct ClearCells {
+  Cell* cells;
+  TRUEFOLD_FUNCTION void operator()(std::int64_t number) const { cells[number] = 0; }
+};
+
+template <class R, class In, class Atomics> struct TallyKernel {
+  static constexpr int batch = fitting(128, std::max(In::element_bytes, 1), 16);
+  static constexpr int pack_width = std::min(batch, 4);
+
+  Tally<R> tally;
+  In input;
+  LabelShape shape;
+  Slots slots;
+  TallyPlan plan;
+  Cell* cells;
+
+  template <class Team> TRUEFOLD_FUNCTION void operator()(const Team& team) const {
+    const int size = plan.rows * plan.pitch;
+    auto* const words = reinterpret_cast<unsigned*>(team.template scratch<Cell>(size / 2));
+    const std::int64_t tile = team.number / plan.splits;
+    const std::int64_t first = tile * plan.width;
+    const auto width = static_cast<int>(lesser<std::int64_t>(plan.width, slots.columns - first));
+    const auto table_of = [&](int column, int copy) {
+      return Table<Atomics>{
+          cells + first + column,   slots.columns, slots.size(), words, column * plan.copies + copy,
+          plan.width * plan.copies, plan.pitch,    plan.copies};
+    };
+    team.together(plan.threads, [&](int thread) {
+      for (int word = thread; word < size; word += plan.threads) {
+        words[word] = 0;
+      }
+    });
+    team.together(plan.threads, [&](int thread) {
+      const int column = plan.across ? thread % plan.width : thread / plan.lanes;
+      const int lane = plan.across ? thread / plan.width : thread % plan.lanes;
+      if (column < width && lane < plan.lanes) {
+        take(table_of(column, lane & (plan.copies - 1)), slots.first_column + first + column,
+             team.number - tile * plan.splits, lane);
+      }
+    });
+    const int count = size > 0 ? static_cast<int>(slots.groups) * width : 0;
+    team.lastly(plan.threads, [&](int thread) {
+      const int shares = count > 0 && count < plan.threads ? plan.threads / count : 1;
+      for (int task = thread; task < count * shares; task += plan.threads) {
+        tally.flush(table_of(task % width, 0), task % count / width, task / count, shares);
+      }
+    });
+  }
+
+private:
+  /// The splits take stretches of the column in turn, and the lanes a stretch's packs.
+  TRUEFOLD_FUNCTION void take(const Table<Atomics>& table, std::int64_t column, std::int64_t split,
+                              int lane) const {
+    const int stretch = plan.lanes * batch;
+    Stride<batch, pack_width> places{shape.output(column, 0), split * stretch + lane * pack_width,
+                                     plan.lanes * pack_width, 0};
+    TRUEFOLD_DETAIL_KEEP_LOOP
+    for (; places.first < shape.length; places.first += plan.splits * stretch) {
+      places.left = static_cast<int>(lesser<std::int64_t>(shape.length - places.first, stretch));
+      input.read(
+          places, shape.first_label + slots.first_group, slots.groups,
+          [&](const std::int32_t* groups, const auto& own) { tally.add(table, groups, own); });
+    }
+  }
+};
+
+template <class R, class Out> struct EndTallies {
+  Tally<R> tally;
+  Ending<R, Out> end;
+  LabelShape shape;
+  Slots slots;
+  const Cell* cells;
+
+  TRUEFOLD_FUNCTION void operator()(std::int64_t slot) const {
+    const std::int64_t group = slot / slots.columns;
+    end(shape.output(slots.first_column + slot - group * slots.columns, slots.first_group + group),
+        tally.state({cells + slot, slots.size()}));
+  }
+};
+
+template <class R> struct ByTally {
+  const R& reducer;
+  const LabelShape& shape;
+  TallySize size = size_for(reducer);
+  Slots most = first_slots(shape, size);
+
+  std::int64_t bytes() const { return most.size() * size.cells * std::int64_t{sizeof(Cell)}; }
+
+  template <class Launcher, class In, class Out>
+  void run(Launcher& launcher, const In& input, const Ending<R, Out>& end, void* memory) const {
+    using Kernel = TallyKernel<R, In, typename Launcher::Atomics>;
+    auto* const cells = static_cast<Cell*>(memory);
+    for (std::int64_t column = 0; column < shape.columns; column += most.columns) {
+      for (std::int64_t group = 0; group < shape.groups; group += most.groups) {
+        const Slots slots{column, std::min(most.columns, shape.columns - column), group,
+                          std::min(most.groups, shape.groups - group)};
+        const TallyPlan plan(shape, slots, size, Kernel::batch, launcher.limits());
+        TallyLayout layout{plan.window};
+        const Tally<R> tally(reducer, layout);
+        launcher.each(slots.size() * size.cells, ClearCells{cells});
+        launcher.teams(plan.teams, plan.rows * plan.pitch * word_bytes,
+                       Kernel{tally, input, shape, slots, plan, cells});
+        launcher.each(slots.size(), EndTallies<R, Out>{tally, end, shape, slots, cells});
+      }
+    }
+  }
+
+private:
+  static TallySize size_for(const R& own) {
+    TallyLayout layout{0};
+    [[maybe_unused]] const Tally<R> tally(own, layout);
+    return layout.size;
+  }
+};
+
+} // namespace truefold::detail::gpu

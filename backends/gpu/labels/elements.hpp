@@ -1,0 +1,148 @@
+// Reads the values and the labels of a reduction by label.
+#pragma once
+
+#include <truefold/backends/gpu/labels/plan.hpp>
+#include <truefold/backends/gpu/load/packs.hpp>
+#include <truefold/detail/numeric/bins.hpp>
+
+namespace truefold::detail::gpu {
+
+/// Where a batch's elements lie: in packs of `Width` indices, `step` apart, as far as the next
+/// `left` indices go.
+template <int Size, int Width = 1> struct Stride {
+  static constexpr int size = Size;
+  std::int64_t output;
+  std::int64_t first;
+  int step;
+  int left;
+
+  TRUEFOLD_FUNCTION int distance(int i) const { return i / Width * step + i % Width; }
+  TRUEFOLD_FUNCTION std::int64_t index(int i) const { return first + distance(i); }
+  TRUEFOLD_FUNCTION bool present(int i) const { return distance(i) < left; }
+  TRUEFOLD_FUNCTION bool rising() const { return true; }
+
+  template <class T> TRUEFOLD_FUNCTION Gathered<T, Size> alongside(const Input<T>& input) const {
+    Gathered<T, Size> own;
+    if constexpr (Width > 1 && Stored<T> && fills_alignment<T> && sizeof(T) <= pack_bytes) {
+      const T* const next = input.data + (input.kept(output) + first);
+      if (input.reduced.is_linear() && input.reduced.stride() == 1 && present(Size - 1) &&
+          is_aligned<Width>(next)) {
+        TRUEFOLD_DETAIL_UNROLL
+        for (int i = 0; i < Size; i += Width) {
+          const Pack<T, Width> pack = load_pack<Width>(next + distance(i));
+          copy_bits(own.values + i, &pack, sizeof(pack));
+        }
+        return own;
+      }
+    }
+    gather(input, *this, own.values);
+    return own;
+  }
+};
+
+/// Such places, less those whose element is in none of the groups. Those have the group -1.
+template <class Places> struct InGroups {
+  static constexpr int size = Places::size;
+  const Places& places;
+  std::int32_t groups[size];
+
+  TRUEFOLD_FUNCTION bool present(int i) const { return groups[i] >= 0; }
+  TRUEFOLD_FUNCTION std::int64_t index(int i) const { return places.index(i); }
+  TRUEFOLD_FUNCTION bool rising() const { return true; }
+};
+
+/// The elements of a formula at some places. It does not call the user's function for absent ones.
+template <class F, class Places, class Operands, class Consume>
+TRUEFOLD_FUNCTION void apply_at(const F& formula, const Places& places, const Operands& operands,
+                                const Consume& consume) {
+  const FormulaBatch<F, Places, Operands> lazy{{places}, formula, operands};
+  if constexpr (F::calls_user) {
+    consume(KeptBatch<std::decay_t<decltype(lazy)>, F::masks>(lazy));
+  } else {
+    consume(lazy);
+  }
+}
+
+template <class Values, class Labels, class Arrays> struct LabelledInput;
+
+/// An array that a function's formula does not read costs nothing, since its loads are dropped.
+template <class Values, class Labels, std::size_t... I, class... Ts>
+struct LabelledInput<Values, Labels, Items<std::index_sequence<I...>, Ts...>> {
+  static constexpr int element_bytes = (0 + ... + (Stored<Ts> ? int{sizeof(Ts)} : 0));
+  Values values;
+  Labels labels;
+  Tuple<Input<Ts>...> arrays;
+
+  /// Calls `consume(groups, batch)`, for the `count` labels from `first_label` on.
+  template <class Places, class Consume>
+  TRUEFOLD_FUNCTION void read(const Places& places, std::int64_t first_label, std::int64_t count,
+                              const Consume& consume) const {
+    const auto loaded = tuple_of(alongside(places, at<I>(arrays))...);
+    const auto operands = tuple_of(&at<I>(loaded)...);
+    InGroups<Places> own{places, {}};
+    TRUEFOLD_DETAIL_UNROLL
+    for (int i = 0; i < Places::size; ++i) {
+      own.groups[i] = places.present(i) && labels.present(operands, i)
+                          ? group_of(plain(labels.value(operands, i)), first_label, count)
+                          : -1;
+    }
+    apply_at(values, own, operands, [&](const auto& batch) { consume(own.groups, batch); });
+  }
+
+  TRUEFOLD_FUNCTION std::int32_t group_at(const LabelShape& shape, std::int64_t column,
+                                          std::int64_t index) const {
+    const Stride<1> place{shape.output(column, 0), index, 1, 1};
+    const auto loaded = tuple_of(alongside(place, at<I>(arrays))...);
+    const auto operands = tuple_of(&at<I>(loaded)...);
+    return labels.present(operands, 0)
+               ? group_of(plain(labels.value(operands, 0)), shape.first_label, shape.groups)
+               : -1;
+  }
+
+  /// Whatever their labels are.
+  template <class R, class Places>
+  TRUEFOLD_FUNCTION void accumulate(const R& reducer, typename R::State& state,
+                                    const Places& places) const {
+    const auto loaded = tuple_of(alongside(places, at<I>(arrays))...);
+    apply_at(values, places, tuple_of(&at<I>(loaded)...), AccumulateInto<R>{reducer, state});
+  }
+
+private:
+  /// No group's label is negative, or above 2^31 - 1.
+  template <class Label>
+  TRUEFOLD_FUNCTION static std::int32_t group_of(Label label, std::int64_t first,
+                                                 std::int64_t count) {
+    using Word = std::conditional_t<sizeof(Label) <= 4, std::uint32_t, std::uint64_t>;
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse)
+    const Word group = static_cast<Word>(label) - static_cast<Word>(first);
+    return group < static_cast<Word>(count) ? static_cast<std::int32_t>(group) : -1;
+  }
+};
+
+template <Side Where, class Value, class F, class... Ts, std::size_t... I>
+auto labelled_input(const Inputs<Where, Value, F, Ts...>& inputs,
+                    std::index_sequence<I...> /*all but the groups*/) {
+  using Types = std::tuple<Ts...>;
+  return LabelledInput<std::decay_t<decltype(values_of(inputs.formula))>,
+                       std::decay_t<decltype(labels_of(inputs.formula))>,
+                       Tuple<std::tuple_element_t<I, Types>...>>{
+      values_of(inputs.formula), labels_of(inputs.formula),
+      tuple_of(inputs.arrays[I].template typed<std::tuple_element_t<I, Types>>()...)};
+}
+
+/// Where the outputs' states go: to `states`, or if that is null, to their results.
+template <class R, class Out> struct Ending {
+  R reducer;
+  Output<Out> output;
+  typename R::State* states;
+
+  TRUEFOLD_FUNCTION void operator()(std::int64_t number, const typename R::State& state) const {
+    if (states != nullptr) {
+      states[number] = state;
+    } else {
+      output.store(reducer, number, state);
+    }
+  }
+};
+
+} // namespace truefold::detail::gpu

@@ -1,0 +1,412 @@
+// A tally stands in for a reducer whose state can be kept in table.hpp's integers. It has:
+//
+//   Tally(reducer, layout)               takes its rows and cells
+//   add(table, groups, batch)            adds each present element to its own group
+//   flush(table, group, share, shares)   moves a share of a slot's words to its cells
+//   state(cells)                         gives the reducer's state
+//
+// A thread first joins neighbours of one group, so that runs and crowded groups take few atomics.
+#pragma once
+
+#include <truefold/backends/gpu/labels/table.hpp>
+#include <truefold/operators.hpp>
+
+namespace truefold::detail::gpu {
+
+template <class R> struct Tally {};
+
+template <class R>
+concept HasTally = requires(const R& reducer, TallyLayout& layout) { Tally<R>(reducer, layout); };
+
+/// A count, or a set of bits, which never outgrows a team's word.
+template <bool Counts> class SmallTotal {
+public:
+  SmallTotal() = default;
+  explicit SmallTotal(TallyLayout& layout)
+      : cell_(layout.take_cells(1)), row_(layout.take_rows(1)) {}
+
+  template <class AnyTable>
+  TRUEFOLD_FUNCTION void add(const AnyTable& table, std::int32_t group, unsigned value) const {
+    table.has_words() ? put<AnyTable>(table.word(row_, group), value)
+                      : put<AnyTable>(table.cell(cell_, group), Cell{value});
+  }
+  template <class AnyTable>
+  TRUEFOLD_FUNCTION void flush(const AnyTable& table, std::int32_t group, int share,
+                               int /*shares*/) const {
+    Cell total = 0;
+    for (int copy = 0; copy < table.copies && share == 0; ++copy) {
+      const unsigned word = table.word(row_, group)[copy];
+      total = Counts ? total + word : total | word;
+    }
+    if (total != 0) {
+      put<AnyTable>(table.cell(cell_, group), total);
+    }
+  }
+  TRUEFOLD_FUNCTION std::int64_t state(const Cells& cells) const {
+    return static_cast<std::int64_t>(cells[cell_]);
+  }
+
+private:
+  template <class AnyTable, class Word> TRUEFOLD_FUNCTION static void put(Word* to, Word value) {
+    if constexpr (Counts) {
+      AnyTable::Atomics::add(to, value);
+    } else {
+      AnyTable::Atomics::set_bits(to, value);
+    }
+  }
+
+  int cell_ = 0;
+  int row_ = 0;
+};
+
+struct CountTally : SmallTotal<true> {
+  using SmallTotal::SmallTotal;
+
+  template <class AnyTable, class Batch>
+  TRUEFOLD_FUNCTION void add(const AnyTable& table, const std::int32_t* groups,
+                             const Batch& batch) const {
+    if (table.has_words()) {
+      // The hardware joins a warp's increments of one word.
+      TRUEFOLD_DETAIL_UNROLL
+      for (int i = 0; i < Batch::size; ++i) {
+        if (batch.present(i)) {
+          SmallTotal::add(table, groups[i], 1);
+        }
+      }
+      return;
+    }
+    unsigned count = 0;
+    TRUEFOLD_DETAIL_UNROLL
+    for (int i = 0; i < Batch::size; ++i) {
+      count += batch.present(i) ? 1 : 0;
+      if (count > 0 && (i + 1 == Batch::size || groups[i + 1] != groups[i])) {
+        SmallTotal::add(table, groups[i], count);
+        count = 0;
+      }
+    }
+  }
+};
+
+template <> struct Tally<CountReducer> : CountTally {
+  Tally(const CountReducer& /*reducer*/, TallyLayout& layout) : CountTally(layout) {}
+};
+
+template <class T, Extreme Which> class Tally<ExtremeReducer<T, Which>> {
+  using Ranking = ValueRanking<T, Which>;
+  using Key = typename Ranking::Key;
+  /// A key's distance from the least.
+  using Word = std::conditional_t<sizeof(Key) <= 4, unsigned, Cell>;
+
+public:
+  Tally(const ExtremeReducer<T, Which>& /*reducer*/, TallyLayout& layout)
+      : cell_(layout.take_cells(1)), row_(layout.take_rows(sizeof(Word) / word_bytes)) {}
+
+  template <class AnyTable, class Batch>
+  TRUEFOLD_FUNCTION void add(const AnyTable& table, const std::int32_t* groups,
+                             const Batch& batch) const {
+    using Atomics = typename AnyTable::Atomics;
+    Word most = 0;
+    TRUEFOLD_DETAIL_UNROLL
+    for (int i = 0; i < Batch::size; ++i) {
+      const Word own = widened(Ranking{}.term(batch[i])) - widened(Ranking::lowest);
+      most = batch.present(i) && own > most ? own : most;
+      if (most > 0 && (i + 1 == Batch::size || groups[i + 1] != groups[i])) {
+        table.has_words() ? Atomics::raise(table.template word<Word>(row_, groups[i]), most)
+                          : Atomics::raise(table.cell(cell_, groups[i]), Cell{most});
+        most = 0;
+      }
+    }
+  }
+  template <class AnyTable>
+  TRUEFOLD_FUNCTION void flush(const AnyTable& table, std::int32_t group, int share,
+                               int /*shares*/) const {
+    Word most = 0;
+    for (int copy = 0; copy < table.copies && share == 0; ++copy) {
+      Word own = 0;
+      copy_bits(&own, table.template word<Word>(row_, group) + copy, sizeof(own));
+      most = own > most ? own : most;
+    }
+    if (most > 0) {
+      AnyTable::Atomics::raise(table.cell(cell_, group), Cell{most});
+    }
+  }
+  TRUEFOLD_FUNCTION Key state(const Cells& cells) const {
+    return static_cast<Key>(static_cast<Word>(cells[cell_]) + widened(Ranking::lowest));
+  }
+
+private:
+  TRUEFOLD_FUNCTION static Word widened(Key key) {
+    return static_cast<Word>(key); // NOLINT(bugprone-signed-char-misuse)
+  }
+
+  int cell_;
+  int row_;
+};
+
+/// The terms that a thread has joined: they have one group, and start in one digit.
+template <int Count> struct Pending {
+  std::int32_t group = -1;
+  int digit = 0;
+  Pack<std::int64_t, Count> term = {};
+  unsigned marks = 0;
+};
+
+/// The sum of integers, in 128 bits.
+template <class T> class IntegerTally {
+  static constexpr int count = sizeof(T) == 8 ? 2 : 1;
+  static constexpr int digits = 4;
+
+public:
+  explicit IntegerTally(TallyLayout& layout)
+      : cell_(layout.take_cells(digits)), digits_(layout, cell_, 0, digits, 0) {}
+
+  template <class AnyTable, class Batch>
+  TRUEFOLD_FUNCTION void add(const AnyTable& table, const std::int32_t* groups,
+                             const Batch& batch) const {
+    Pack<std::int64_t, count> term{};
+    TRUEFOLD_DETAIL_UNROLL
+    for (int i = 0; i < Batch::size; ++i) {
+      const T value = batch.present(i) ? batch[i] : T{};
+      if constexpr (count == 2) {
+        term.values[0] += static_cast<std::uint32_t>(value);
+        term.values[1] += static_cast<std::int64_t>(value >> 32);
+      } else {
+        term.values[0] += value;
+      }
+      if (groups[i] >= 0 && (i + 1 == Batch::size || groups[i + 1] != groups[i])) {
+        digits_.add(table, groups[i], 0, term);
+        term = {};
+      }
+    }
+  }
+  template <class AnyTable>
+  TRUEFOLD_FUNCTION void flush(const AnyTable& table, std::int32_t group, int share,
+                               int shares) const {
+    digits_.flush(table, group, share, shares);
+  }
+  TRUEFOLD_FUNCTION typename IntegerMeanReducer<T>::State total(const Cells& cells) const {
+    const typename IntegerMeanReducer<T>::WideAddition wide{};
+    const auto sum =
+        wide.join(wide.term(static_cast<std::int64_t>(cells[cell_])),
+                  {cells[cell_ + 1] << 32U, static_cast<std::int64_t>(cells[cell_ + 1]) >> 32});
+    return {sum.low,
+            static_cast<std::int64_t>(sum.high + cells[cell_ + 2] + (cells[cell_ + 3] << 32U))};
+  }
+
+private:
+  int cell_;
+  Digits<count> digits_;
+};
+
+template <Integer T> struct Tally<SumReducer<T>> : IntegerTally<T> {
+  Tally(const SumReducer<T>& /*reducer*/, TallyLayout& layout) : IntegerTally<T>(layout) {}
+  TRUEFOLD_FUNCTION std::uint64_t state(const Cells& cells) const { return this->total(cells).low; }
+};
+
+template <class T> struct Tally<IntegerMeanReducer<T>> : IntegerTally<T> {
+  Tally(const IntegerMeanReducer<T>& /*reducer*/, TallyLayout& layout) : IntegerTally<T>(layout) {}
+  TRUEFOLD_FUNCTION auto state(const Cells& cells) const { return this->total(cells); }
+};
+
+/// The exact sum of elements of type T. Unless it is `Signed`, a sum of zero is +0.
+template <class T, bool Signed> class ExactTally {
+  using Task = ExactTask<Outcome::sum, T>;
+  using Format = typename Task::Format;
+  using Binary = typename Format::Binary;
+  /// A term's top word is short, so it goes together with the one below it.
+  static constexpr int count = Format::term_words - 1;
+  /// Beside the Marks.
+  static constexpr unsigned minus_zero = 8;
+
+public:
+  explicit ExactTally(TallyLayout& layout) {
+    for (Part& part : parts_) {
+      part.cell = layout.take_cells(Format::words);
+      part.marks = SmallTotal<false>(layout);
+      for (int number = 0; number < Task::count; ++number) {
+        // A weight's digits lie above those of the products.
+        const int border = TermFormat<typename Format::Number, Format::factors>::words;
+        const bool is_weight = is_quotient<Format> && number == 1;
+        const int lowest = is_weight ? border : 0;
+        part.digits[number] =
+            Digits<count>(layout, part.cell, lowest, is_weight ? Format::words : border,
+                          lowest + (is_weight ? 1 : Format::factors) * Binary::bias / 32);
+      }
+    }
+  }
+
+  template <class AnyTable, class Batch>
+  TRUEFOLD_FUNCTION void add(const AnyTable& table, const std::int32_t* groups,
+                             const Batch& batch) const {
+    static_assert(Batch::size <= 64, "truefold: the joined terms must fit 62 bits");
+    TRUEFOLD_DETAIL_UNROLL
+    for (int part = 0; part < Task::parts; ++part) {
+      TRUEFOLD_DETAIL_UNROLL
+      for (int number = 0; number < Task::count; ++number) {
+        Pending<count> pending;
+        TRUEFOLD_DETAIL_UNROLL
+        for (int i = 0; i < Batch::size; ++i) {
+          if (batch.present(i)) {
+            Pick pick{number};
+            Task::visit(batch[i], part, pick);
+            join(table, parts_[part], number, groups[i], pick.summand, pending);
+          }
+        }
+        post(table, parts_[part], number, pending);
+      }
+    }
+  }
+
+  template <class AnyTable>
+  TRUEFOLD_FUNCTION void flush(const AnyTable& table, std::int32_t group, int share,
+                               int shares) const {
+    TRUEFOLD_DETAIL_UNROLL
+    for (const Part& part : parts_) {
+      part.marks.flush(table, group, share, shares);
+      TRUEFOLD_DETAIL_UNROLL
+      for (const Digits<count>& digits : part.digits) {
+        digits.flush(table, group, share, shares);
+      }
+    }
+  }
+
+  /// Their counts say only whether there were any elements, and only if it is `Signed`.
+  TRUEFOLD_FUNCTION Superaccumulators<Format, Task::parts> sums(const Cells& cells) const {
+    Superaccumulators<Format, Task::parts> all{};
+    for (int part = 0; part < Task::parts; ++part) {
+      Superaccumulator<Format>& sum = all.parts[part];
+      std::int64_t upper = 0;
+      for (int i = 0; i < Format::words; ++i) {
+        const auto cell = static_cast<std::int64_t>(cells[parts_[part].cell + i]);
+        const auto lower = static_cast<std::int32_t>(cell);
+        sum.cells[i] = lower + upper;
+        upper = (cell >> 32) + (lower < 0 ? 1 : 0);
+      }
+      const auto marks = static_cast<unsigned>(parts_[part].marks.state(cells));
+      sum.add_marks(marks);
+      sum.cells[sum.count] = Signed && marks != 0 ? 1 : 0;
+      sum.cells[sum.load] = 2;
+    }
+    return all;
+  }
+
+private:
+  struct Part {
+    int cell;
+    SmallTotal<false> marks;
+    /// For each of an element's summands.
+    Digits<count> digits[Task::count];
+  };
+
+  struct Pick {
+    int number;
+    Summand<Format> summand = {};
+    TRUEFOLD_FUNCTION void operator()(const Summand<Format>& next) {
+      if (number-- == 0) {
+        summand = next;
+      }
+    }
+  };
+
+  template <class AnyTable>
+  TRUEFOLD_FUNCTION static void join(const AnyTable& table, const Part& part, int number,
+                                     std::int32_t group, const Summand<Format>& summand,
+                                     Pending<count>& pending) {
+    const Term<Format> term = term_of(summand);
+    unsigned bits = 0;
+    TRUEFOLD_DETAIL_UNROLL
+    for (const unsigned word : term.words) {
+      bits |= word;
+    }
+    // A zero fits any digit.
+    const int digit = bits != 0 ? static_cast<int>(term.first) : pending.digit;
+    if (group != pending.group || digit != pending.digit) {
+      post(table, part, number, pending);
+      pending = {group, digit};
+    }
+    TRUEFOLD_DETAIL_UNROLL
+    for (int i = 0; i < count; ++i) {
+      const std::int64_t value =
+          term.words[i] | (i + 1 == count ? std::int64_t{term.words[count]} << 32 : 0);
+      pending.term.values[i] += term.sign != 0 ? -value : value;
+    }
+    if (!term.finite) {
+      pending.marks |= infinities_of(summand, term.sign);
+    }
+    // If a sum of zero has a term that is not -0, it has a positive one.
+    pending.marks |= !Signed ? 0 : (bits == 0 && term.sign != 0 ? minus_zero : unsigned{plus_sign});
+  }
+
+  /// Once a slot's digits have changed, it has its plus_sign already.
+  template <class AnyTable>
+  TRUEFOLD_FUNCTION static void post(const AnyTable& table, const Part& part, int number,
+                                     const Pending<count>& pending) {
+    if (pending.group < 0) {
+      return;
+    }
+    const bool is_first =
+        part.digits[number].add(table, pending.group, pending.digit, pending.term);
+    if ((Signed && is_first) || (pending.marks & (plus_infinity | minus_infinity)) != 0) {
+      part.marks.add(table, pending.group, pending.marks);
+    }
+  }
+
+  Part parts_[Task::parts];
+};
+
+/// An ordinary sum is the exact one, rounded to double.
+template <class T> struct RoundedTally : ExactTally<T, false> {
+  using ExactTally<T, false>::ExactTally;
+
+  TRUEFOLD_FUNCTION Precise<T> state(const Cells& cells) const {
+    using Wide = std::conditional_t<Complex<T>, Kokkos::complex<double>, double>;
+    return convert<Precise<T>>(this->sums(cells).template rounded<Wide, false>());
+  }
+};
+
+template <class T>
+  requires(!Integer<T>)
+struct Tally<SumReducer<T>> : RoundedTally<T> {
+  Tally(const SumReducer<T>& /*reducer*/, TallyLayout& layout) : RoundedTally<T>(layout) {}
+};
+template <class T> struct Tally<MeanReducer<T>> : RoundedTally<T> {
+  Tally(const MeanReducer<T>& /*reducer*/, TallyLayout& layout) : RoundedTally<T>(layout) {}
+};
+
+template <class T> class Tally<SuperaccumulatorReducer<T>> {
+public:
+  Tally(const SuperaccumulatorReducer<T>& reducer, TallyLayout& layout)
+      : counts_(reducer.divides && !is_quotient<typename Summands<T>::Format>), sums_(layout),
+        count_(counts_ ? CountTally(layout) : CountTally()) {}
+
+  template <class AnyTable, class Batch>
+  TRUEFOLD_FUNCTION void add(const AnyTable& table, const std::int32_t* groups,
+                             const Batch& batch) const {
+    sums_.add(table, groups, batch);
+    if (counts_) {
+      count_.add(table, groups, batch);
+    }
+  }
+  template <class AnyTable>
+  TRUEFOLD_FUNCTION void flush(const AnyTable& table, std::int32_t group, int share,
+                               int shares) const {
+    sums_.flush(table, group, share, shares);
+    if (counts_) {
+      count_.flush(table, group, share, shares);
+    }
+  }
+  TRUEFOLD_FUNCTION auto state(const Cells& cells) const {
+    auto all = sums_.sums(cells);
+    for (auto& sum : all.parts) {
+      sum.cells[sum.count] = counts_ ? count_.state(cells) : sum.cells[sum.count];
+    }
+    return all;
+  }
+
+private:
+  bool counts_;
+  ExactTally<T, true> sums_;
+  CountTally count_;
+};
+
+} // namespace truefold::detail::gpu
