@@ -36,9 +36,11 @@ if(CMAKE_Fortran_COMPILER_LOADED AND TARGET truefold::fortran AND TRUEFOLD_C_HAS
   endif()
 endif()
 
-# This one reads .npy files with the benchmark's reader, so it builds only inside truefold.
+# These read .npy files with the benchmark's reader, so they build only inside truefold.
 if(TARGET truefold_bench_io)
-  truefold_device_sources(ocean_levels.cpp)
-  add_executable(ocean_levels ocean_levels.cpp)
-  target_link_libraries(ocean_levels PRIVATE truefold::truefold truefold_bench_io)
+  foreach(name climatology ocean_levels)
+    truefold_device_sources(${name}.cpp)
+    add_executable(${name} ${name}.cpp)
+    target_link_libraries(${name} PRIVATE truefold::truefold truefold_bench_io)
+  endforeach()
 endif()

@@ -1,38 +1,20 @@
 // For each depth of an ocean field: the wet cells, their mean by area, and their extremes, all from
 // one pass. The field is a .npy file of shape (depths, latitudes, longitudes), on a regular grid
-// from pole to pole, in which land is NaN. The benchmark's helpers read it and copy it to the GPU.
-#include <npy.hpp>
-#include <truefold/truefold.hpp>
+// from pole to pole, in which land is NaN.
+#include "npy_field.hpp"
 
 #include <cmath>
 #include <iomanip>
 #include <iostream>
 #include <numbers>
 
-namespace tf = truefold;
-using support::Buffer;
-using support::Memory;
-
-#if TRUEFOLD_BACKEND_CUDA
-template <class T> using Array = tf::DeviceArray<T>;
-constexpr Memory memory = Memory::gpu;
-#else
-template <class T> using Array = tf::HostArray<T>;
-constexpr Memory memory = Memory::host;
-#endif
-
 /// Brings one element to the host.
 template <class T> T entry(const Array<T>& array, std::int64_t index) {
   return tf::reduce_1d(Array<T>(array.data() + index));
 }
 
-template <class T> void print_levels(const bench::NpyArray& file) {
-  const support::Layout& layout = file.layout;
-  const Buffer elements = file.elements.in(memory);
-  const Array<const T> field(reinterpret_cast<const T*>(elements.data()), layout.extents,
-                             layout.strides);
-
-  const std::int64_t latitudes = layout.extents[1];
+template <class T> void print_levels(const Array<const T>& field) {
+  const std::int64_t latitudes = field.extent(1);
   Buffer cosines(Memory::host, latitudes * std::int64_t{sizeof(double)});
   // The cosine of the latitude is the sine of the angle from the pole.
   for (std::int64_t row = 0; row < latitudes; ++row) {
@@ -48,7 +30,7 @@ template <class T> void print_levels(const bench::NpyArray& file) {
                       tf::skip_nan(tf::fuse(tf::Count{}, tf::Mean{}, tf::Min{}, tf::Max{})));
 
   std::cout << "depth wet_cells mean minimum maximum\n";
-  for (std::int64_t depth = 0; depth < layout.extents[0]; ++depth) {
+  for (std::int64_t depth = 0; depth < field.extent(0); ++depth) {
     std::cout << depth << ' ' << entry(wet, depth) << ' ' << std::setprecision(14)
               << entry(mean, depth) << ' ' << std::setprecision(6) << entry(least, depth) << ' '
               << entry(greatest, depth) << '\n';
@@ -60,17 +42,7 @@ int main(int argc, char** argv) try {
   if (argc != 2) {
     throw std::invalid_argument("usage: ocean_levels FILE.npy");
   }
-  if (memory == Memory::gpu && !support::gpu_obstacle().empty()) {
-    throw std::runtime_error(support::gpu_obstacle());
-  }
-  const bench::NpyArray file = bench::read_npy(argv[1], support::free_bytes(memory));
-  const bool single = file.type == support::Type::f32;
-  if (file.layout.extents.size() != 3 || (!single && file.type != support::Type::f64)) {
-    throw std::invalid_argument("expected f32 or f64 on three axes, but the file holds " +
-                                name_of(file.type) + " " + support::to_text(file.layout.extents));
-  }
-  const Kokkos::ScopeGuard kokkos;
-  single ? print_levels<float>(file) : print_levels<double>(file);
+  with_field(argv[1], [](const auto& field) { print_levels(field); });
 } catch (const std::exception& error) {
   std::cerr << "ocean_levels: " << error.what() << '\n';
   return 1;

@@ -25,7 +25,7 @@ file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*_te
   operators/*_test.c* exact/*_test.c* labels/*_test.c* interfaces/*_test.c* tools/*_test.c* manual/*_test.c*)
 list(FILTER tests EXCLUDE REGEX "/(cards|exact_flags|fast_math|hybrid|mpi)_test")
 if(NOT TRUEFOLD_WITH_C)
-  list(FILTER tests EXCLUDE REGEX "/c_(interface|options)_test")
+  list(FILTER tests EXCLUDE REGEX "/c_(interface|labels|options)_test")
 endif()
 if(NOT TRUEFOLD_WITH_C OR NOT TRUEFOLD_DETAIL_KOKKOS_ON_GPU)
   list(FILTER tests EXCLUDE REGEX "/queues_test")
@@ -82,6 +82,7 @@ endif()
 
 add_executable(truefold_tests ${kokkos_tests} ${device_tests})
 target_link_libraries(truefold_tests PRIVATE truefold_plain_tests)
+target_compile_definitions(truefold_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_compile_options(truefold_tests PRIVATE ${test_flags})
 precompile(truefold_tests catch2/catch_template_test_macros.hpp truefold/truefold.hpp)
 truefold_kokkos_sources(${kokkos_tests} ${device_tests} exact/exact_flags_test.cpp operators/fast_math_test.cpp

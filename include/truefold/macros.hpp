@@ -15,13 +15,6 @@
 #define TRUEFOLD_DETAIL_LONG_FUNCTION __attribute__((noinline))
 #endif
 
-// For a function that a GPU's kernel should call too.
-#if defined(__CUDACC__) || defined(__HIPCC__)
-#define TRUEFOLD_DETAIL_RARE_FUNCTION __host__ __device__ __attribute__((noinline))
-#else
-#define TRUEFOLD_DETAIL_RARE_FUNCTION __attribute__((noinline))
-#endif
-
 // Defined while a compiler makes a GPU's code.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #define TRUEFOLD_DETAIL_ON_DEVICE

@@ -95,6 +95,19 @@ typedef struct truefold_options {
   const void* fill_value;
 } truefold_options;
 
+/* The bins along one axis of the output, whose extent is their number. They are NumPy's: each is
+ * closed on the left, the last on both sides, and NaN is in none. */
+typedef struct truefold_bins {
+  /* Real numbers or integers. Like a mask, they are broadcast to the input's shape. */
+  truefold_array values;
+  /* Bins of one width lie between these two, if `edges` is null. */
+  double low;
+  double high;
+  /* On the host. They rise, and there is one more than there are bins. */
+  const double* edges;
+  int64_t edge_count;
+} truefold_bins;
+
 /* NOLINTEND(modernize-use-using, performance-enum-size) */
 
 /* Otherwise GCC warns of an output that has no values yet. */
@@ -119,6 +132,18 @@ truefold_status truefold_reduce_1d(truefold_operator op, truefold_array input,
 truefold_status truefold_reduce_axis(truefold_operator op, truefold_array input,
                                      truefold_array output, int axis_count, const int* axes,
                                      const truefold_options* options);
+
+/* The output has the kept axes, and then one for the groups. The labels are 32-bit or 64-bit
+ * integers, broadcast like a mask. With null `axes` and a count of 0, all axes are reduced. */
+truefold_status truefold_reduce_by_label(truefold_operator op, truefold_array input,
+                                         truefold_array labels, truefold_array output,
+                                         int axis_count, const int* axes,
+                                         const truefold_options* options);
+/* The same, with one axis of groups for each of 1 to 3 `bins`. TRUEFOLD_COUNT gives a histogram. */
+truefold_status truefold_reduce_by_bin(truefold_operator op, truefold_array input, int bin_rank,
+                                       const truefold_bins* bins, truefold_array output,
+                                       int axis_count, const int* axes,
+                                       const truefold_options* options);
 
 /* Of this thread's last failed call, and valid until its next. */
 const char* truefold_error_message(void);

@@ -19,7 +19,7 @@ typedef struct truefold_block { /* NOLINT(modernize-use-using) */
   int64_t global_extents[TRUEFOLD_MAX_RANK];
 } truefold_block;
 
-/* All ranks make the same call, and all get the result. Both wait. With a null `block`, the ranks'
+/* All ranks make the same call, and all get the result. They wait. With a null `block`, the ranks'
  * inputs follow one another along the first reduced axis. */
 truefold_status truefold_mpi_reduce_1d(MPI_Comm comm, truefold_operator op, truefold_array input,
                                        truefold_array result, const truefold_options* options,
@@ -28,6 +28,17 @@ truefold_status truefold_mpi_reduce_axis(MPI_Comm comm, truefold_operator op, tr
                                          truefold_array output, int axis_count, const int* axes,
                                          const truefold_options* options,
                                          const truefold_block* block);
+truefold_status truefold_mpi_reduce_by_label(MPI_Comm comm, truefold_operator op,
+                                             truefold_array input, truefold_array labels,
+                                             truefold_array output, int axis_count, const int* axes,
+                                             const truefold_options* options,
+                                             const truefold_block* block);
+truefold_status truefold_mpi_reduce_by_bin(MPI_Comm comm, truefold_operator op,
+                                           truefold_array input, int bin_rank,
+                                           const truefold_bins* bins, truefold_array output,
+                                           int axis_count, const int* axes,
+                                           const truefold_options* options,
+                                           const truefold_block* block);
 
 #ifdef __cplusplus
 }

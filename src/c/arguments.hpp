@@ -50,4 +50,31 @@ inline void read_arguments(Invocation& invocation, const truefold_array& input,
   }
 }
 
+/// Comes after read_arguments.
+inline void read_labels(Invocation& invocation, const truefold_array& labels, const int* axes) {
+  invocation.labels.push_back({array_of(invocation.call, "the labels' rank", labels)});
+  if (axes == nullptr) {
+    invocation.reduce_all_axes();
+  }
+}
+
+inline void read_bins(Invocation& invocation, int rank, const truefold_bins* bins,
+                      const int* axes) {
+  const char* const call = invocation.call;
+  if (rank < 1 || rank > 3 || bins == nullptr) {
+    reject(call, "there must be bins along 1 to 3 axes, but their " +
+                     (bins == nullptr ? "list is null" : "rank is " + std::to_string(rank)));
+  }
+  for (const truefold_bins& own : std::span(bins, rank)) {
+    LabelArray& added = invocation.labels.emplace_back(
+        LabelArray{array_of(call, "a binned array's rank", own.values), true, own.low, own.high});
+    if (own.edges != nullptr) {
+      added.edges.emplace(own.edges, own.edges + std::max<std::int64_t>(own.edge_count, 0));
+    }
+  }
+  if (axes == nullptr) {
+    invocation.reduce_all_axes();
+  }
+}
+
 } // namespace truefold::detail::c

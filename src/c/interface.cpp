@@ -52,6 +52,30 @@ truefold_status truefold_reduce_axis(truefold_operator op, truefold_array input,
   });
 }
 
+truefold_status truefold_reduce_by_label(truefold_operator op, truefold_array input,
+                                         truefold_array labels, truefold_array output,
+                                         int axis_count, const int* axes,
+                                         const truefold_options* options) {
+  return status_of([&] {
+    run({"truefold_reduce_by_label", op, input.type, false}, [&](Invocation& invocation) {
+      read_arguments(invocation, input, output, axis_count, axes, options);
+      read_labels(invocation, labels, axes);
+    });
+  });
+}
+
+truefold_status truefold_reduce_by_bin(truefold_operator op, truefold_array input, int bin_rank,
+                                       const truefold_bins* bins, truefold_array output,
+                                       int axis_count, const int* axes,
+                                       const truefold_options* options) {
+  return status_of([&] {
+    run({"truefold_reduce_by_bin", op, input.type, false}, [&](Invocation& invocation) {
+      read_arguments(invocation, input, output, axis_count, axes, options);
+      read_bins(invocation, bin_rank, bins, axes);
+    });
+  });
+}
+
 truefold_status truefold_initialize() {
   return status_of([] { start_kokkos("truefold_initialize"); });
 }

@@ -72,13 +72,21 @@ void split_into_parts(Invocation& invocation) {
       invocation.axes.push_back(axis);
     }
   }
-  if (invocation.op != TRUEFOLD_NORM2) {
-    append_axis(invocation.output, 2);
-  } else {
+  Layout& output = invocation.output.layout;
+  const int kept = output.rank() - static_cast<int>(invocation.labels.size());
+  if (invocation.op == TRUEFOLD_NORM2) {
     invocation.axes.push_back(rank);
-    if (invocation.output.layout.rank() == rank) {
-      append_axis(invocation.output, 1);
+  }
+  if (invocation.op != TRUEFOLD_NORM2 || kept == rank) {
+    append_axis(invocation.output, invocation.op == TRUEFOLD_NORM2 ? 1 : 2);
+    // The groups stay last.
+    for (int axis = output.rank() - 1; axis > kept; --axis) {
+      std::swap(output.extents[axis], output.extents[axis - 1]);
+      std::swap(output.strides[axis], output.strides[axis - 1]);
     }
+  }
+  for (LabelArray& labels : invocation.labels) {
+    append_axis(labels.array, 1);
   }
   // A rank whose extents are all 0 has no say in the output's shape.
   const bool has_no_say = invocation.comm != nullptr && !invocation.block && !invocation.is_whole &&
@@ -106,7 +114,7 @@ void check_memory(const char* call, const char* role, const Array& array) {
   check_pointer(call, role, array);
 }
 
-/// For the mask, the weights and the factors.
+/// For the mask, the weights, the factors and the labels.
 void check_beside(const char* call, const char* role, const Array& other, const Array& input) {
   if (other.on_device != input.on_device) {
     reject(call, std::string("the ") + role +
@@ -168,6 +176,36 @@ void check_options(const Invocation& invocation) {
   }
   if (invocation.stream != nullptr && !invocation.input.on_device) {
     reject(call, "there is a stream, but the input is on the host");
+  }
+}
+
+void check_labels(const Invocation& invocation) {
+  const char* const call = invocation.call;
+  if (invocation.output.layout.rank() < std::ssize(invocation.labels)) {
+    reject(call, describe("output", invocation.output) + " lacks an axis for the groups");
+  }
+  const AxisValues groups = invocation.groups();
+  check_groups(call, groups);
+  for (int axis = 0; axis < groups.size(); ++axis) {
+    const LabelArray& own = invocation.labels[axis];
+    const TypeFacts& type = facts_of(call, own.array.type);
+    if (type.letter != 'i' && (!own.is_binned || type.letter != 'r')) {
+      reject(call, (own.is_binned ? "bins take real numbers or integers, not "
+                                  : "labels are int32 or int64, not ") +
+                       std::string(type.name));
+    }
+    check_beside(call, own.is_binned ? "binned array" : "array of labels", own.array,
+                 invocation.input);
+    check_output_memory(call, std::array<Argument, 1>{own.array},
+                        std::array<Argument, 1>{invocation.output});
+    if (own.edges) {
+      check_edges(call, *own.edges);
+      if (std::ssize(*own.edges) != groups[axis] + 1) {
+        reject(call, "the output has room for " + std::to_string(groups[axis]) +
+                         " bins, but there are " + std::to_string(own.edges->size()) +
+                         " edges, and must be one more");
+      }
+    }
   }
 }
 
@@ -240,14 +278,15 @@ Invocation lowered(Invocation invocation) {
   check_memory(invocation.call, "input", invocation.input);
   check_options(invocation);
   check_output(invocation);
+  check_labels(invocation);
   invocation.type = widened(invocation).type;
   // A sum forms its products with the weights in full precision.
   if (!invocation.weights &&
       (invocation.op == TRUEFOLD_SUM || invocation.op == TRUEFOLD_EXACT_SUM)) {
     std::swap(invocation.weights, invocation.factors);
   }
-  for (int axis = 0; invocation.is_whole && axis < invocation.input.layout.rank(); ++axis) {
-    invocation.axes.push_back(axis);
+  if (invocation.is_whole) {
+    invocation.reduce_all_axes();
   }
   if (is_complex(invocation.type)) {
     split_into_parts(invocation);

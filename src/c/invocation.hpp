@@ -6,12 +6,23 @@
 #include <truefold/truefold.h>
 
 #include <optional>
+#include <vector>
 
 namespace truefold::detail::c {
 
 struct Array : Argument {
   truefold_type type;
   bool on_device;
+};
+
+/// Labels, or the values that fall into bins along one axis of the groups.
+struct LabelArray {
+  Array array;
+  bool is_binned = false;
+  double low = 0;
+  double high = 0;
+  /// None for bins of one width.
+  std::optional<std::vector<double>> edges = {};
 };
 
 /// What all ranks pass alike, and what decides the collectives that they enter.
@@ -30,6 +41,9 @@ struct Invocation : Header {
   std::optional<Array> factors;
   std::optional<Array> weights;
   std::optional<Array> mask;
+  /// One for each of the output's last axes that number groups.
+  std::vector<LabelArray> labels;
+  std::int64_t first_label = 0;
   Array output{};
   AxisValues axes;
   std::optional<mpi::Block> block;
@@ -42,6 +56,15 @@ struct Invocation : Header {
   bool counts_from_one = false;
   /// False inside a parallel region, until a call outside one has started Kokkos.
   bool has_kokkos = false;
+
+  void reduce_all_axes() {
+    for (int axis = 0; axis < input.layout.rank(); ++axis) {
+      axes.push_back(axis);
+    }
+  }
+  AxisValues groups() const {
+    return std::span(output.layout.extents.end() - labels.size(), labels.size());
+  }
 };
 
 bool is_positional(truefold_operator op);

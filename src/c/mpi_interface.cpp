@@ -40,3 +40,34 @@ truefold_status truefold_mpi_reduce_axis(MPI_Comm comm, truefold_operator op, tr
         });
   });
 }
+
+truefold_status truefold_mpi_reduce_by_label(MPI_Comm comm, truefold_operator op,
+                                             truefold_array input, truefold_array labels,
+                                             truefold_array output, int axis_count, const int* axes,
+                                             const truefold_options* options,
+                                             const truefold_block* block) {
+  return status_of([&] {
+    run({"truefold_mpi_reduce_by_label", op, input.type, false, static_cast<const void*>(&comm)},
+        [&](Invocation& invocation) {
+          read_arguments(invocation, input, output, axis_count, axes, options);
+          read_labels(invocation, labels, axes);
+          read_block(invocation, block);
+        });
+  });
+}
+
+truefold_status truefold_mpi_reduce_by_bin(MPI_Comm comm, truefold_operator op,
+                                           truefold_array input, int bin_rank,
+                                           const truefold_bins* bins, truefold_array output,
+                                           int axis_count, const int* axes,
+                                           const truefold_options* options,
+                                           const truefold_block* block) {
+  return status_of([&] {
+    run({"truefold_mpi_reduce_by_bin", op, input.type, false, static_cast<const void*>(&comm)},
+        [&](Invocation& invocation) {
+          read_arguments(invocation, input, output, axis_count, axes, options);
+          read_bins(invocation, bin_rank, bins, axes);
+          read_block(invocation, block);
+        });
+  });
+}

@@ -29,14 +29,31 @@ table::Type type_of(truefold_type type) {
 
 /// An invocation's arrays, as the table takes them.
 class GivenArrays {
-  std::array<Argument, 4> arrays_{};
+  std::array<Argument, table::max_inputs> arrays_{};
   int count_ = 0;
+  std::vector<table::Labeller> labellers_;
 
   table::Role add(const Array& array) {
     arrays_.at(count_) = array;
     return {count_++, type_of(array.type)};
   }
   table::Role add(const std::optional<Array>& array) { return array ? add(*array) : table::Role{}; }
+
+  void add_labeller(const char* call, const LabelArray& labels, std::int64_t count) {
+    using enum table::Labeller::Kind;
+    table::Labeller& own = labellers_.emplace_back(table::Labeller{add(labels.array)});
+    own.count = static_cast<std::int32_t>(count);
+    if (labels.edges) {
+      own.kind = edges;
+      own.between = {labels.edges->data(), own.count};
+    } else if (labels.is_binned && labels.array.type == TRUEFOLD_FLOAT) {
+      own.kind = even_floats;
+      own.floats = {call, labels.low, labels.high, count};
+    } else if (labels.is_binned) {
+      own.kind = even_doubles;
+      own.doubles = {call, labels.low, labels.high, count};
+    }
+  }
 
 public:
   table::Roles roles;
@@ -54,7 +71,15 @@ public:
         missing.fill = table::Missing::bits_of(fill);
       });
     }
+    for (int axis = 0; axis < std::ssize(invocation.labels); ++axis) {
+      add_labeller(invocation.call, invocation.labels[axis], invocation.groups()[axis]);
+    }
+    roles.labellers = labellers_;
+    count_ += labellers_.empty() ? 0 : 1;
   }
+  GivenArrays(const GivenArrays&) = delete;
+  GivenArrays& operator=(const GivenArrays&) = delete;
+  ~GivenArrays() = default;
 
   std::span<Argument> arrays() { return std::span(arrays_).first(count_); }
 };
@@ -67,11 +92,13 @@ const table::Entry& entry_for(const table::Roles& roles, truefold_operator op) {
                                table::find<masked, OnDevice, f32, f64, i32, i64, u8>,
                                table::find<weighted, OnDevice, f32, f64>,
                                table::find<masked_weighted, OnDevice, f32, f64>};
-  return *by_form.at(static_cast<std::size_t>(roles.form()))(roles.type, op);
+  const table::Entry& entry = *by_form.at(static_cast<std::size_t>(roles.form()))(roles.type, op);
+  return roles.labellers.empty() ? entry : *entry.by_label;
 }
 
 template <bool OnDevice>
 void reduce(const Invocation& invocation, const table::Roles& roles, std::span<Argument> inputs) {
+  const Grouping grouping{invocation.axes, invocation.groups(), invocation.first_label};
   const table::Call call{invocation.call,
                          entry_for<OnDevice>(roles, invocation.op),
                          inputs,
@@ -81,7 +108,8 @@ void reduce(const Invocation& invocation, const table::Roles& roles, std::span<A
                          invocation.stream,
                          OnDevice && !invocation.output.on_device,
                          invocation.has_kokkos,
-                         roles};
+                         roles,
+                         invocation.labels.empty() ? nullptr : &grouping};
 #if TRUEFOLD_C_HAS_MPI
   if (invocation.comm != nullptr) {
     return reduce_over_ranks(invocation, call);
@@ -178,6 +206,7 @@ void run(const Header& header, const std::function<void(Invocation&)>& complete)
   Invocation given{header};
   Invocation invocation{header};
   std::optional<DeviceInvocation> on_device;
+  std::optional<GivenArrays> on_host;
   ranks::Attempt attempt;
   attempt.run([&] {
     complete(given);
@@ -187,6 +216,8 @@ void run(const Header& header, const std::function<void(Invocation&)>& complete)
     invocation.has_kokkos = start_kokkos(header.call, invocation.stream);
     if (invocation.input.on_device) {
       on_device.emplace(invocation);
+    } else {
+      on_host.emplace(invocation);
     }
   });
 #if TRUEFOLD_C_HAS_MPI
@@ -197,9 +228,8 @@ void run(const Header& header, const std::function<void(Invocation&)>& complete)
   attempt.conclude(header.call, {});
   if (on_device) {
     on_device->run();
-  } else {
-    GivenArrays given_arrays(invocation);
-    reduce<false>(invocation, given_arrays.roles, given_arrays.arrays());
+  } else if (on_host) {
+    reduce<false>(invocation, on_host->roles, on_host->arrays());
   }
   complete_results(given);
 }

@@ -159,6 +159,8 @@ foreach(row IN LISTS rows)
   write_generic(${CMAKE_MATCH_3} ${CMAKE_MATCH_1} ${CMAKE_MATCH_2} ${CMAKE_MATCH_4})
 endforeach()
 
+string(REGEX MATCH "TRUEFOLD_COUNT = ([0-9]+)" unused "${c_header}")
+set(size_operator ${CMAKE_MATCH_1})
 configure_file(truefold.f90.in truefold.f90 @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
   function.f90.in ${operator_list} ${PROJECT_SOURCE_DIR}/include/truefold/truefold.h)

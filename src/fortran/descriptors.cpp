@@ -191,11 +191,67 @@ void check_shapes(const Invocation& invocation, bool is_function) {
   const AxisSet axes = invocation.is_whole
                            ? AxisSet::all(input.size())
                            : check_axes(invocation.call, invocation.input, invocation.axes);
-  const AxisValues& given = invocation.output.layout.extents;
+  const AxisValues groups = invocation.groups();
+  const AxisValues& output = invocation.output.layout.extents;
+  const AxisValues given = std::span(output.begin(), output.end() - groups.size());
+  const auto text_of = [&](const AxisValues& kept) {
+    AxisValues shape = reversed(kept);
+    for (const std::int64_t extent : groups) {
+      shape.push_back(extent);
+    }
+    return to_text(shape);
+  };
   if (!std::ranges::equal(given, result_extents(whole, axes, given.size() == input.size()))) {
-    reject(invocation.call, "the result has shape " + to_text(reversed(given)) +
-                                ", but must have " +
-                                to_text(reversed(result_extents(whole, axes, false))));
+    reject(invocation.call, "the result has shape " + text_of(given) + ", but must have " +
+                                text_of(result_extents(whole, axes, false)));
+  }
+}
+
+std::vector<double> edges_in(const char* call, const CFI_cdesc_t& list) {
+  if (list.rank != 1 || (list.type != CFI_type_float && list.type != CFI_type_double)) {
+    reject(call, "edges must be a real vector");
+  }
+  std::vector<double> edges;
+  for (std::int64_t i = 0; i < list.dim[0].extent; ++i) {
+    const void* const place = static_cast<const char*>(list.base_addr) + i * list.dim[0].sm;
+    edges.push_back(list.type == CFI_type_float ? *static_cast<const float*>(place)
+                                                : *static_cast<const double*>(place));
+  }
+  return edges;
+}
+
+/// `given` has the labels and no edges, or the binned array and the edges of each dimension of
+/// bins. Those are the result's last dimensions, and become its last axes, in the same order.
+void add_groups(Invocation& invocation, std::span<const std::array<const CFI_cdesc_t*, 2>> given) {
+  const char* const call = invocation.call;
+  for (const auto [values, edges] : given) {
+    if (values == nullptr && edges != nullptr) {
+      reject(call, "there are edges, but no array for them");
+    }
+    if (values != nullptr) {
+      const bool is_binned = edges != nullptr;
+      if (!is_binned && !invocation.labels.empty()) {
+        reject(call, "a binned array has no edges");
+      }
+      LabelArray& own = invocation.labels.emplace_back(
+          LabelArray{array_of(call, is_binned ? "binned array" : "array of labels", *values, true,
+                              invocation.input.on_device),
+                     is_binned});
+      own.edges = is_binned ? std::optional(edges_in(call, *edges)) : std::nullopt;
+      invocation.first_label = is_binned ? 0 : 1;
+      check_fits(invocation, is_binned ? "a binned array has" : "the labels have", own.array, true);
+    }
+  }
+  Layout& output = invocation.output.layout;
+  const auto count = static_cast<int>(invocation.labels.size());
+  if (output.rank() < count) {
+    reject(call, "the result lacks a dimension for the groups");
+  }
+  for (AxisValues* list : {&output.extents, &output.strides}) {
+    std::vector values(list->begin(), list->end());
+    std::reverse(values.begin(), values.begin() + count);
+    std::ranges::rotate(values, values.begin() + count);
+    *list = values;
   }
 }
 
@@ -229,57 +285,68 @@ private:
 
 } // namespace
 
-/// The pointers from `dim` on are null for absent arguments.
+/// The pointers from `dim` on are null for absent arguments. Without edges, `x` holds labels.
 extern "C" int truefold_detail_reduce_descriptors(
     const char* call, int op, const CFI_cdesc_t* array, const CFI_cdesc_t* result, bool is_function,
     bool on_device, const CFI_cdesc_t* dim, const CFI_cdesc_t* mask, const int* ddof,
     const int* comm, const CFI_cdesc_t* first, const CFI_cdesc_t* shape, void* const* stream,
     const CFI_cdesc_t* weights, const CFI_cdesc_t* factors, const CFI_cdesc_t* fill_value,
-    bool skips_nan) {
+    bool skips_nan, const CFI_cdesc_t* x, const CFI_cdesc_t* x_edges, const CFI_cdesc_t* y,
+    const CFI_cdesc_t* y_edges, const CFI_cdesc_t* z, const CFI_cdesc_t* z_edges) {
   return status_of([&] {
     const Handle handle(call, comm);
     // So that no number lies outside the enumeration's range.
     const auto known = static_cast<truefold_operator>(op >= 0 && op < 32 ? op : 0);
-    run({call, known, {}, dim == nullptr, handle.address()}, [&](Invocation& invocation) {
-      invocation.type = type_of(call, "array", *array);
-      // The compiler keeps such an array from the functions.
-      if (!is_function && array->rank > 0 && array->dim[array->rank - 1].extent == -1) {
-        reject(call, "the array is assumed-size, or a section such as (5:3) that looks like one");
-      }
-      invocation.input = array_of(call, "array", *array, true, on_device);
-      invocation.output = array_of(call, "result", *result, false, on_device && !is_function);
-      if (mask != nullptr) {
-        invocation.mask = mask_of(call, *mask, on_device);
-      }
-      if (weights != nullptr) {
-        invocation.weights = array_of(call, "array of weights", *weights, true, on_device);
-      }
-      if (factors != nullptr) {
-        invocation.factors = array_of(call, "array of factors", *factors, true, on_device);
-      }
-      if (fill_value != nullptr) {
-        if (fill_value->rank != 0 || type_of(call, "fill_value", *fill_value) != invocation.type) {
-          reject(call, "fill_value must be one number of the array's type and kind");
-        }
-        invocation.fill_value = fill_value->base_addr;
-      }
-      invocation.skips_nan = skips_nan;
-      if (dim != nullptr) {
-        invocation.axes = axes_of(call, integers_in(call, "dim", *dim), array->rank);
-      }
-      if (first != nullptr) {
-        if (comm == nullptr) {
-          reject(call, "there is a block, but no comm");
-        }
-        invocation.block =
-            block_of(call, integers_in(call, "first", *first), integers_in(call, "shape", *shape),
-                     shape_of(call, "array", *array));
-      }
-      invocation.ddof = ddof != nullptr ? *ddof : 0;
-      invocation.stream = stream != nullptr ? *stream : nullptr;
-      invocation.counts_from_one = is_positional(invocation.op);
-      check_shapes(invocation, is_function);
-    });
+    run({call, known, {}, dim == nullptr && x == nullptr, handle.address()},
+        [&](Invocation& invocation) {
+          invocation.type = type_of(call, "array", *array);
+          // The compiler keeps such an array from the functions.
+          if (!is_function && array->rank > 0 && array->dim[array->rank - 1].extent == -1) {
+            reject(call,
+                   "the array is assumed-size, or a section such as (5:3) that looks like one");
+          }
+          invocation.input = array_of(call, "array", *array, true, on_device);
+          invocation.output = array_of(call, "result", *result, false, on_device && !is_function);
+          if (mask != nullptr) {
+            invocation.mask = mask_of(call, *mask, on_device);
+          }
+          if (weights != nullptr) {
+            invocation.weights = array_of(call, "array of weights", *weights, true, on_device);
+          }
+          if (factors != nullptr) {
+            invocation.factors = array_of(call, "array of factors", *factors, true, on_device);
+          }
+          if (fill_value != nullptr) {
+            if (fill_value->rank != 0 ||
+                type_of(call, "fill_value", *fill_value) != invocation.type) {
+              reject(call, "fill_value must be one number of the array's type and kind");
+            }
+            invocation.fill_value = fill_value->base_addr;
+          }
+          invocation.skips_nan = skips_nan;
+          if (dim != nullptr) {
+            invocation.axes = axes_of(call, integers_in(call, "dim", *dim), array->rank);
+          }
+          if (x != nullptr) {
+            add_groups(invocation, std::array{std::array{x, x_edges}, std::array{y, y_edges},
+                                              std::array{z, z_edges}});
+            if (dim == nullptr) {
+              invocation.reduce_all_axes();
+            }
+          }
+          if (first != nullptr) {
+            if (comm == nullptr) {
+              reject(call, "there is a block, but no comm");
+            }
+            invocation.block =
+                block_of(call, integers_in(call, "first", *first),
+                         integers_in(call, "shape", *shape), shape_of(call, "array", *array));
+          }
+          invocation.ddof = ddof != nullptr ? *ddof : 0;
+          invocation.stream = stream != nullptr ? *stream : nullptr;
+          invocation.counts_from_one = is_positional(invocation.op);
+          check_shapes(invocation, is_function);
+        });
   });
 }
 

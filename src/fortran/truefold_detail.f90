@@ -16,7 +16,7 @@ module truefold_detail
   interface
     integer(c_int) function reduce_descriptors(name, op, array, result, is_function, &
         on_device, dim, mask, ddof, comm, first, shape, stream, weights, factors, fill_value, &
-        skips_nan) &
+        skips_nan, x, x_edges, y, y_edges, z, z_edges) &
         bind(c, name='truefold_detail_reduce_descriptors')
       import
       character(kind=c_char), intent(in) :: name(*)
@@ -26,6 +26,7 @@ module truefold_detail
       logical(c_bool), value :: is_function, on_device, skips_nan
       type(*), intent(in), optional :: dim(..), mask(..), first(..), shape(..)
       type(*), intent(in), optional :: weights(..), factors(..), fill_value(..)
+      type(*), intent(in), optional :: x(..), x_edges(..), y(..), y_edges(..), z(..), z_edges(..)
       integer(c_int), intent(in), optional :: ddof, comm
       type(c_ptr), intent(in), optional :: stream
     end function
@@ -51,13 +52,15 @@ module truefold_detail
 contains
 
   recursive subroutine reduce(name, op, array, result, is_function, dim, mask, ddof, comm, block, &
-      device, stream, stat, errmsg, weights, factors, skip_nan, fill_value)
+      device, stream, stat, errmsg, weights, factors, skip_nan, fill_value, x, x_edges, y, &
+      y_edges, z, z_edges)
     character(*), intent(in) :: name
     integer, intent(in) :: op
     type(*), intent(in) :: array(..)
     type(*), intent(inout) :: result(..)
     logical, intent(in) :: is_function
     type(*), intent(in), optional :: dim(..), mask(..), weights(..), factors(..), fill_value(..)
+    type(*), intent(in), optional :: x(..), x_edges(..), y(..), y_edges(..), z(..), z_edges(..)
     integer, intent(in), optional :: ddof, comm
     type(tf_block), intent(in), optional :: block
     logical, intent(in), optional :: device, skip_nan
@@ -75,11 +78,12 @@ contains
     if (present(block)) then
       status = reduce_descriptors(name//c_null_char, op, array, result, as_function, on_device, &
         dim, mask, ddof, comm, or_none(block%first), or_none(block%shape), stream, weights, &
-        factors, fill_value, skips_nan)
+        factors, fill_value, skips_nan, x, x_edges, y, y_edges, z, z_edges)
     else
       status = reduce_descriptors(name//c_null_char, op, array, result, as_function, on_device, &
         dim, mask, ddof, comm, stream=stream, weights=weights, factors=factors, &
-        fill_value=fill_value, skips_nan=skips_nan)
+        fill_value=fill_value, skips_nan=skips_nan, x=x, x_edges=x_edges, y=y, y_edges=y_edges, &
+        z=z, z_edges=z_edges)
     end if
     call report(status, stat, errmsg)
   end subroutine

@@ -53,7 +53,8 @@ AxisSet checked_axes(const Call& call) {
     check_place(call, "input", input);
   }
   check_inputs(call.name, call.inputs);
-  return check_axes(call.name, call.inputs[0], call.axes);
+  return call.grouping != nullptr ? add_group_axes(call.name, call.inputs, *call.grouping)
+                                  : check_axes(call.name, call.inputs[0], call.axes);
 }
 
 void check_output(const Call& call, const Argument& shaped, AxisSet axes) {
@@ -74,10 +75,11 @@ void run(const Call& call, void* backend, std::span<const Argument> inputs,
          const Traversal& traversal, void* results, const Dims& places = {},
          void* states = nullptr) {
   if (call.entry.on_device) {
-    return call.entry.run(backend, {inputs, {}, traversal, call.ddof, results, places, states});
+    return call.entry.run(backend,
+                          {inputs, nullptr, traversal, call.ddof, results, places, states});
   }
   const Supplies supplies(call.roles, inputs, traversal);
-  call.entry.run(backend, {{}, supplies.all(), traversal, call.ddof, results, places, states});
+  call.entry.run(backend, {inputs, &supplies, traversal, call.ddof, results, places, states});
 }
 
 /// Calls `use(operation, work)`.
@@ -122,7 +124,8 @@ void reduce(const Call& call) {
         std::memcpy(output, &word, sizeof(word));
       });
     }
-    const OutputTiles tiles(traversal, call.output.layout, backend.output_tile_length(traversal));
+    const OutputTiles tiles(traversal, call.output.layout,
+                            call.grouping != nullptr ? 1 : backend.output_tile_length(traversal));
     for (const AxisRanges& part : tiles) {
       traversal.confine_to(part);
       run(call, erased(backend), call.inputs, traversal, output,
@@ -139,7 +142,7 @@ std::string plan(const Call& call) {
   if (call.entry.on_device) {
     std::string text;
     in_order({call.name, call.stream}, [&](const GpuExec& exec) {
-      text = call.entry.plan(call.name, &exec, {call.inputs, {}, traversal, call.ddof});
+      text = call.entry.plan(call.name, &exec, {call.inputs, nullptr, traversal, call.ddof});
     });
     return text;
   }
@@ -147,7 +150,7 @@ std::string plan(const Call& call) {
   const DefaultHost host = host_of(call);
   const kokkos::HostThreads threads = kokkos::threads_of(call.name, host);
   const Supplies supplies(call.roles, call.inputs, traversal);
-  return call.entry.plan(call.name, &threads, {{}, supplies.all(), traversal, call.ddof});
+  return call.entry.plan(call.name, &threads, {call.inputs, &supplies, traversal, call.ddof});
 }
 
 void reduce_flat(const Call& call, Ranks all, std::size_t least_words) {

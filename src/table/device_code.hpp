@@ -7,9 +7,9 @@
 
 #if TRUEFOLD_BACKEND_CUDA
 #include <truefold/backends/cuda/backend.hpp>
-#include <truefold/backends/cuda/runtime/launch.cuh>
+#include <truefold/backends/cuda/labels.cuh>
 #else
-#include <truefold/backends/kokkos/device/backend.hpp>
+#include <truefold/backends/kokkos/device/labels.hpp>
 #include <truefold/backends/kokkos/device/runtime/vendor.hpp>
 #endif
 

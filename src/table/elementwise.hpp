@@ -130,4 +130,36 @@ inline WriteMask write_mask(std::span<const Argument> inputs, const Roles& roles
           roles.missing_others};
 }
 
+struct WriteLabels : Elementwise<max_group_rank> {
+  Labeller labellers[max_group_rank];
+
+  TRUEFOLD_FUNCTION void operator()(std::int64_t number) const {
+    std::int32_t label = 0;
+    for (int axis = 0; axis < max_group_rank && arrays[axis].data != nullptr; ++axis) {
+      label =
+          JointBin{labellers[axis].count}(label, labellers[axis].visit(Read{arrays[axis], number}));
+    }
+    static_cast<std::int32_t*>(to)[number] = label;
+  }
+
+private:
+  struct Read {
+    const Numbered& array;
+    std::int64_t number;
+    template <class Function>
+    TRUEFOLD_FUNCTION std::int32_t operator()(const Function& function) const {
+      return array.visit(number, function);
+    }
+  };
+};
+
+inline WriteLabels write_labels(std::span<const Argument> inputs, const Roles& roles,
+                                Layout& layout) {
+  std::array<Role, max_group_rank> own{};
+  std::ranges::transform(roles.labellers, own.begin(), &Labeller::role);
+  WriteLabels work{{inputs, own, sizeof(std::int32_t), layout}, {}};
+  std::ranges::copy(roles.labellers, work.labellers);
+  return work;
+}
+
 } // namespace truefold::detail::table

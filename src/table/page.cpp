@@ -6,7 +6,7 @@
 #if TRUEFOLD_PAGE_ON_DEVICE
 #include "device_code.hpp"
 #else
-#include <truefold/backends/kokkos/host/backend.hpp>
+#include <truefold/backends/kokkos/host/by_label.hpp>
 #endif
 
 namespace truefold::detail::table {
@@ -73,9 +73,6 @@ constexpr bool is_wanted_by_c(truefold_operator op) {
 template <class Op> struct Leanly {
   Op op;
 };
-template <class R> struct LeanReducer : R {
-  static constexpr bool lean = true;
-};
 template <class Op, class Value, Side Where, class Out>
 auto make_reducer(const Leanly<Op>& lean, Context<Value, Where, Out> /*context*/) {
   return LeanReducer<decltype(reducer_for<Value, Where>(lean.op))>{
@@ -86,7 +83,7 @@ constexpr Side side = on_device ? Side::device : Side::host;
 using Weighing = Formula<AttachWeight, Tuple<Operand<0>, Operand<1>>>;
 template <class Inner, std::size_t Slot>
 using Masking = Formula<ApplyMask, Tuple<Inner, Operand<Slot>>>;
-using In = std::tuple_element_t<
+using Arrays = std::tuple_element_t<
     static_cast<std::size_t>(form),
     std::tuple<Inputs<side, T, Operand<0>, T>,
                Inputs<side, T, Masking<Operand<0>, 1>, T, std::uint8_t>,
@@ -94,7 +91,16 @@ using In = std::tuple_element_t<
                Inputs<side, Weighted<T, T>, Masking<Weighing, 2>, T, T, std::uint8_t>>>;
 using Value = std::conditional_t<form >= Form::weighted, Weighted<T, T>, T>;
 
-template <class Op, bool Common> struct Code {
+/// The labels and the groups come behind the form's arrays.
+template <class> struct WithLabels;
+template <class F, class... Ts> struct WithLabels<Inputs<side, Value, F, Ts...>> {
+  using Selection = Formula<InGroup, Tuple<Operand<sizeof...(Ts)>, Operand<sizeof...(Ts) + 1>>>;
+  using type =
+      Inputs<side, Value, Formula<ApplyMask, Tuple<F, Selection>>, Ts..., std::int32_t, Counter>;
+};
+
+template <class Op, bool Common, bool Labelled = false> struct Code {
+  using In = std::conditional_t<Labelled, WithLabels<Arrays>::type, Arrays>;
   using Result = typename BoundReducer<In, Op, void>::Result;
 
   static Op op_with([[maybe_unused]] int ddof) {
@@ -137,11 +143,16 @@ template <class Op, bool Common> struct Code {
         with_positions(bound, UsesPositions<decltype(bound)> ? work.traversal.positions() : Dims{});
     using R = std::remove_const_t<decltype(reducer)>;
     const Results<Result> results = results_of(work);
-    kokkos::reduce_supplied<false, false>(
-        threads,
-        {work.traversal.shape(), work.supplies, kokkos::raw_results<Result>(results), work.states,
-         text},
-        typename kokkos::Supplied<R, Value, decltype(In::formula)::masks>::type{reducer});
+    const Shape shape = work.traversal.shape();
+    const kokkos::HostJob job{shape, work.supplies->all(), kokkos::raw_results<Result>(results),
+                              work.states, text};
+    const typename kokkos::Supplied<R, Value, decltype(Arrays::formula)::masks>::type own{reducer};
+    if constexpr (Labelled) {
+      const Groups groups(RawInput(work.operands.back(), work.traversal));
+      kokkos::reduce_labelled(threads, {job, work.supplies->labels(), groups}, own);
+    } else {
+      kokkos::reduce_supplied<false, false>(threads, job, own);
+    }
   }
 
   static void run(void* backend, const Work& work) {
@@ -161,6 +172,22 @@ template <class Op, bool Common> struct Code {
   }
 };
 
+template <class Op, truefold_operator Number, bool Labelled>
+constexpr Entry entry = [] {
+  using Own = Code<Op, is_common(Number), Labelled>;
+  Entry own{on_device, sizeof(typename Own::Result), Own::run};
+  if constexpr (is_wanted_by_c(Number) && TRUEFOLD_C_HAS_MPI) {
+    own.part = Own::part;
+  }
+  if constexpr (!Labelled) {
+    own.plan = Own::plan;
+    if constexpr (is_wanted_by_c(Number)) {
+      own.by_label = &entry<Op, Number, true>;
+    }
+  }
+  return own;
+}();
+
 template <class Op, truefold_operator Number> const Entry* entry_of() {
   constexpr bool has_form = form >= Form::weighted ? HasWeights<Op> : Takes<Op, T, side, void>;
   static_assert(
@@ -173,14 +200,7 @@ template <class Op, truefold_operator Number> const Entry* entry_of() {
                                  std::tuple_element_t<std::size_t(facts_of(Number).gives), Kinds>>,
                   "truefold: the list in operators.hpp has the wrong kind of result");
     static_assert(sizeof(typename Own::Result) <= 8, "truefold: call.cpp moves results as words");
-    static constexpr Entry entry = [] {
-      Entry own{on_device, sizeof(typename Own::Result), Own::run, Own::plan};
-      if constexpr (is_wanted_by_c(Number) && TRUEFOLD_C_HAS_MPI) {
-        own.part = Own::part;
-      }
-      return own;
-    }();
-    return &entry;
+    return &entry<Op, Number, false>;
   } else {
     return nullptr;
   }

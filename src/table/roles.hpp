@@ -4,6 +4,10 @@
 
 #include "operators.hpp"
 
+#include <truefold/detail/numeric/bins.hpp>
+
+#include <span>
+
 namespace truefold::detail::table {
 
 struct Role {
@@ -48,6 +52,48 @@ struct IsOff {
   template <class T> TRUEFOLD_FUNCTION bool operator()(T flag) const { return is_zero(flag); }
 };
 
+/// From an array's element to its label along one axis of the groups.
+struct Labeller {
+  enum class Kind : std::uint8_t { integers, even_floats, even_doubles, edges };
+
+  struct Integers {
+    template <class T> TRUEFOLD_FUNCTION std::int32_t operator()(T label) const {
+      if constexpr (Integer<T>) {
+        return narrow_label(label);
+      } else {
+        return -1;
+      }
+    }
+  };
+
+  Role role = {};
+  Kind kind = Kind::integers;
+  /// Of the bins.
+  std::int32_t count = 1;
+  EvenBins<float> floats = {};
+  EvenBins<double> doubles = {};
+  BinsBetween between = {};
+
+  /// Calls `use(function)`.
+  TRUEFOLD_DETAIL_HOST_ONLY
+  template <class Use> TRUEFOLD_FUNCTION auto visit(const Use& use) const {
+    switch (kind) {
+    case Kind::even_floats:
+      return use(floats);
+    case Kind::even_doubles:
+      return use(doubles);
+    case Kind::edges:
+      return use(between);
+    default:
+      return use(Integers{});
+    }
+  }
+};
+
+inline constexpr int max_group_rank = 3;
+/// Values, factors, weights, a mask, the labellers' arrays, and the groups' own labels.
+inline constexpr int max_inputs = 5 + max_group_rank;
+
 struct Roles {
   /// That of the entry. It differs from an array's only if it is double, and the array's is float.
   Type type = {};
@@ -60,7 +106,13 @@ struct Roles {
   Missing missing_values = {};
   /// Among the factors and the weights.
   Missing missing_others = {};
+  /// Only for a reduction by label.
+  std::span<const Labeller> labellers = {};
 
+  /// Whether an array holds the labels as an entry takes them.
+  bool stores_labels() const {
+    return labellers[0].kind == Labeller::Kind::integers && labellers[0].role.type == Type::i32;
+  }
   bool selects() const { return mask.is_given() || missing_values.any(); }
   Form form() const {
     return weights.is_given() ? (selects() ? Form::masked_weighted : Form::weighted)

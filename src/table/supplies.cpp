@@ -100,6 +100,50 @@ Supply selection(std::span<const RawInput> arrays, const Roles& roles) {
           {sizeof(Flag)}};
 }
 
+/// Joins the bins along one more axis of the groups to those so far.
+template <class T, class Function>
+TRUEFOLD_FUNCTION void label_rows(const Plane& plane, const Labeller& labeller,
+                                  const Function function) {
+  const JointBin joint{labeller.count};
+  for (int row = 0, length = plane.length; row < plane.rows; ++row) {
+    const kokkos::SourceRow<T, 1> from(plane.sources[labeller.role.slot], row);
+    std::int32_t* const to = static_cast<std::int32_t*>(plane.to[0]) + row * plane.to_spacing;
+    TRUEFOLD_DETAIL_INDEPENDENT
+    for (int i = 0; i < length; ++i) {
+      to[i] = joint(to[i], function(from[i]));
+    }
+  }
+}
+
+template <class T, class Function>
+TRUEFOLD_DETAIL_VECTORISED void label_in_vectors(const Plane& plane, const Labeller& labeller,
+                                                 const Function& function) {
+  label_rows<T>(plane, labeller, function);
+}
+
+void label(const void* erased, const Plane& plane) {
+  for (int row = 0; row < plane.rows; ++row) {
+    std::fill_n(static_cast<std::int32_t*>(plane.to[0]) + row * plane.to_spacing, plane.length, 0);
+  }
+  for (const Labeller& labeller : static_cast<const Roles*>(erased)->labellers) {
+    with_type(labeller.role.type, [&]<class T>(T /*type*/) {
+      labeller.visit([&](const auto& function) {
+        has_vector_unit() ? label_in_vectors<T>(plane, labeller, function)
+                          : label_rows<T>(plane, labeller, function);
+      });
+    });
+  }
+}
+
+Supply labelling(std::span<const RawInput> arrays, const Roles& roles) {
+  const int first = roles.labellers[0].role.slot;
+  if (roles.stores_labels()) {
+    return Supply::of(arrays[first]);
+  }
+  const std::uint64_t reads = ((std::uint64_t{1} << roles.labellers.size()) - 1) << first;
+  return {arrays, reads, label, &roles, {sizeof(std::int32_t)}};
+}
+
 } // namespace
 
 Supplies::Supplies(const Roles& roles, std::span<const Argument> inputs,
@@ -113,6 +157,9 @@ Supplies::Supplies(const Roles& roles, std::span<const Argument> inputs,
   }
   if (roles.selects()) {
     supplies_[count_++] = selection({arrays_, inputs.size()}, roles);
+  }
+  if (!roles.labellers.empty()) {
+    labels_ = labelling({arrays_, inputs.size()}, roles);
   }
 }
 

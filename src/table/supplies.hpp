@@ -16,13 +16,16 @@ public:
   ~Supplies() = default;
 
   std::span<const kokkos::Supply> all() const { return {supplies_, count_}; }
+  /// Only for a reduction by label.
+  const kokkos::Supply& labels() const { return labels_; }
 
 private:
   union {
     /// Only the call's own are constructed.
-    RawInput arrays_[4];
+    RawInput arrays_[max_inputs];
   };
   kokkos::Supply supplies_[kokkos::max_operands];
+  kokkos::Supply labels_;
   std::size_t count_ = 0;
 };
 

@@ -5,6 +5,7 @@
 
 #include "supplies.hpp"
 
+#include <truefold/detail/call/checks.hpp>
 #include <truefold/detail/mpi/exchange.hpp>
 
 namespace truefold::detail::table {
@@ -13,7 +14,7 @@ namespace truefold::detail::table {
 struct Work {
   /// An entry on the device reads the first, and one on the host the second.
   std::span<const Argument> operands;
-  std::span<const kokkos::Supply> supplies;
+  const Supplies* supplies;
   const Traversal& traversal;
   int ddof;
   /// The output, and where each result lies in it.
@@ -32,6 +33,8 @@ struct Entry {
   std::string (*plan)(const char* call, const void* place, const Work& work);
   /// Null unless C can make this call over ranks.
   std::unique_ptr<ranks::Part> (*part)(int ddof);
+  /// The same operator by label, unless C cannot call that. It has no plan.
+  const Entry* by_label;
 };
 
 /// Null for an operator that the page lacks.
@@ -60,6 +63,8 @@ struct Call {
   bool has_kokkos = true;
   /// For an entry on the host. The inputs of one on the device are its operands.
   Roles roles = {};
+  /// For an entry by label. It takes the place of `axes`, and the last input is spare.
+  const Grouping* grouping = nullptr;
 };
 
 void reduce(const Call& call);

@@ -14,11 +14,12 @@ Temporaries::Temporaries(const DeviceQueue& queue, const Roles& roles, std::span
   const bool has_values = is_ready(roles.values) && !roles.factors.is_given();
   const bool has_mask =
       !roles.missing_values.any() && (!roles.mask.is_given() || roles.mask.type == Type::u8);
+  const bool has_labels = roles.labellers.empty() || roles.stores_labels();
   // Otherwise the call itself checks them.
-  if (!has_values || !is_ready(roles.weights) || !has_mask) {
+  if (!has_values || !is_ready(roles.weights) || !has_mask || !has_labels) {
     check_inputs(queue.call, inputs);
     for (const Argument& input : inputs) {
-      if (input.layout.size() > 0) {
+      if (input.layout.size() > 0 && input.element_bytes > 0) {
         queue.check_pointer("input", input.data);
       }
     }
@@ -50,6 +51,21 @@ Temporaries::Temporaries(const DeviceQueue& queue, const Roles& roles, std::span
   }
   if (roles.selects()) {
     add(has_mask, roles.mask, [&](Layout& layout) { return write_mask(inputs, roles, layout); });
+  }
+  if (!roles.labellers.empty()) {
+    add(has_labels, roles.labellers[0].role, [&](Layout& layout) {
+      WriteLabels work = write_labels(inputs, roles, layout);
+      for (Labeller& labeller : work.labellers) {
+        if (BinsBetween& bins = labeller.between; labeller.kind == Labeller::Kind::edges) {
+          memory_.push_back(queue.allocate_zeros(bins.edge_count() * sizeof(double)));
+          gpu::move_edges(
+              bins, static_cast<double*>(memory_.back().get()),
+              [&](std::int64_t count, const auto& write) { for_each_index(queue, count, write); });
+        }
+      }
+      return work;
+    });
+    ++count_;
   }
 }
 

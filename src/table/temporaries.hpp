@@ -18,11 +18,11 @@ public:
   /// Checks the inputs, and queues the work on them.
   Temporaries(const DeviceQueue& queue, const Roles& roles, std::span<Argument> inputs);
 
-  /// In the order of a Form.
+  /// In the order of a Form. Any labels come next, and then a spare one.
   std::span<Argument> operands() { return {operands_.data(), count_}; }
 
 private:
-  std::array<Argument, 3> operands_{};
+  std::array<Argument, 5> operands_{};
   std::size_t count_ = 0;
   std::vector<std::shared_ptr<void>> memory_;
 };

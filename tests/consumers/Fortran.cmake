@@ -13,6 +13,7 @@ endfunction()
 
 add_program(fortran_intrinsics)
 target_sources(fortran_intrinsics PRIVATE assumed_size.f90)
+add_program(fortran_labels)
 find_package(OpenMP REQUIRED COMPONENTS Fortran)
 add_program(fortran_hybrid OpenMP::OpenMP_Fortran)
 if(TRUEFOLD_BACKEND STREQUAL "CUDA")

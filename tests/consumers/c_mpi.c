@@ -164,6 +164,18 @@ int main(int argc, char** argv) {
   }
   CHECK(truefold_mpi_reduce_1d(comm, TRUEFOLD_SUM, x, result, NULL, NULL) == TRUEFOLD_SUCCESS);
   CHECK(total == rows * (2 * rows - 1));
+
+  const int64_t one = 1;
+  const int32_t label = 0;
+  const truefold_array group = truefold_host_array(&total, TRUEFOLD_DOUBLE, 1, &one, NULL);
+  const truefold_bins first_two = {.values = x, .low = 1, .high = 2};
+  CHECK(truefold_mpi_reduce_by_bin(comm, TRUEFOLD_EXACT_SUM, x, 1, &first_two, group, 0, NULL, NULL,
+                                   NULL) == TRUEFOLD_SUCCESS);
+  CHECK(total == 3);
+  CHECK(truefold_mpi_reduce_by_label(comm, TRUEFOLD_MAX, x,
+                                     truefold_host_array(&label, TRUEFOLD_INT32, 0, NULL, NULL),
+                                     group, 0, NULL, NULL, NULL) == TRUEFOLD_SUCCESS);
+  CHECK(total == 2 * rows - 1);
 #if TRUEFOLD_BACKEND_CUDA
   if (argc > 1) {
     truefold_array on_device = truefold_device_array(NULL, TRUEFOLD_INT64, 0, NULL, NULL);

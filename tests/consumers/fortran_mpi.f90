@@ -6,7 +6,7 @@ program fortran_mpi
   use truefold
   implicit none
   integer, parameter :: nx = 67, ny = 12, nz = 9
-  real(real64) :: whole(nx, ny, nz), mass
+  real(real64) :: whole(nx, ny, nz), mass, signed(nz, 2)
   real(real64), allocatable :: t(:, :, :), zonal(:, :)
   complex(real64), allocatable :: z(:, :)
   complex(real64) :: sums(ny)
@@ -47,6 +47,9 @@ program fortran_mpi
   if (rank == 0) mass = tf_exact_sum(t, weights=t, comm=comm, stat=status)
   if (rank > 0) mass = tf_exact_sum(t, comm=comm, stat=status)
   call check(status == merge(tf_success, tf_invalid_argument, ranks == 1), 'weights on one rank')
+
+  call tf_reduce_by_label(tf_op_exact_sum, t, merge(1, 2, t > 0), signed, dim=[1, 2], comm=comm, block=here)
+  call check(all(near(signed(:, 2), sum(sum(whole, 1, whole <= 0), 1))), 'sums by label')
 
   k0 = nz*rank/ranks + 1
   k1 = nz*(rank + 1)/ranks

@@ -36,6 +36,8 @@ void misuse(const View<int**>& a, const View<std::int64_t*>& out, int* ints, std
   tf::reduce_axis(a, out, 0, tf::Sum{});
   // error: takes an execution space first
   tf::reduce_axis(View<int***>(), out, {0, 1});
+  // error: labels are integers
+  tf::reduce_by_label(a, View<float*>(), 3);
   // error: write x = reduce_1d(input, op)
   tf::reduce_1d(host, a, total);
   // error: reduce_1d returns its result

@@ -23,6 +23,17 @@ ocean_example)
   expect 0 "$(tr '\n' ' ' <"$data/ocean.txt")" "$build/examples/ocean_levels" "$data/ocean.npy"
   expect 1 'expected f32 or f64 on three axes' "$build/examples/ocean_levels" "$data/f4.npy"
   ;;
+climatology_example)
+  for kind in months bands; do
+    expect 0 nan "$build/examples/climatology" $kind "$data/seasons.npy"
+    diff "$work/printed" "$data/seasons_$kind.txt"
+  done
+  ;;
+bench_labels)
+  expect 0 'f64,bands,18,Mean' "$build/bench/by_label" 10 Mean
+  expect 0 'f32,runs,180,Sum' "$build/bench/by_label" 12 180,Sum
+  expect 1 usage "$build/bench/by_label" many
+  ;;
 poisson_example)
   if [[ ! -x $build/examples/poisson_cg ]]; then
     skip "this build has no MPI"

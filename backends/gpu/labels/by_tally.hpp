@@ -12,7 +12,7 @@ struct ClearCells {
 };
 
 template <class R, class In, class Atomics> struct TallyKernel {
-  static constexpr int batch = fitting(128, std::max(In::element_bytes, 1), 16);
+  static constexpr int batch = fitting(96, std::max(In::element_bytes, 1), 16);
   static constexpr int pack_width = std::min(batch, 4);
 
   Tally<R> tally;
@@ -29,9 +29,14 @@ template <class R, class In, class Atomics> struct TallyKernel {
     const std::int64_t first = tile * plan.width;
     const auto width = static_cast<int>(lesser<std::int64_t>(plan.width, slots.columns - first));
     const auto table_of = [&](int column, int copy) {
-      return Table<Atomics>{
-          cells + first + column,   slots.columns, slots.size(), words, column * plan.copies + copy,
-          plan.width * plan.copies, plan.pitch,    plan.copies};
+      return Table<Atomics>{cells + first + column,
+                            slots.columns,
+                            slots.size(),
+                            words + (column * plan.copies + copy),
+                            column * plan.copies + copy,
+                            plan.width * plan.copies,
+                            plan.pitch,
+                            plan.copies};
     };
     team.together(plan.threads, [&](int thread) {
       for (int word = thread; word < size; word += plan.threads) {
@@ -62,11 +67,12 @@ private:
     const int stretch = plan.lanes * batch;
     Stride<batch, pack_width> places{shape.output(column, 0), split * stretch + lane * pack_width,
                                      plan.lanes * pack_width, 0};
+    const auto packs = input.packs_at(places);
     TRUEFOLD_DETAIL_KEEP_LOOP
     for (; places.first < shape.length; places.first += plan.splits * stretch) {
       places.left = static_cast<int>(lesser<std::int64_t>(shape.length - places.first, stretch));
       input.read(
-          places, shape.first_label + slots.first_group, slots.groups,
+          places, packs, shape.first_label + slots.first_group, slots.groups,
           [&](const std::int32_t* groups, const auto& own) { tally.add(table, groups, own); });
     }
   }

@@ -21,23 +21,38 @@ template <int Size, int Width = 1> struct Stride {
   TRUEFOLD_FUNCTION bool present(int i) const { return distance(i) < left; }
   TRUEFOLD_FUNCTION bool rising() const { return true; }
 
-  template <class T> TRUEFOLD_FUNCTION Gathered<T, Size> alongside(const Input<T>& input) const {
-    Gathered<T, Size> own;
-    if constexpr (Width > 1 && Stored<T> && fills_alignment<T> && sizeof(T) <= pack_bytes) {
-      const T* const next = input.data + (input.kept(output) + first);
-      if (input.reduced.is_linear() && input.reduced.stride() == 1 && present(Size - 1) &&
-          is_aligned<Width>(next)) {
+  /// The array's element at index 0, if these places and the later ones can take wide loads.
+  template <class T>
+  TRUEFOLD_FUNCTION const T* packs_in([[maybe_unused]] const Input<T>& input) const {
+    if constexpr (has_packs<T>) {
+      const T* const row = input.data + input.kept(output);
+      return input.reduced.is_linear() && input.reduced.stride() == 1 && is_aligned<Width>(row)
+                 ? row
+                 : nullptr;
+    } else {
+      return nullptr;
+    }
+  }
+
+  template <class T>
+  TRUEFOLD_FUNCTION Gathered<T, Size> load(const Input<T>& input,
+                                           [[maybe_unused]] const T* packs) const {
+    if constexpr (has_packs<T>) {
+      if (packs != nullptr && present(Size - 1)) {
+        Pack<T, Width> loaded[Size / Width];
         TRUEFOLD_DETAIL_UNROLL
-        for (int i = 0; i < Size; i += Width) {
-          const Pack<T, Width> pack = load_pack<Width>(next + distance(i));
-          copy_bits(own.values + i, &pack, sizeof(pack));
+        for (int i = 0; i < Size / Width; ++i) {
+          loaded[i] = load_pack<Width>(packs + first + i * step);
         }
-        return own;
+        return from_bits<Gathered<T, Size>>(loaded);
       }
     }
-    gather(input, *this, own.values);
-    return own;
+    return alongside(*this, input);
   }
+
+private:
+  template <class T>
+  static constexpr bool has_packs = Stored<T> && fills_alignment<T> && sizeof(T) <= pack_bytes;
 };
 
 /// Such places, less those whose element is in none of the groups. Those have the group -1.
@@ -73,11 +88,17 @@ struct LabelledInput<Values, Labels, Items<std::index_sequence<I...>, Ts...>> {
   Labels labels;
   Tuple<Input<Ts>...> arrays;
 
+  template <class Places>
+  TRUEFOLD_FUNCTION Tuple<const Ts*...> packs_at(const Places& places) const {
+    return tuple_of(places.packs_in(at<I>(arrays))...);
+  }
+
   /// Calls `consume(groups, batch)`, for the `count` labels from `first_label` on.
   template <class Places, class Consume>
-  TRUEFOLD_FUNCTION void read(const Places& places, std::int64_t first_label, std::int64_t count,
+  TRUEFOLD_FUNCTION void read(const Places& places, const Tuple<const Ts*...>& packs,
+                              std::int64_t first_label, std::int64_t count,
                               const Consume& consume) const {
-    const auto loaded = tuple_of(alongside(places, at<I>(arrays))...);
+    const auto loaded = tuple_of(places.load(at<I>(arrays), at<I>(packs))...);
     const auto operands = tuple_of(&at<I>(loaded)...);
     InGroups<Places> own{places, {}};
     TRUEFOLD_DETAIL_UNROLL
@@ -112,10 +133,9 @@ private:
   template <class Label>
   TRUEFOLD_FUNCTION static std::int32_t group_of(Label label, std::int64_t first,
                                                  std::int64_t count) {
-    using Word = std::conditional_t<sizeof(Label) <= 4, std::uint32_t, std::uint64_t>;
-    // NOLINTNEXTLINE(bugprone-signed-char-misuse)
-    const Word group = static_cast<Word>(label) - static_cast<Word>(first);
-    return group < static_cast<Word>(count) ? static_cast<std::int32_t>(group) : -1;
+    const auto group =
+        static_cast<std::uint32_t>(narrow_label(label)) - static_cast<std::uint32_t>(first);
+    return group < static_cast<std::uint32_t>(count) ? static_cast<std::int32_t>(group) : -1;
   }
 };
 

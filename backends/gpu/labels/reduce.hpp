@@ -10,6 +10,7 @@
 #include <truefold/backends/gpu/labels/by_lists.hpp>
 #include <truefold/backends/gpu/labels/by_sort.hpp>
 #include <truefold/backends/gpu/labels/by_tally.hpp>
+#include <truefold/backends/gpu/labels/edges.hpp>
 
 namespace truefold::detail::gpu {
 
@@ -22,47 +23,18 @@ template <class Step, class Indices, class... Children>
 inline constexpr std::uint64_t arrays_in<Formula<Step, Items<Indices, Children...>>> =
     (arrays_in<Children> | ...);
 
-template <std::size_t Slot, class Visit>
-void for_each_bins(Operand<Slot>& /*leaf*/, const Visit& /*visit*/) {}
-
-template <class Step, std::size_t... I, class... Children, class Visit>
-void for_each_bins(Formula<Step, Items<std::index_sequence<I...>, Children...>>& formula,
-                   const Visit& visit) {
-  if constexpr (std::is_same_v<Step, Call<BinsBetween, std::int32_t>>) {
-    visit(formula.step.function);
-  }
-  (for_each_bins(at<I>(formula.children), visit), ...);
-}
-
-/// Edges travel as a kernel's arguments, which neither waits nor upsets the capture of a graph.
-struct WriteEdges {
-  static constexpr int most = 256;
-  double* to;
-  double edges[most];
-
-  TRUEFOLD_FUNCTION void operator()(std::int64_t number) const { to[number] = edges[number]; }
-};
-
 /// The route gets all its memory before anything is written.
 template <class Route, class Launcher, class In, class End>
 void take_route(const Route& route, Launcher& launcher, In input, const End& end) {
-  const std::int64_t route_bytes =
-      divide_up(route.bytes(), sizeof(double)) * std::int64_t{sizeof(double)};
-  std::int64_t bytes = route_bytes;
-  for_each_bins(input.labels, [&](const BinsBetween& bins) {
-    bytes += (std::int64_t{bins.count} + 1) * std::int64_t{sizeof(double)};
-  });
-  void* const memory = launcher.memory(bytes);
-  WriteEdges write{reinterpret_cast<double*>(static_cast<char*>(memory) + route_bytes), {}};
+  const std::int64_t route_doubles = divide_up(route.bytes(), sizeof(double));
+  std::int64_t doubles = route_doubles;
+  for_each_bins(input.labels, [&](const BinsBetween& bins) { doubles += bins.edge_count(); });
+  auto* const memory = static_cast<double*>(launcher.memory(doubles * sizeof(double)));
+  double* next = memory + route_doubles;
   for_each_bins(input.labels, [&](BinsBetween& bins) {
-    std::span edges(std::exchange(bins.edges, write.to), bins.count + std::size_t{1});
-    while (!edges.empty()) {
-      const auto count = std::min<std::size_t>(edges.size(), WriteEdges::most);
-      std::copy_n(edges.begin(), count, write.edges);
-      launcher.each(static_cast<std::int64_t>(count), write);
-      write.to += count;
-      edges = edges.subspan(count);
-    }
+    move_edges(bins, next,
+               [&](std::int64_t count, const auto& work) { launcher.each(count, work); });
+    next += bins.edge_count();
   });
   route.run(launcher, input, end, memory);
 }

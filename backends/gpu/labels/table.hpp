@@ -11,22 +11,6 @@ namespace truefold::detail::gpu {
 
 using Cell = unsigned long long;
 
-/// Adds to digit `cell[0]` of a number whose digits lie `pitch` apart. They are signed, and each is
-/// worth 2^32 of the one below it. So one that wraps round carries to the next but one. Returns
-/// whether it was zero.
-template <class Atomics>
-TRUEFOLD_FUNCTION bool add_to_cell(Cell* cell, std::int64_t pitch, std::int64_t value) {
-  const Cell before = Atomics::add(cell, static_cast<Cell>(value));
-  TRUEFOLD_DETAIL_KEEP_LOOP
-  for (Cell old = before, term = value;
-       static_cast<std::int64_t>(~(old ^ term) & (old ^ (old + term))) < 0;) {
-    term = static_cast<std::int64_t>(term) < 0 ? ~Cell{0} : 1;
-    cell += 2 * pitch;
-    old = Atomics::add(cell, term);
-  }
-  return before == 0;
-}
-
 /// A slot's cells, once all elements are in.
 struct Cells {
   const Cell* first;
@@ -42,7 +26,8 @@ template <class AtomicsOf> struct Table {
   Cell* cells;
   std::int64_t group_pitch;
   std::int64_t cell_pitch;
-  /// The team's words, this thread's place in a row for the first group, and the way to the next.
+  /// This thread's word in the team's first row for the first group, its place in that row, and
+  /// the way to the next group's.
   unsigned* words;
   int place;
   int step;
@@ -55,7 +40,8 @@ template <class AtomicsOf> struct Table {
   }
   /// A Word of 64 bits takes an even row and the next.
   template <class Word = unsigned> TRUEFOLD_FUNCTION Word* word(int row, std::int32_t group) const {
-    return reinterpret_cast<Word*>(words + row * pitch) + (place + group * step);
+    return reinterpret_cast<Word*>(words + (row * pitch + (sizeof(Word) > 4 ? place : 0))) +
+           group * step;
   }
 };
 
@@ -75,94 +61,49 @@ struct TallyLayout {
   }
 };
 
-/// A long integer, to which terms of `Count` neighbouring digits are added. The team keeps a window
-/// of its digits, round those of a term near 1. Other terms go straight to the cells.
-template <int Count> class Digits {
+/// A count, or a set of bits, which never outgrows a team's word.
+template <bool Counts> class SmallTotal {
 public:
-  Digits() = default;
-  /// It has the digits from `lowest` up to `end`, of the number that starts in cell `cell`.
-  Digits(TallyLayout& layout, int cell, int lowest, int end, int usual)
-      : cell_(cell), row_(layout.next_row()), kept_(std::min(layout.window, end - lowest)),
-        base_(std::clamp(usual - (kept_ - Count - 1) / 2, lowest, end - kept_)) {
-    layout.size.windows += 1;
-    layout.size.least_window = std::max(layout.size.least_window, Count + 2);
-    layout.size.most_window = std::max({layout.size.most_window, end - lowest, Count + 2});
-  }
+  SmallTotal() = default;
+  explicit SmallTotal(TallyLayout& layout)
+      : cell_(layout.take_cells(1)), row_(layout.take_rows(1)) {}
 
-  /// Returns true at least for the first term that changes the slot's words, or its cells.
   template <class AnyTable>
-  TRUEFOLD_FUNCTION bool add(const AnyTable& table, std::int32_t group, int digit,
-                             const Pack<std::int64_t, Count>& term) const {
-    using Atomics = typename AnyTable::Atomics;
-    if (digit < base_ || digit + Count >= base_ + kept_) {
-      return add_to_cells<Atomics>(table.cell(cell_ + digit, group), table.cell_pitch, term);
-    }
-    unsigned* word = table.word(row_ + digit - base_, group);
-    std::int64_t rest = 0;
-    // A word is signed too, so that a sum near zero carries nothing.
-    const auto step = [&] {
-      const auto old = static_cast<std::int32_t>(Atomics::add(word, static_cast<unsigned>(rest)));
-      rest = (rest + old + (std::int64_t{1} << 31)) >> 32;
-      word += table.pitch;
-      return old == 0;
-    };
-    bool is_first = false;
-    TRUEFOLD_DETAIL_UNROLL
-    for (int i = 0; i < Count; ++i) {
-      rest += term.values[i];
-      const bool was_zero = step();
-      is_first = i == 0 ? was_zero : is_first;
-    }
-    if (rest != 0) {
-      step();
-    }
-    TRUEFOLD_DETAIL_KEEP_LOOP
-    for (digit += Count + 1; rest != 0; ++digit) {
-      if (digit == base_ + kept_) {
-        add_to_cells<Atomics>(table.cell(cell_ + digit, group), table.cell_pitch,
-                              Pack<std::int64_t, 1>{{rest}});
-        break;
-      }
-      step();
-    }
-    return is_first;
+  TRUEFOLD_FUNCTION unsigned* word(const AnyTable& table, std::int32_t group) const {
+    return table.word(row_, group);
   }
-
-  /// Moves a slot's words, in all their copies, to its cells.
+  template <class AnyTable>
+  TRUEFOLD_FUNCTION void add(const AnyTable& table, std::int32_t group, unsigned value) const {
+    table.has_words() ? put<AnyTable>(table.word(row_, group), value)
+                      : put<AnyTable>(table.cell(cell_, group), Cell{value});
+  }
   template <class AnyTable>
   TRUEFOLD_FUNCTION void flush(const AnyTable& table, std::int32_t group, int share,
-                               int shares) const {
-    for (int i = share; i < kept_; i += shares) {
-      std::int64_t sum = 0;
-      for (int copy = 0; copy < table.copies; ++copy) {
-        sum += static_cast<std::int32_t>(table.word(row_ + i, group)[copy]);
-      }
-      if (sum != 0) {
-        add_to_cell<typename AnyTable::Atomics>(table.cell(cell_ + base_ + i, group),
-                                                table.cell_pitch, sum);
-      }
+                               int /*shares*/) const {
+    Cell total = 0;
+    for (int copy = 0; copy < table.copies && share == 0; ++copy) {
+      const unsigned word = table.word(row_, group)[copy];
+      total = Counts ? total + word : total | word;
     }
+    if (total != 0) {
+      put<AnyTable>(table.cell(cell_, group), total);
+    }
+  }
+  TRUEFOLD_FUNCTION std::int64_t state(const Cells& cells) const {
+    return static_cast<std::int64_t>(cells[cell_]);
   }
 
 private:
-  /// A batch would otherwise have this code for each of its elements.
-  template <class Atomics, int Size>
-  TRUEFOLD_DETAIL_RARE_FUNCTION static bool add_to_cells(Cell* cell, std::int64_t pitch,
-                                                         Pack<std::int64_t, Size> term) {
-    bool is_first = true;
-    TRUEFOLD_DETAIL_UNROLL
-    for (int i = 0; i < Size; ++i) {
-      if (term.values[i] != 0 && !add_to_cell<Atomics>(cell + i * pitch, pitch, term.values[i])) {
-        is_first = false;
-      }
+  template <class AnyTable, class Word> TRUEFOLD_FUNCTION static void put(Word* to, Word value) {
+    if constexpr (Counts) {
+      AnyTable::Atomics::add(to, value);
+    } else {
+      AnyTable::Atomics::set_bits(to, value);
     }
-    return is_first;
   }
 
   int cell_ = 0;
   int row_ = 0;
-  int kept_ = 0;
-  int base_ = 0;
 };
 
 } // namespace truefold::detail::gpu

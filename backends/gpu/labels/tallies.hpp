@@ -8,7 +8,7 @@
 // A thread first joins neighbours of one group, so that runs and crowded groups take few atomics.
 #pragma once
 
-#include <truefold/backends/gpu/labels/table.hpp>
+#include <truefold/backends/gpu/labels/digits.hpp>
 #include <truefold/operators.hpp>
 
 namespace truefold::detail::gpu {
@@ -17,47 +17,6 @@ template <class R> struct Tally {};
 
 template <class R>
 concept HasTally = requires(const R& reducer, TallyLayout& layout) { Tally<R>(reducer, layout); };
-
-/// A count, or a set of bits, which never outgrows a team's word.
-template <bool Counts> class SmallTotal {
-public:
-  SmallTotal() = default;
-  explicit SmallTotal(TallyLayout& layout)
-      : cell_(layout.take_cells(1)), row_(layout.take_rows(1)) {}
-
-  template <class AnyTable>
-  TRUEFOLD_FUNCTION void add(const AnyTable& table, std::int32_t group, unsigned value) const {
-    table.has_words() ? put<AnyTable>(table.word(row_, group), value)
-                      : put<AnyTable>(table.cell(cell_, group), Cell{value});
-  }
-  template <class AnyTable>
-  TRUEFOLD_FUNCTION void flush(const AnyTable& table, std::int32_t group, int share,
-                               int /*shares*/) const {
-    Cell total = 0;
-    for (int copy = 0; copy < table.copies && share == 0; ++copy) {
-      const unsigned word = table.word(row_, group)[copy];
-      total = Counts ? total + word : total | word;
-    }
-    if (total != 0) {
-      put<AnyTable>(table.cell(cell_, group), total);
-    }
-  }
-  TRUEFOLD_FUNCTION std::int64_t state(const Cells& cells) const {
-    return static_cast<std::int64_t>(cells[cell_]);
-  }
-
-private:
-  template <class AnyTable, class Word> TRUEFOLD_FUNCTION static void put(Word* to, Word value) {
-    if constexpr (Counts) {
-      AnyTable::Atomics::add(to, value);
-    } else {
-      AnyTable::Atomics::set_bits(to, value);
-    }
-  }
-
-  int cell_ = 0;
-  int row_ = 0;
-};
 
 struct CountTally : SmallTotal<true> {
   using SmallTotal::SmallTotal;
@@ -143,14 +102,6 @@ private:
   int row_;
 };
 
-/// The terms that a thread has joined: they have one group, and start in one digit.
-template <int Count> struct Pending {
-  std::int32_t group = -1;
-  int digit = 0;
-  Pack<std::int64_t, Count> term = {};
-  unsigned marks = 0;
-};
-
 /// The sum of integers, in 128 bits.
 template <class T> class IntegerTally {
   static constexpr int count = sizeof(T) == 8 ? 2 : 1;
@@ -158,26 +109,21 @@ template <class T> class IntegerTally {
 
 public:
   explicit IntegerTally(TallyLayout& layout)
-      : cell_(layout.take_cells(digits)), digits_(layout, cell_, 0, digits, 0) {}
+      : cell_(layout.take_cells(digits)), digits_(layout, {}, cell_, 0, digits, 0) {}
 
   template <class AnyTable, class Batch>
   TRUEFOLD_FUNCTION void add(const AnyTable& table, const std::int32_t* groups,
                              const Batch& batch) const {
-    Pack<std::int64_t, count> term{};
-    TRUEFOLD_DETAIL_UNROLL
-    for (int i = 0; i < Batch::size; ++i) {
-      const T value = batch.present(i) ? batch[i] : T{};
+    digits_.add(table, groups, batch, [](T value, bool /*is_quick*/) {
+      Addend<count> own{0, {}, value == 0, value != 0};
       if constexpr (count == 2) {
-        term.values[0] += static_cast<std::uint32_t>(value);
-        term.values[1] += static_cast<std::int64_t>(value >> 32);
+        own.values[0] = static_cast<std::uint32_t>(value);
+        own.values[1] = static_cast<std::int64_t>(value >> 32);
       } else {
-        term.values[0] += value;
+        own.values[0] = value; // NOLINT(bugprone-signed-char-misuse)
       }
-      if (groups[i] >= 0 && (i + 1 == Batch::size || groups[i + 1] != groups[i])) {
-        digits_.add(table, groups[i], 0, term);
-        term = {};
-      }
-    }
+      return own;
+    });
   }
   template <class AnyTable>
   TRUEFOLD_FUNCTION void flush(const AnyTable& table, std::int32_t group, int share,
@@ -195,7 +141,7 @@ public:
 
 private:
   int cell_;
-  Digits<count> digits_;
+  Digits<count, false> digits_;
 };
 
 template <Integer T> struct Tally<SumReducer<T>> : IntegerTally<T> {
@@ -215,8 +161,6 @@ template <class T, bool Signed> class ExactTally {
   using Binary = typename Format::Binary;
   /// A term's top word is short, so it goes together with the one below it.
   static constexpr int count = Format::term_words - 1;
-  /// Beside the Marks.
-  static constexpr unsigned minus_zero = 8;
 
 public:
   explicit ExactTally(TallyLayout& layout) {
@@ -228,9 +172,9 @@ public:
         const int border = TermFormat<typename Format::Number, Format::factors>::words;
         const bool is_weight = is_quotient<Format> && number == 1;
         const int lowest = is_weight ? border : 0;
-        part.digits[number] =
-            Digits<count>(layout, part.cell, lowest, is_weight ? Format::words : border,
-                          lowest + (is_weight ? 1 : Format::factors) * Binary::bias / 32);
+        part.digits[number] = Digits<count, Signed>(
+            layout, part.marks, part.cell, lowest, is_weight ? Format::words : border,
+            lowest + (is_weight ? 1 : Format::factors) * Binary::bias / 32);
       }
     }
   }
@@ -238,21 +182,20 @@ public:
   template <class AnyTable, class Batch>
   TRUEFOLD_FUNCTION void add(const AnyTable& table, const std::int32_t* groups,
                              const Batch& batch) const {
-    static_assert(Batch::size <= 64, "truefold: the joined terms must fit 62 bits");
     TRUEFOLD_DETAIL_UNROLL
     for (int part = 0; part < Task::parts; ++part) {
       TRUEFOLD_DETAIL_UNROLL
       for (int number = 0; number < Task::count; ++number) {
-        Pending<count> pending;
-        TRUEFOLD_DETAIL_UNROLL
-        for (int i = 0; i < Batch::size; ++i) {
-          if (batch.present(i)) {
-            Pick pick{number};
-            Task::visit(batch[i], part, pick);
-            join(table, parts_[part], number, groups[i], pick.summand, pending);
-          }
-        }
-        post(table, parts_[part], number, pending);
+        parts_[part].digits[number].add(table, groups, batch,
+                                        [&](const auto& element, auto is_quick) {
+                                          Pick pick{number};
+                                          Task::visit(element, part, pick);
+                                          if constexpr (is_quick && Format::factors == 1) {
+                                            return split_normal(pick.summand.factors[0]);
+                                          } else {
+                                            return split(pick.summand);
+                                          }
+                                        });
       }
     }
   }
@@ -264,7 +207,7 @@ public:
     for (const Part& part : parts_) {
       part.marks.flush(table, group, share, shares);
       TRUEFOLD_DETAIL_UNROLL
-      for (const Digits<count>& digits : part.digits) {
+      for (const auto& digits : part.digits) {
         digits.flush(table, group, share, shares);
       }
     }
@@ -295,7 +238,7 @@ private:
     int cell;
     SmallTotal<false> marks;
     /// For each of an element's summands.
-    Digits<count> digits[Task::count];
+    Digits<count, Signed> digits[Task::count];
   };
 
   struct Pick {
@@ -308,47 +251,53 @@ private:
     }
   };
 
-  template <class AnyTable>
-  TRUEFOLD_FUNCTION static void join(const AnyTable& table, const Part& part, int number,
-                                     std::int32_t group, const Summand<Format>& summand,
-                                     Pending<count>& pending) {
+  TRUEFOLD_FUNCTION static Addend<count> split(const Summand<Format>& summand) {
     const Term<Format> term = term_of(summand);
-    unsigned bits = 0;
+    Addend<count> own{static_cast<int>(term.first), {}, false};
     TRUEFOLD_DETAIL_UNROLL
-    for (const unsigned word : term.words) {
-      bits |= word;
-    }
-    // A zero fits any digit.
-    const int digit = bits != 0 ? static_cast<int>(term.first) : pending.digit;
-    if (group != pending.group || digit != pending.digit) {
-      post(table, part, number, pending);
-      pending = {group, digit};
+    for (const auto factor : summand.factors) {
+      own.is_zero |= both(is_zero(factor), term.finite);
     }
     TRUEFOLD_DETAIL_UNROLL
     for (int i = 0; i < count; ++i) {
       const std::int64_t value =
           term.words[i] | (i + 1 == count ? std::int64_t{term.words[count]} << 32 : 0);
-      pending.term.values[i] += term.sign != 0 ? -value : value;
+      own.values[i] = term.sign != 0 ? -value : value;
     }
-    if (!term.finite) {
-      pending.marks |= infinities_of(summand, term.sign);
-    }
-    // If a sum of zero has a term that is not -0, it has a positive one.
-    pending.marks |= !Signed ? 0 : (bits == 0 && term.sign != 0 ? minus_zero : unsigned{plus_sign});
+    own.is_ordinary = term.finite && !own.is_zero;
+    own.marks =
+        term.finite ? sign_mark(own.is_zero && term.sign != 0) : infinities_of(summand, term.sign);
+    return own;
   }
 
-  /// Once a slot's digits have changed, it has its plus_sign already.
-  template <class AnyTable>
-  TRUEFOLD_FUNCTION static void post(const AnyTable& table, const Part& part, int number,
-                                     const Pending<count>& pending) {
-    if (pending.group < 0) {
-      return;
+  /// The same for a normal number, and the marks of a zero, in half the instructions.
+  TRUEFOLD_FUNCTION static Addend<count> split_normal(typename Format::Number number) {
+    using Integer = std::make_signed_t<typename Binary::Bits>;
+    const auto bits = from_bits<Integer>(number);
+    const auto field = static_cast<unsigned>(magnitude_bits(number) >> Binary::fraction_bits);
+    const auto significand =
+        static_cast<Integer>((bits & Binary::fraction_mask) | (Binary::fraction_mask + 1));
+    const std::int64_t value = bits < 0 ? -significand : significand;
+    const auto low = static_cast<std::uint32_t>(value);
+    Addend<count> own{static_cast<int>(field / 32),
+                      {shift_in(low, 0, field)},
+                      is_zero(number),
+                      field - 1 < Binary::top_field - 1,
+                      sign_mark(bits < 0)};
+    const std::uint32_t middle = shift_in(static_cast<std::uint32_t>(value >> 32), low, field);
+    if constexpr (count == 1) {
+      own.values[0] |= static_cast<std::int64_t>(std::uint64_t{middle} << 32U);
+    } else {
+      const std::uint32_t top = shift_in(static_cast<std::uint32_t>(value >> 63),
+                                         static_cast<std::uint32_t>(value >> 32), field);
+      own.values[1] = static_cast<std::int64_t>(std::uint64_t{top} << 32U | middle);
     }
-    const bool is_first =
-        part.digits[number].add(table, pending.group, pending.digit, pending.term);
-    if ((Signed && is_first) || (pending.marks & (plus_infinity | minus_infinity)) != 0) {
-      part.marks.add(table, pending.group, pending.marks);
-    }
+    return own;
+  }
+
+  /// If a sum of zero has a term that is not -0, it has a positive one.
+  TRUEFOLD_FUNCTION static unsigned sign_mark(bool is_minus_zero) {
+    return Signed ? (is_minus_zero ? minus_zero : unsigned{plus_sign}) : 0;
   }
 
   Part parts_[Task::parts];

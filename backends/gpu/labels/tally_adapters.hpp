@@ -42,6 +42,10 @@ template <HasTally R> struct Tally<Counted<R>> : Together<Tuple<Tally<R>, CountT
   }
 };
 
+template <HasTally R> struct Tally<LeanReducer<R>> : Tally<R> {
+  Tally(const R& reducer, TallyLayout& layout) : Tally<R>(reducer, layout) {}
+};
+
 template <class Map, HasTally R> struct Tally<Mapped<Map, R>> : Tally<R> {
   Tally(const R& reducer, TallyLayout& layout) : Tally<R>(reducer, layout) {}
 

@@ -214,6 +214,7 @@ void run_by_label(const HostThreads& threads, const LabelJob& job, const LabelLo
   const auto memory = new_array<std::byte>(threads.call, room);
   void* start = memory.get();
   auto* const tables = static_cast<std::byte*>(std::align(max_alignment, bytes, start, room));
+  prefer_huge_pages(tables, bytes);
   if (!first || !first->run(tables)) {
     last.run(tables);
   }

@@ -4,8 +4,7 @@
 
 #include <truefold/backends/kokkos/host/backend.hpp>
 #include <truefold/backends/kokkos/host/loops/labels.hpp>
-
-#include <limits>
+#include <truefold/detail/numeric/bins.hpp>
 
 namespace truefold::detail::kokkos {
 
@@ -30,7 +29,7 @@ void reduce_labelled(const HostThreads& threads, const LabelJob& job,
                task);
 }
 
-/// A label that is masked out, or does not fit 32 bits, becomes -1.
+/// A label that is masked out becomes -1.
 template <class F> struct NarrowLabels {
   static constexpr bool calls_user = F::calls_user;
   F labels;
@@ -40,17 +39,11 @@ template <class F> struct NarrowLabels {
   }
   template <class Operands>
   __attribute__((always_inline)) std::int32_t value(const Operands& operands, int i) const {
-    if (!labels.present(operands, i)) {
-      return -1;
-    }
-    const auto label = plain(labels.value(operands, i));
-    if constexpr (sizeof(label) <= sizeof(std::int32_t)) {
-      return static_cast<std::int32_t>(label); // NOLINT(bugprone-signed-char-misuse)
-    } else {
-      return static_cast<std::uint64_t>(label) >> 31U == 0 ? static_cast<std::int32_t>(label) : -1;
-    }
+    return labels.present(operands, i) ? narrow_label(plain(labels.value(operands, i))) : -1;
   }
 };
+
+template <class F> struct Reads<NarrowLabels<F>> : Reads<F> {};
 
 template <class... Ts, class F>
 Supply labels_from(const NarrowLabels<F>& formula, std::span<const RawInput> arrays) {

@@ -100,9 +100,10 @@ struct Evaluator<F, Value, Mask, std::index_sequence<I...>, Ts...> {
   static void evaluate(const void* formula, const Plane& plane) {
     // Along the last axis of `generated`, only its last index moves. A compiler that knows that
     // finds the addresses in the user's function once for each row.
-    constexpr bool counts[] = {!Stored<Ts>..., false};
+    constexpr bool counts[] = {
+        (!Stored<Ts> && (Reads<F>::all >> std::min<std::size_t>(I, 63) & 1U) != 0)..., false};
     constexpr int steps[] = {(counts[I + 1] ? 0 : 1)...};
-    if (has_vector_unit() && ((Stored<Ts> || plane.sources[I].step == steps[I]) && ...)) {
+    if (has_vector_unit() && ((!counts[I] || plane.sources[I].step == steps[I]) && ...)) {
       return in_vectors<steps[I]...>(*static_cast<const F*>(formula), plane);
     }
     run<(int{I} * 0 - 1)...>(*static_cast<const F*>(formula), plane);

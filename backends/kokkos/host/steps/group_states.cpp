@@ -19,10 +19,13 @@ GroupRoom::GroupRoom(const LabelLoops& loops, std::int64_t states, std::int64_t 
                      bool in_rows)
     : state_bytes(loops.traits.state_bytes), table_bytes(aligned(states * state_bytes)) {
   // Neighbours share a counter once those would crowd the first-level cache, or where whole rows of
-  // states are taken at a time. But they move on together, so they must be small.
+  // states are taken at a time. But they move on together, so they must be small, and with labels
+  // at random they should not have to.
   constexpr std::int64_t most_counters = 4096;
   constexpr std::int64_t most_shared_bytes = 256;
-  while ((in_rows || states >> shift > most_counters) &&
+  const auto stays_put = [&] { return additions / (states >> (shift + 1)) <= most_additions / 2; };
+  while ((in_rows || (states >> shift > most_counters &&
+                      (stays_put() || additions / states > most_additions / 2))) &&
          state_bytes << (shift + 1) <= most_shared_bytes) {
     ++shift;
   }

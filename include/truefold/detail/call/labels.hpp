@@ -17,10 +17,16 @@ namespace truefold::detail {
 /// Stands for a list of all the axes.
 struct AllAxes {};
 
-template <class Labels> Bins<Labels, 1> in_groups(const Labels& labels, const AxisValues& groups) {
-  static_assert(Integer<ElementOf<Labels>>,
-                "truefold: labels are integers. For bins of real numbers, write binned(x, edges)");
-  return {labels, groups};
+template <class Labels> auto in_groups(const Labels& labels, const AxisValues& groups) {
+  if constexpr (Integer<ElementOf<Labels>>) {
+    return Bins<Labels, 1>{labels, groups};
+  } else {
+    static_assert(
+        never<Labels>,
+        "truefold: labels are integers. For bins of real numbers, write binned(x, edges)");
+    const auto in_its_place = applied(EvenBins<double>{}, labels);
+    return Bins<std::decay_t<decltype(in_its_place)>, 1>{in_its_place, groups};
+  }
 }
 
 /// Plain labels have as many groups as the output has room for.

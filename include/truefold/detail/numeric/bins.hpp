@@ -9,9 +9,19 @@ namespace truefold::detail {
 /// A label has 32 bits once it is known to name a group.
 inline constexpr std::int64_t max_groups = std::numeric_limits<std::int32_t>::max();
 
+/// One that does not fit becomes -1.
+template <Integer Label> TRUEFOLD_FUNCTION std::int32_t narrow_label(Label label) {
+  if constexpr (sizeof(label) <= sizeof(std::int32_t)) {
+    return static_cast<std::int32_t>(label); // NOLINT(bugprone-signed-char-misuse)
+  } else {
+    return static_cast<std::uint64_t>(label) >> 31U == 0 ? static_cast<std::int32_t>(label) : -1;
+  }
+}
+
 /// Bins of one width. Their edges are worked out in double, and then rounded to an Edge.
 template <class Edge> class EvenBins {
 public:
+  EvenBins() = default;
   /// Throws std::invalid_argument unless the edges rise.
   EvenBins(const char* call, double low, double high, std::int64_t count);
 
@@ -58,6 +68,8 @@ private:
 struct BinsBetween {
   const double* edges;
   std::int32_t count;
+
+  std::int64_t edge_count() const { return std::int64_t{count} + 1; }
 
   template <class T> TRUEFOLD_FUNCTION std::int32_t operator()(const T& element) const {
     const auto value = convert<double>(element);

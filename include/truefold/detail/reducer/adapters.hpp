@@ -20,6 +20,10 @@ template <class Map, class R> struct Mapped : R {
 
 template <class Map, class R> Mapped<Map, R> mapped(const R& reducer) { return {reducer}; }
 
+template <class R> struct LeanReducer : R {
+  static constexpr bool lean = true;
+};
+
 template <class State> struct CountedState {
   State inner;
   std::int64_t count;
