@@ -72,7 +72,7 @@ public:
       if (!is_end && owners[i] < 0) {
         continue;
       }
-      const Addend<Count> next = split(items[is_end ? 0 : i], std::false_type{});
+      const Addend<Count> next = split(items[is_end ? 0 : i], false);
       if (!is_end && owners[i] == owner && (next.is_zero || next.digit == held.digit)) {
         held.join(next);
         held.marks |= next.marks;
@@ -118,7 +118,7 @@ private:
       Addend<Count> next;
       int next_offset = -1;
       if (i < Batch::size) {
-        next = split(batch[i], std::true_type{});
+        next = split(batch[i], true);
         const int row = next.digit - base_;
         next_offset = row * table.pitch + groups[i] * table.step;
         if (!batch.present(i) || !next.is_ordinary ||

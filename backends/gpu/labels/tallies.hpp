@@ -186,16 +186,16 @@ public:
     for (int part = 0; part < Task::parts; ++part) {
       TRUEFOLD_DETAIL_UNROLL
       for (int number = 0; number < Task::count; ++number) {
-        parts_[part].digits[number].add(table, groups, batch,
-                                        [&](const auto& element, auto is_quick) {
-                                          Pick pick{number};
-                                          Task::visit(element, part, pick);
-                                          if constexpr (is_quick && Format::factors == 1) {
-                                            return split_normal(pick.summand.factors[0]);
-                                          } else {
-                                            return split(pick.summand);
-                                          }
-                                        });
+        parts_[part].digits[number].add(
+            table, groups, batch, [&](const auto& element, [[maybe_unused]] bool is_quick) {
+              Pick pick{number};
+              Task::visit(element, part, pick);
+              if constexpr (Format::factors == 1) {
+                return is_quick ? split_normal(pick.summand.factors[0]) : split(pick.summand);
+              } else {
+                return split(pick.summand);
+              }
+            });
       }
     }
   }
