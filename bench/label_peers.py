@@ -48,7 +48,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer", choices=["numpy", "torch"])
     parser.add_argument("log2_of_elements", type=int, choices=range(10, 31), metavar="10..30")
-    parser.add_argument("only", nargs="?", default="", help="text in the wanted rows")
+    parser.add_argument("only", nargs="?", default="", help="the start of the wanted rows")
     options = parser.parse_args()
     size = 1 << options.log2_of_elements
     name, make_call = (
@@ -59,7 +59,7 @@ def main() -> None:
         for groups in (12, 180, 1000, 1 << 16, 1 << 20):
             for spread in ("random", "runs", "crowded"):
                 row = f"{kind},{spread},{groups},{name}"
-                if options.only in row:
+                if row.startswith(options.only):
                     call = make_call(values.astype(dtype), labels_for(spread, groups, size), groups)
                     print(f"{row},{microseconds_of(call):.0f},", flush=True)
 

@@ -69,9 +69,12 @@ template <class T> std::function<void()> scatter_view_sums(const LabelledData<T>
 
 template <class T> class Cases {
 public:
-  Cases(std::int64_t size, std::string_view only) : size_(size), only_(only) {}
+  Cases(std::int64_t size, std::span<char*> only) : size_(size), only_(only) {}
 
   void run() {
+    if (!is_wanted(sizeof(T) == 4 ? "f32," : "f64,")) {
+      return;
+    }
     const Buffer on_host = made<T>(size_, ordinary);
     const Buffer values = on_host.in(memory);
     Buffer wide(Memory::host, values.bytes());
@@ -79,7 +82,9 @@ public:
     wide = wide.in(memory);
     for (const std::int64_t groups : {12, 180, 1000, 1 << 16, 1 << 20}) {
       for (const char* spread : {"random", "runs", "crowded"}) {
-        by_label(on_host, values, wide, spread, groups);
+        if (start(spread, groups)) {
+          by_label(on_host, values, wide, spread, groups);
+        }
       }
     }
     histograms();
@@ -92,7 +97,7 @@ private:
     const Buffer numbers =
         made<std::int32_t>(size_, [&](std::int64_t i) { return label_at(spread, groups, i); });
     const Buffer labels = numbers.in(memory);
-    start(spread, groups, floor_of(values) + floor_of(labels));
+    floor_ = floor_of(values) + floor_of(labels);
     const Buffer out(memory, groups * std::int64_t{sizeof(double)});
     const auto call = [&]<class Result>(const Buffer& x, const auto& op, Result /*type*/) {
       return [&, op] {
@@ -131,8 +136,9 @@ private:
 
   void histograms() {
     const Buffer values = made<T>(size_, [](std::int64_t i) { return uniform(4, i); }).in(memory);
+    floor_ = floor_of(values);
     for (const std::int64_t bins : {16, 256, 4096}) {
-      start("bins", bins, floor_of(values));
+      start("bins", bins);
       const Buffer out(memory, bins * std::int64_t{sizeof(std::int64_t)});
       time("histogram", [&] {
         tf::histogram(exec(), tf::binned(Array<const T>(elements<T>(values), size_), 0, 1, bins),
@@ -153,13 +159,14 @@ private:
     const Buffer months = made<std::int32_t>(132, [](std::int64_t i) { return i % 12; }).in(memory);
     const Buffer bands = made<std::int32_t>(1080, [](std::int64_t i) { return i / 60; }).in(memory);
     const Buffer out(memory, (12 * points + 60 * 18) * std::int64_t{sizeof(T)});
-    start("months", 12, floor_of(values));
+    floor_ = floor_of(values);
+    start("months", 12);
     time("Mean", [&] {
       tf::reduce_by_label(exec(), Array<const T>(elements<T>(values), {132, points}),
                           Array<const std::int32_t>(elements<std::int32_t>(months), {132, 1}),
                           Array<T>(elements<T>(out), {points, 12}), 0, tf::Mean{});
     });
-    start("bands", 18, floor_);
+    start("bands", 18);
     time("Mean", [&] {
       tf::reduce_by_label(exec(), Array<const T>(elements<T>(values), {60, 1080, longitudes}),
                           Array<const std::int32_t>(elements<std::int32_t>(bands), {1080, 1}),
@@ -175,14 +182,22 @@ private:
     }
   }
 
-  void start(const char* spread, std::int64_t groups, double floor) {
+  /// Whether a wanted row may start like that.
+  bool is_wanted(std::string_view row) const {
+    return only_.empty() || std::ranges::any_of(only_, [&](std::string_view start) {
+             return row.starts_with(start) || start.starts_with(row);
+           });
+  }
+
+  /// Returns whether any of its rows is wanted.
+  bool start(const char* spread, std::int64_t groups) {
     name_ = (sizeof(T) == 4 ? "f32," : "f64,") + (spread + ("," + std::to_string(groups))) + ",";
-    floor_ = floor;
+    return is_wanted(name_);
   }
 
   /// Returns whether the case was wanted.
   bool time(const char* what, const std::function<void()>& call) const {
-    if ((name_ + what).find(only_) == std::string::npos) {
+    if (!is_wanted(name_ + what + ",")) {
       return false;
     }
     call();
@@ -199,7 +214,7 @@ private:
   }
 
   std::int64_t size_;
-  std::string_view only_;
+  std::span<char*> only_;
   std::string name_;
   double floor_ = 0;
 };
@@ -209,11 +224,11 @@ private:
 int main(int argc, char** argv) try {
   char* end = nullptr;
   const long bits = argc > 1 ? std::strtol(argv[1], &end, 10) : 0;
-  if (argc < 2 || argc > 3 || *end != '\0' || bits < 10 || bits > 30) {
-    throw std::invalid_argument("usage: by_label LOG2_OF_ELEMENTS [TEXT_IN_THE_WANTED_ROWS], "
+  if (argc < 2 || *end != '\0' || bits < 10 || bits > 30) {
+    throw std::invalid_argument("usage: by_label LOG2_OF_ELEMENTS [START_OF_WANTED_ROWS...], "
                                 "with 2^10 to 2^30 elements");
   }
-  const char* const only = argc > 2 ? argv[2] : "";
+  const std::span only(argv + 2, argv + argc);
   if (memory == Memory::gpu && !gpu_obstacle().empty()) {
     throw std::runtime_error(gpu_obstacle());
   }

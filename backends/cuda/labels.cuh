@@ -59,6 +59,9 @@ struct LabelLauncher {
   std::shared_ptr<void> more = nullptr;
 
   const DeviceLimits& limits() const { return workspace.limits(); }
+  int most_team_bytes() const {
+    return limits().shared_bytes_per_multiprocessor / 2 - gpu::reserved_shared_bytes;
+  }
 
   void* memory(std::size_t bytes) {
     if (bytes <= max_partials_bytes) {
@@ -76,6 +79,13 @@ struct LabelLauncher {
 
   template <class Kernel>
   void teams(std::int64_t count, std::size_t bytes, const Kernel& kernel) const {
+    if (bytes > gpu::max_block_shared_bytes) {
+      // The same for every launch, so that no thread lowers it under another.
+      workspace.check(cudaFuncSetAttribute(tally_kernel<Kernel>,
+                                           cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                           most_team_bytes()),
+                      "cudaFuncSetAttribute");
+    }
     launch(workspace, "tally", {dim3(checked_blocks(count)), dim3(gpu::TallyPlan::threads), bytes},
            tally_kernel<Kernel>, kernel);
   }

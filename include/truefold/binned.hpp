@@ -30,7 +30,10 @@ template <concepts::Input X> auto binned(const X& x, double low, double high, st
   using namespace detail;
   check_binnable<X>();
   const EvenBins<Scalar<Plain<ElementOf<X>>>> bins(binned_name, low, high, count);
-  return Bins<decltype(applied(bins, x)), 1>{applied(bins, x), count};
+  return Bins<decltype(applied(bins, x)), 1>{
+      applied(bins, x),
+      count,
+      {std::make_shared<const std::vector<double>>(std::vector{low, high})}};
 }
 
 /// The bins between rising edges, which it copies.

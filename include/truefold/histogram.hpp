@@ -14,7 +14,7 @@ struct Tick {
 
 /// An element for each label, which needs no memory.
 template <class Bins> auto ticks_in(const Bins& bins) {
-  return Grouped(applied(Tick{}, CounterArray<0>(nullptr)), bins, AllAxes{});
+  return Grouped(applied(Tick{}, CounterArray<0>(nullptr)), bins, all_axes);
 }
 
 } // namespace detail

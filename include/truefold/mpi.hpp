@@ -23,15 +23,15 @@ inline const mpi::Block* address_of(NoBlock /*none*/) { return nullptr; }
 template <class Exec, class Call, class Out, class Op>
 void reduce_groups_into(MPI_Comm comm, const Exec& exec, const Call& grouped, const Out& out,
                         const Op& op, const mpi::Block* block) {
-  reduce_along_axes(reduce_by_label_name, comm, exec, grouped.source, grouped.grouping, op, block,
+  reduce_along_axes(reduce_by_label_name, comm, exec, grouped.source, grouped, op, block,
                     [&](const Layout& /*whole*/, AxisSet /*axes*/) { return out; });
 }
 
 template <class Exec, class Call, class Op>
 auto reduce_groups_to_new(MPI_Comm comm, const Exec& exec, const Call& grouped, const Op& op,
                           const mpi::Block* block) {
-  return reduce_along_axes(reduce_by_label_name, comm, exec, grouped.source, grouped.grouping, op,
-                           block, [&](const Layout& whole, AxisSet axes) {
+  return reduce_along_axes(reduce_by_label_name, comm, exec, grouped.source, grouped, op, block,
+                           [&](const Layout& whole, AxisSet axes) {
                              return new_output<typename Call::Dropped, Op>(
                                  reduce_by_label_name, exec, grouped.source, whole, axes);
                            });
@@ -170,15 +170,15 @@ template <concepts::Executor Exec, concepts::Input X, concepts::Labels Labels, c
 void reduce_by_label(MPI_Comm comm, const Exec& exec, const X& x, const Labels& labels,
                      const Out& out, const Op& op = {}, const Where& block = {}) {
   using namespace detail;
-  ranks::reduce_groups_into(comm, exec, Grouped(x, fitted_to(labels, out), AllAxes{}), out, op,
+  ranks::reduce_groups_into(comm, exec, Grouped(x, fitted_to(labels, out), all_axes), out, op,
                             ranks::address_of(block));
 }
 
 template <concepts::Executor Exec, concepts::Input X, concepts::Labels Labels, concepts::Output Out,
+          std::convertible_to<detail::AxisValues> Axes = detail::AxisValues,
           concepts::MpiOperator Op = Sum, concepts::OptionalBlock Where = detail::ranks::NoBlock>
 void reduce_by_label(MPI_Comm comm, const Exec& exec, const X& x, const Labels& labels,
-                     const Out& out, const detail::AxisValues& axes, const Op& op = {},
-                     const Where& block = {}) {
+                     const Out& out, const Axes& axes, const Op& op = {}, const Where& block = {}) {
   using namespace detail;
   ranks::reduce_groups_into(comm, exec, Grouped(x, fitted_to(labels, out), axes), out, op,
                             ranks::address_of(block));
@@ -189,7 +189,7 @@ template <concepts::Executor Exec, concepts::Input X, concepts::Bins Bins,
 auto reduce_by_label(MPI_Comm comm, const Exec& exec, const X& x, const Bins& bins,
                      const Op& op = {}, const Where& block = {}) {
   using namespace detail;
-  return ranks::reduce_groups_to_new(comm, exec, Grouped(x, bins, AllAxes{}), op,
+  return ranks::reduce_groups_to_new(comm, exec, Grouped(x, bins, all_axes), op,
                                      ranks::address_of(block));
 }
 

@@ -18,7 +18,7 @@ void reduce_by_label(const Exec& exec, const X& x, const Labels& labels, const O
                      const Op& op = {}, Strategy /*strategy*/ = {}) {
   using namespace detail;
   reduce_groups_into<Strategy>(reduce_by_label_name, exec,
-                               Grouped(x, fitted_to(labels, out), AllAxes{}), out, op);
+                               Grouped(x, fitted_to(labels, out), all_axes), out, op);
 }
 
 template <concepts::Executor Exec, concepts::Input X, concepts::Labels Labels, concepts::Output Out,
@@ -38,8 +38,7 @@ template <concepts::Executor Exec, concepts::Input X, concepts::Bins Bins,
 auto reduce_by_label(const Exec& exec, const X& x, const Bins& bins, const Op& op = {},
                      Strategy /*strategy*/ = {}) {
   using namespace detail;
-  return reduce_groups_to_new<Strategy>(reduce_by_label_name, exec, Grouped(x, bins, AllAxes{}),
-                                        op);
+  return reduce_groups_to_new<Strategy>(reduce_by_label_name, exec, Grouped(x, bins, all_axes), op);
 }
 
 template <concepts::Executor Exec, concepts::Input X, concepts::Bins Bins, concepts::Axes Axes,

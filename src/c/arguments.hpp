@@ -66,11 +66,11 @@ inline void read_bins(Invocation& invocation, int rank, const truefold_bins* bin
                      (bins == nullptr ? "list is null" : "rank is " + std::to_string(rank)));
   }
   for (const truefold_bins& own : std::span(bins, rank)) {
-    LabelArray& added = invocation.labels.emplace_back(
-        LabelArray{array_of(call, "a binned array's rank", own.values), true, own.low, own.high});
-    if (own.edges != nullptr) {
-      added.edges.emplace(own.edges, own.edges + std::max<std::int64_t>(own.edge_count, 0));
-    }
+    LabelArray& added = invocation.labels.emplace_back(LabelArray{
+        array_of(call, "a binned array's rank", own.values), nullptr, own.edges == nullptr});
+    added.is_even
+        ? added.set_edges(std::vector{own.low, own.high})
+        : added.set_edges(own.edges, own.edges + std::max<std::int64_t>(own.edge_count, 0));
   }
   if (axes == nullptr) {
     invocation.reduce_all_axes();

@@ -189,16 +189,15 @@ void check_labels(const Invocation& invocation) {
   for (int axis = 0; axis < groups.size(); ++axis) {
     const LabelArray& own = invocation.labels[axis];
     const TypeFacts& type = facts_of(call, own.array.type);
-    if (type.letter != 'i' && (!own.is_binned || type.letter != 'r')) {
-      reject(call, (own.is_binned ? "bins take real numbers or integers, not "
-                                  : "labels are int32 or int64, not ") +
+    if (type.letter != 'i' && (!own.edges || type.letter != 'r')) {
+      reject(call, (own.edges ? "bins take real numbers or integers, not "
+                              : "labels are int32 or int64, not ") +
                        std::string(type.name));
     }
-    check_beside(call, own.is_binned ? "binned array" : "array of labels", own.array,
-                 invocation.input);
+    check_beside(call, own.edges ? "binned array" : "array of labels", own.array, invocation.input);
     check_output_memory(call, std::array<Argument, 1>{own.array},
                         std::array<Argument, 1>{invocation.output});
-    if (own.edges) {
+    if (own.edges && !own.is_even) {
       check_edges(call, *own.edges);
       if (std::ssize(*own.edges) != groups[axis] + 1) {
         reject(call, "the output has room for " + std::to_string(groups[axis]) +

@@ -18,11 +18,13 @@ struct Array : Argument {
 /// Labels, or the values that fall into bins along one axis of the groups.
 struct LabelArray {
   Array array;
-  bool is_binned = false;
-  double low = 0;
-  double high = 0;
-  /// None for bins of one width.
-  std::optional<std::vector<double>> edges = {};
+  /// Null for labels.
+  Edges edges = nullptr;
+  bool is_even = false;
+
+  template <class... Arguments> void set_edges(const Arguments&... arguments) {
+    edges = std::make_shared<const std::vector<double>>(arguments...);
+  }
 };
 
 /// What all ranks pass alike, and what decides the collectives that they enter.

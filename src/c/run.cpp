@@ -43,15 +43,15 @@ class GivenArrays {
     using enum table::Labeller::Kind;
     table::Labeller& own = labellers_.emplace_back(table::Labeller{add(labels.array)});
     own.count = static_cast<std::int32_t>(count);
-    if (labels.edges) {
+    if (labels.edges && !labels.is_even) {
       own.kind = edges;
       own.between = {labels.edges->data(), own.count};
-    } else if (labels.is_binned && labels.array.type == TRUEFOLD_FLOAT) {
+    } else if (labels.edges && labels.array.type == TRUEFOLD_FLOAT) {
       own.kind = even_floats;
-      own.floats = {call, labels.low, labels.high, count};
-    } else if (labels.is_binned) {
+      own.floats = {call, labels.edges->front(), labels.edges->back(), count};
+    } else if (labels.edges) {
       own.kind = even_doubles;
-      own.doubles = {call, labels.low, labels.high, count};
+      own.doubles = {call, labels.edges->front(), labels.edges->back(), count};
     }
   }
 
@@ -98,7 +98,13 @@ const table::Entry& entry_for(const table::Roles& roles, truefold_operator op) {
 
 template <bool OnDevice>
 void reduce(const Invocation& invocation, const table::Roles& roles, std::span<Argument> inputs) {
-  const Grouping grouping{invocation.axes, invocation.groups(), invocation.first_label};
+  std::vector<Edges> edges;
+  for (const LabelArray& labels : invocation.labels) {
+    if (labels.edges) {
+      edges.push_back(labels.edges);
+    }
+  }
+  const Grouping grouping{invocation.axes, invocation.groups(), edges, invocation.first_label};
   const table::Call call{invocation.call,
                          entry_for<OnDevice>(roles, invocation.op),
                          inputs,

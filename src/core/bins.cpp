@@ -2,6 +2,7 @@
 #include <truefold/detail/call/checks.hpp>
 #include <truefold/detail/numeric/bins.hpp>
 
+#include <bit>
 #include <limits>
 #include <sstream>
 
@@ -46,9 +47,19 @@ EvenBins<Edge>::EvenBins(const char* call, double low, double high, std::int64_t
       refuse(": the values' type cannot tell their edges apart");
     }
     // Neither factor of the rough place may overflow or be flushed.
-    if (const double root = std::sqrt(Limits::max()); high - low < root && scale_ < root) {
-      rough_scale_ = static_cast<Edge>(scale_);
-      clearance_ = static_cast<Edge>(0.5 - 8 * rounding * scale_ - Limits::epsilon());
+    const int point = 30 - static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count)));
+    const double unit = std::ldexp(1.0, point);
+    const double margin = 8 * rounding * scale_ + 2 / unit;
+    if (const double root = std::sqrt(Limits::max());
+        high - low < root && scale_ < root && margin < 0.25) {
+      const auto bits = static_cast<std::uint32_t>(margin * 0x1p32);
+      rough_ = {static_cast<Edge>(scale_ * unit),
+                static_cast<Edge>(-0.5 * unit),
+                static_cast<Edge>((static_cast<double>(count) + 0.5) * unit),
+                point,
+                1U << (32 - point),
+                bits,
+                0 - 2 * bits};
     }
   });
 }

@@ -235,9 +235,10 @@ void add_groups(Invocation& invocation, std::span<const std::array<const CFI_cde
       }
       LabelArray& own = invocation.labels.emplace_back(
           LabelArray{array_of(call, is_binned ? "binned array" : "array of labels", *values, true,
-                              invocation.input.on_device),
-                     is_binned});
-      own.edges = is_binned ? std::optional(edges_in(call, *edges)) : std::nullopt;
+                              invocation.input.on_device)});
+      if (is_binned) {
+        own.set_edges(edges_in(call, *edges));
+      }
       invocation.first_label = is_binned ? 0 : 1;
       check_fits(invocation, is_binned ? "a binned array has" : "the labels have", own.array, true);
     }

@@ -12,7 +12,7 @@ public:
       : call_(collectives.call), collectives_(collectives), operation_(operation), work_(work) {
     attempt_.run([&] {
       work.check(input_);
-      local_ = LocalBlock(call_, input_.operands[0], input_.axes, work.block);
+      local_ = LocalBlock(call_, input_.operands[0], input_.axes, work.block, input_.edges);
     });
     struct {
       Status status;

@@ -1,5 +1,6 @@
 #include <truefold/detail/mpi/fingerprint.hpp>
 #include <truefold/detail/mpi/local_block.hpp>
+#include <truefold/detail/numeric/numbers.hpp>
 
 #include "../core/text.hpp"
 
@@ -46,8 +47,8 @@ Argument Chunk::window(Argument array) const {
 }
 
 LocalBlock::LocalBlock(const char* call, const Argument& input, AxisSet axes,
-                       const mpi::Block* block)
-    : axes_(axes), has_block_(block != nullptr), group_rank_(input.group_rank),
+                       const mpi::Block* block, std::span<const Edges> edges)
+    : axes_(axes), has_block_(block != nullptr), group_rank_(input.group_rank), edges_(edges),
       offsets_(zeros(input.layout.rank())), extents_(input.layout.extents), whole_(extents_) {
   if (has_block_) {
     check_block(call, input, *block);
@@ -88,15 +89,22 @@ std::int64_t LocalBlock::fingerprint() const {
   Fingerprint form;
   form.add(kept).add(kept != 0 ? whole_.size() : 0);
   form.add(std::span(whole_.end() - group_rank_, whole_.end()));
+  for (const Edges& edges : edges_) {
+    for (const double edge : *edges) {
+      form.add(is_zero(edge) ? 0 : from_bits<std::int64_t>(edge));
+    }
+  }
   return (has_block_ ? form.add(whole_.size()).add(std::span(whole_.begin(), whole_.end())) : form)
       .value();
 }
 
 void LocalBlock::check_fingerprints(const char* call, std::int64_t total, int ranks) const {
   if (total != ranks * fingerprint()) {
-    disagree(call, group_rank_ > 0
-                       ? "the axes, the groups or the global extents, or only some pass a Block"
-                       : "the axes or the global extents, or only some pass a Block");
+    disagree(
+        call,
+        group_rank_ > 0
+            ? "the axes, the groups, their edges or the global extents, or only some pass a Block"
+            : "the axes or the global extents, or only some pass a Block");
   }
 }
 

@@ -90,7 +90,8 @@ template <class Use> void with_local_work(const Call& call, const Ranks& all, co
   ranks::Operation operation{all.fingerprint};
   operation.parts.push_back(call.entry.part(call.ddof));
   const auto check = [&](ranks::CheckedInput& input) {
-    input = {call.inputs, checked_axes(call)};
+    input = {call.inputs, checked_axes(call),
+             call.grouping != nullptr ? call.grouping->edges : std::span<const Edges>()};
     on_place_of(call, [&]<class Exec>(const Exec& exec) {
       BackendFor<Exec>::check_may_block(call.name, exec);
     });

@@ -78,6 +78,54 @@ template <class T> double total(const std::vector<T>& values, const Integers& po
   return sum;
 }
 
+/// In two passes, about the first element and then about the mean.
+double variance_of(const Doubles& values) {
+  const auto count = static_cast<long double>(values.size());
+  long double shift = 0;
+  for (const long double value : values) {
+    shift += (value - values[0]) / count;
+  }
+  long double squares = 0;
+  for (const long double value : values) {
+    squares += (value - values[0] - shift) * (value - values[0] - shift);
+  }
+  return static_cast<double>(squares / count);
+}
+
+template <class Tag, class T> void check_hard_variances(double tolerance) {
+  using Limits = std::numeric_limits<T>;
+  constexpr std::int64_t size = 70000;
+  // Means far above the spread, of both signs; a constant; a wide range; and one that is not
+  // finite.
+  const Field<Tag, T> x(row_major({size}), [](std::int64_t i) {
+    const auto noise = static_cast<double>(random_word(9, i) % 4);
+    const std::array<double, 7> values{1 / Limits::epsilon() + noise,
+                                       -0x1p40 * (1 + noise * Limits::epsilon()),
+                                       Limits::max(),
+                                       std::ldexp(noise - 1.5, static_cast<int>(i % 90) - 45),
+                                       0x1p-40 * noise,
+                                       i == 5 ? Limits::infinity() : noise,
+                                       0};
+    return values.at(i % 7);
+  });
+  const Field<Tag, std::int16_t> labels(row_major({size}), [](std::int64_t i) { return i % 7; });
+  const std::vector<T> values = x.values();
+  for (const std::int64_t groups : {7, 1000, 20000}) {
+    const std::vector<T> found =
+        by_label<Tag>(x.array(), labels.array(), {{size}, {0}, {}, groups}, tf::Variance{});
+    for (std::int64_t group = 0; group < 7; ++group) {
+      INFO("group " << group << " of " << groups);
+      Doubles members;
+      for (std::int64_t i = group; i < size; i += 7) {
+        members.push_back(values[i]);
+      }
+      const double expected = variance_of(members);
+      CHECK((group == 5 ? std::isnan(found[group])
+                        : std::abs(found[group] - expected) <= tolerance * expected));
+    }
+  }
+}
+
 /// A hash of the elements in their order.
 struct Polynomial {
   struct State {
@@ -142,17 +190,18 @@ TEMPLATE_TEST_CASE("Positions and variances by label match a naive loop", "[labe
           const Doubles members = picked(values, own);
           return own.empty() ? -1 : indices[std::ranges::max_element(members) - members.begin()];
         }));
-        CHECK(misses(variances, shape.naively([&](const Integers& own, const Integers&) {
-                const auto count = static_cast<long double>(own.size());
-                const long double mean = total(values, own) / count;
-                long double squares = 0;
-                for (const double value : picked(values, own)) {
-                  squares += (value - mean) * (value - mean);
-                }
-                return static_cast<double>(squares / count);
-              }),
-                     1e-12) == 0);
+        const Doubles expected = shape.naively(
+            [&](const Integers& own, const Integers&) { return variance_of(picked(values, own)); });
+        CHECK(misses(variances, expected, 1e-12) == 0);
+        CHECK(misses(by_label<TestType>(x, labels, shape, tf::Variance{}), expected, 1e-12) == 0);
       });
+}
+
+TEMPLATE_TEST_CASE("Variances by label keep their accuracy on hard data", "[labels]", ENGINES,
+                   TeamsOnHost) {
+  TestType::engine();
+  check_hard_variances<TestType, float>(1e-6);
+  check_hard_variances<TestType, double>(1e-12);
 }
 
 TEMPLATE_TEST_CASE("An ordered operator gets each group's elements in order", "[labels]", ENGINES,

@@ -51,5 +51,11 @@ TEST_CASE("By label, a rank may be empty, and ranks that disagree on the groups 
     CHECK_THROWS_WITH(
         tf::mpi::reduce_by_label(MPI_COMM_WORLD, x, tf::binned(x, 0, 6, idle ? 3 : 2), {0}),
         Catch::Matchers::ContainsSubstring("disagree on the axes, the groups"));
+    CHECK_THROWS_WITH(
+        tf::mpi::reduce_by_label(MPI_COMM_WORLD, x, tf::binned(x, 0, idle ? 5 : 6, 2)),
+        Catch::Matchers::ContainsSubstring("their edges"));
+    CHECK_THROWS_AS(
+        tf::mpi::reduce_by_label(MPI_COMM_WORLD, x, tf::binned(x, 0, 6, 2), Integers(idle ? 9 : 1)),
+        std::invalid_argument);
   }
 }

@@ -26,12 +26,12 @@ ocean_example)
 climatology_example)
   for kind in months bands; do
     expect 0 nan "$build/examples/climatology" $kind "$data/seasons.npy"
-    diff "$work/printed" "$data/seasons_$kind.txt"
+    grep -E '^(nan|[-0-9])' "$work/printed" | diff - "$data/seasons_$kind.txt"
   done
   ;;
 bench_labels)
-  expect 0 'f64,bands,18,Mean' "$build/bench/by_label" 10 Mean
-  expect 0 'f32,runs,180,Sum' "$build/bench/by_label" 12 180,Sum
+  expect 0 'f64,bands,18,Mean' "$build/bench/by_label" 10 f64,bands
+  expect 0 'f32,runs,180,Sum' "$build/bench/by_label" 12 f32,runs,180,
   expect 1 usage "$build/bench/by_label" many
   ;;
 poisson_example)

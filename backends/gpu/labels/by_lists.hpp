@@ -38,7 +38,6 @@ struct FindLists {
 
 template <int Size> struct Listed {
   static constexpr int size = Size;
-  std::int64_t output;
   int count;
   int indices[Size];
 
@@ -47,29 +46,64 @@ template <int Size> struct Listed {
   TRUEFOLD_FUNCTION bool rising() const { return true; }
 };
 
+/// A warp takes a tile of columns for one group, and the next warps take its other groups. So a
+/// tile's results, which may lie together, are written at one time.
 template <class R, class In, class Out> struct FollowLists {
-  static constexpr int batch = In::element_bytes <= 12 ? 8 : 4;
+  static constexpr int batch = 4;
+  static constexpr int width = std::min(fitting(64, sizeof(typename R::State), 4),
+                                        fitting(32, std::max(In::element_bytes, 1), 4));
+  static constexpr int tile_columns = width * warp_size;
   Ending<R, Out> end;
   In input;
   LabelShape shape;
-  Period<std::int64_t> columns;
+  Period<std::int64_t> groups;
   const Entry* entries;
   const int* starts;
 
   TRUEFOLD_FUNCTION void operator()(std::int64_t thread) const {
-    const std::int64_t group = columns.divide(thread);
-    Listed<batch> places{shape.output(thread - group * columns.size, group), 0, {}};
-    typename R::State state = end.reducer.identity();
+    const std::int64_t tile = groups.divide(thread / warp_size);
+    const std::int64_t group = thread / warp_size - tile * groups.size;
+    const std::int64_t first = tile * tile_columns + thread % warp_size;
+    const auto exists = [&](int column) { return first + column * warp_size < shape.columns; };
+    if (!exists(0)) {
+      return;
+    }
+    std::int64_t outputs[width];
+    typename In::Rows rows[width];
+    typename R::State states[width];
+    // A spare column rereads the first, and a spare element the last, so that no load waits for a
+    // test.
+    TRUEFOLD_DETAIL_UNROLL
+    for (int column = 0; column < width; ++column) {
+      outputs[column] = shape.output(first + (exists(column) ? column * warp_size : 0), group);
+      rows[column] = input.rows_of(outputs[column]);
+      states[column] = end.reducer.identity();
+    }
     TRUEFOLD_DETAIL_KEEP_LOOP
     for (int next = starts[group], last = starts[group + 1] - 1; next <= last; next += batch) {
-      places.count = last - next + 1;
+      Listed<batch> places{last - next + 1, {}};
+      typename In::template Loaded<batch> loaded[width];
       TRUEFOLD_DETAIL_UNROLL
       for (int i = 0; i < batch; ++i) {
         places.indices[i] = static_cast<int>(place_of(entries[lesser(next + i, last)]));
       }
-      input.accumulate(end.reducer, state, places);
+      TRUEFOLD_DETAIL_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        input.load(rows, places.indices[i], i, loaded);
+      }
+      TRUEFOLD_DETAIL_UNROLL
+      for (int column = 0; column < width; ++column) {
+        if (exists(column)) {
+          input.accumulate(end.reducer, states[column], places, loaded[column]);
+        }
+      }
     }
-    end(places.output, state);
+    TRUEFOLD_DETAIL_UNROLL
+    for (int column = 0; column < width; ++column) {
+      if (exists(column)) {
+        end(outputs[column], states[column]);
+      }
+    }
   }
 };
 
@@ -86,8 +120,9 @@ struct ByLists {
     launcher.each(shape.length, WriteGroups<In>{input, shape, entries});
     const Entry* const sorted = sort(launcher, entries, shape.length, shape.groups);
     launcher.each(shape.groups + 1, FindLists{sorted, static_cast<int>(shape.length), starts});
-    launcher.each(shape.columns * shape.groups,
-                  FollowLists<R, In, Out>{end, input, shape, {shape.columns}, sorted, starts});
+    using Follow = FollowLists<R, In, Out>;
+    launcher.each(divide_up(shape.columns, Follow::tile_columns) * shape.groups * warp_size,
+                  Follow{end, input, shape, {shape.groups}, sorted, starts});
   }
 };
 

@@ -62,8 +62,8 @@ template <class In> struct SortedElements {
   TRUEFOLD_FUNCTION std::int64_t key(std::int64_t i) const { return key_of(entries[i]); }
   template <class R>
   TRUEFOLD_FUNCTION void add(const R& reducer, typename R::State& state, std::int64_t i) const {
-    input.accumulate(reducer, state,
-                     Stride<1>{key(i), order(first + place_of(entries[i])).second, 1, 1});
+    const Stride<1> place{key(i), order(first + place_of(entries[i])).second, 1, 1};
+    input.accumulate(reducer, state, place, input.load(place.output, place.first));
   }
 };
 

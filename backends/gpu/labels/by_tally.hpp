@@ -2,7 +2,7 @@
 #pragma once
 
 #include <truefold/backends/gpu/labels/elements.hpp>
-#include <truefold/backends/gpu/labels/tally_adapters.hpp>
+#include <truefold/backends/gpu/labels/variance_tally.hpp>
 
 namespace truefold::detail::gpu {
 
@@ -68,8 +68,10 @@ private:
     Stride<batch, pack_width> places{shape.output(column, 0), split * stretch + lane * pack_width,
                                      plan.lanes * pack_width, 0};
     const auto packs = input.packs_at(places);
+    const Convoy convoy;
     TRUEFOLD_DETAIL_KEEP_LOOP
-    for (; places.first < shape.length; places.first += plan.splits * stretch) {
+    for (; places.first - lane * pack_width < shape.length; places.first += plan.splits * stretch) {
+      convoy.rejoin();
       places.left = static_cast<int>(lesser<std::int64_t>(shape.length - places.first, stretch));
       input.read(
           places, packs, shape.first_label + slots.first_group, slots.groups,
@@ -108,7 +110,8 @@ template <class R> struct ByTally {
       for (std::int64_t group = 0; group < shape.groups; group += most.groups) {
         const Slots slots{column, std::min(most.columns, shape.columns - column), group,
                           std::min(most.groups, shape.groups - group)};
-        const TallyPlan plan(shape, slots, size, Kernel::batch, launcher.limits());
+        const TallyPlan plan(shape, slots, size, Kernel::batch, launcher.limits(),
+                             launcher.most_team_bytes());
         TallyLayout layout{plan.window};
         const Tally<R> tally(reducer, layout);
         launcher.each(slots.size() * size.cells, ClearCells{cells});

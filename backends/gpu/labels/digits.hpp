@@ -39,10 +39,10 @@ public:
          int usual)
       : marks_(marks), cell_(cell), row_(layout.next_row()),
         kept_(std::min(layout.window, end - lowest)), starts_(std::max(kept_ - Count - 1, 0)),
-        base_(std::clamp(usual - starts_ / 2, lowest, end - kept_)) {
+        base_(std::clamp(usual - (starts_ - 1) / 2, lowest, end - kept_)) {
     layout.size.windows += 1;
     layout.size.least_window =
-        std::max(layout.size.least_window, std::min(Count + 4, end - lowest));
+        std::max(layout.size.least_window, std::min(Count + 3, end - lowest));
     layout.size.most_window = std::max(layout.size.most_window, end - lowest);
   }
 
@@ -69,20 +69,17 @@ public:
     TRUEFOLD_DETAIL_KEEP_LOOP
     for (int i = 0; i <= Batch::size; ++i) {
       const bool is_end = i == Batch::size;
-      if (!is_end && owners[i] < 0) {
-        continue;
-      }
-      const Addend<Count> next = split(items[is_end ? 0 : i], false);
-      if (!is_end && owners[i] == owner && (next.is_zero || next.digit == held.digit)) {
-        held.join(next);
-        held.marks |= next.marks;
-        continue;
-      }
-      if (owner >= 0) {
+      const std::int32_t next_owner = is_end ? -1 : owners[i];
+      Addend<Count> next = split(items[is_end ? 0 : i], false);
+      if (next_owner == owner && (next.is_zero || next.digit == held.digit)) {
+        next.digit = held.digit;
+        next.join(held);
+        next.marks |= held.marks;
+      } else if (owner >= 0) {
         add_to_cells(table, owner, held);
       }
       held = next;
-      owner = is_end ? -1 : owners[i];
+      owner = next_owner;
     }
   }
 
@@ -163,9 +160,13 @@ private:
       carry = add(term.values[i] + carry, ignored);
     }
     carry = add(carry, ignored);
-    TRUEFOLD_DETAIL_KEEP_LOOP
-    while (__builtin_expect(carry != 0, false)) {
+    if (carry != 0) {
       carry = add(carry, ignored);
+      // Only the rarest carries come here. A CUDA warp that enters such a loop may stay split.
+      TRUEFOLD_DETAIL_KEEP_LOOP
+      while (__builtin_expect(carry != 0, false)) {
+        carry = add(carry, ignored);
+      }
     }
     return is_first;
   }
@@ -173,12 +174,16 @@ private:
   template <class AnyTable>
   TRUEFOLD_FUNCTION void add_to_cells(const AnyTable& table, std::int32_t group,
                                       const Addend<Count>& term) const {
+    // Only its first addition tells, since another term may overtake the later ones.
+    bool has_added = false;
     bool is_first = true;
     TRUEFOLD_DETAIL_UNROLL
     for (int i = 0; i < Count; ++i) {
-      if (term.values[i] != 0 &&
-          !add_to_cell(table, table.cell(cell_ + term.digit + i, group), term.values[i])) {
-        is_first = false;
+      if (term.values[i] != 0) {
+        const bool was_zero =
+            add_to_cell(table, table.cell(cell_ + term.digit + i, group), term.values[i]);
+        is_first = has_added ? is_first : was_zero;
+        has_added = true;
       }
     }
     if ((Signed && is_first) || (term.marks & (plus_infinity | minus_infinity)) != 0) {
@@ -189,13 +194,21 @@ private:
   /// Returns whether it was zero. A cell carries to the next but one.
   template <class AnyTable>
   TRUEFOLD_FUNCTION static bool add_to_cell(const AnyTable& table, Cell* cell, std::int64_t value) {
-    const Cell before = AnyTable::Atomics::add(cell, static_cast<Cell>(value));
-    TRUEFOLD_DETAIL_KEEP_LOOP
-    for (Cell old = before, term = value;
-         static_cast<std::int64_t>(~(old ^ term) & (old ^ (old + term))) < 0;) {
-      term = static_cast<std::int64_t>(term) < 0 ? ~Cell{0} : 1;
+    const auto carry_of = [](Cell old, Cell term) -> Cell {
+      const bool wraps = static_cast<std::int64_t>(~(old ^ term) & (old ^ (old + term))) < 0;
+      return wraps ? (static_cast<std::int64_t>(term) < 0 ? ~Cell{0} : 1) : 0;
+    };
+    const auto pass_on = [&](Cell carry) {
       cell += 2 * table.cell_pitch;
-      old = AnyTable::Atomics::add(cell, term);
+      return carry_of(AnyTable::Atomics::add(cell, carry), carry);
+    };
+    const Cell before = AnyTable::Atomics::add(cell, static_cast<Cell>(value));
+    if (Cell carry = carry_of(before, value); carry != 0) {
+      carry = pass_on(carry);
+      TRUEFOLD_DETAIL_KEEP_LOOP
+      while (__builtin_expect(carry != 0, false)) {
+        carry = pass_on(carry);
+      }
     }
     return before == 0;
   }

@@ -80,7 +80,7 @@ TRUEFOLD_FUNCTION void apply_at(const F& formula, const Places& places, const Op
 
 template <class Values, class Labels, class Arrays> struct LabelledInput;
 
-/// An array that a function's formula does not read costs nothing, since its loads are dropped.
+/// Each function loads from all the arrays, and the compiler drops the loads that it does not use.
 template <class Values, class Labels, std::size_t... I, class... Ts>
 struct LabelledInput<Values, Labels, Items<std::index_sequence<I...>, Ts...>> {
   static constexpr int element_bytes = (0 + ... + (Stored<Ts> ? int{sizeof(Ts)} : 0));
@@ -103,28 +103,53 @@ struct LabelledInput<Values, Labels, Items<std::index_sequence<I...>, Ts...>> {
     InGroups<Places> own{places, {}};
     TRUEFOLD_DETAIL_UNROLL
     for (int i = 0; i < Places::size; ++i) {
-      own.groups[i] = places.present(i) && labels.present(operands, i)
-                          ? group_of(plain(labels.value(operands, i)), first_label, count)
-                          : -1;
+      const bool is_present = places.present(i) && labels.present(operands, i);
+      const std::int32_t group =
+          is_present || !Labels::calls_user
+              ? group_of(plain(labels.value(operands, i)), first_label, count)
+              : -1;
+      own.groups[i] = is_present ? group : -1;
     }
     apply_at(values, own, operands, [&](const auto& batch) { consume(own.groups, batch); });
   }
 
   TRUEFOLD_FUNCTION std::int32_t group_at(const LabelShape& shape, std::int64_t column,
                                           std::int64_t index) const {
-    const Stride<1> place{shape.output(column, 0), index, 1, 1};
-    const auto loaded = tuple_of(alongside(place, at<I>(arrays))...);
+    const auto loaded = load(shape.output(column, 0), index);
     const auto operands = tuple_of(&at<I>(loaded)...);
     return labels.present(operands, 0)
                ? group_of(plain(labels.value(operands, 0)), shape.first_label, shape.groups)
                : -1;
   }
 
+  using Rows = Tuple<Address<Ts>...>;
+  template <int Size> using Loaded = Tuple<Gathered<Ts, Size>...>;
+
+  /// Where each array has that output's element of index 0.
+  TRUEFOLD_FUNCTION Rows rows_of(std::int64_t output) const {
+    return tuple_of((at<I>(arrays).data + at<I>(arrays).kept(output))...);
+  }
+
+  /// Element `i` of each output's batch.
+  template <int Width, int Size>
+  TRUEFOLD_FUNCTION void load(const Rows (&rows)[Width], std::int64_t index, int i,
+                              Loaded<Size> (&loaded)[Width]) const {
+    const std::int64_t offsets[] = {at<I>(arrays).reduced(index)...};
+    TRUEFOLD_DETAIL_UNROLL
+    for (int output = 0; output < Width; ++output) {
+      ((at<I>(loaded[output]).values[i] = at<I>(rows[output])[offsets[I]]), ...);
+    }
+  }
+
+  TRUEFOLD_FUNCTION Loaded<1> load(std::int64_t output, std::int64_t index) const {
+    return {{{{at<I>(arrays)(output, index)}}}...};
+  }
+
   /// Whatever their labels are.
   template <class R, class Places>
   TRUEFOLD_FUNCTION void accumulate(const R& reducer, typename R::State& state,
-                                    const Places& places) const {
-    const auto loaded = tuple_of(alongside(places, at<I>(arrays))...);
+                                    const Places& places,
+                                    const Loaded<Places::size>& loaded) const {
     apply_at(values, places, tuple_of(&at<I>(loaded)...), AccumulateInto<R>{reducer, state});
   }
 

@@ -8,7 +8,7 @@ LabelShape::LabelShape(const Shape& shape, const Groups& own)
       abreast(own.inner > 1 && shape.across_outputs() ? std::min(shape.abreast(), own.inner) : 1) {}
 
 TallyPlan::TallyPlan(const LabelShape& shape, const Slots& slots, const TallySize& size, int batch,
-                     const DeviceLimits& device)
+                     const DeviceLimits& device, int most_bytes)
     : across(shape.abreast > 1) {
   const std::int64_t batches = std::max<std::int64_t>(divide_up(shape.length, batch), 1);
   lanes = power_of_two_down(batches, across ? threads / power_of_two_down(shape.abreast, warp_size)
@@ -24,9 +24,14 @@ TallyPlan::TallyPlan(const LabelShape& shape, const Slots& slots, const TallySiz
   splits = std::max(std::min(wanted, divide_up(rounds, 2)), divide_up(shape.length, 1 << 30));
   teams = tiles * splits;
 
-  // A key of 64 bits takes two rows, which must start on such a word.
+  // Any row may start with a key of 64 bits.
   const std::int64_t team_slots = (slots.groups * width + 1) / 2 * 2;
-  const std::int64_t most_rows = device.block_shared_bytes() / word_bytes / team_slots;
+  constexpr int wide_window = 10;
+  const std::int64_t wanted_rows =
+      size.words + size.windows * std::min(size.most_window, wide_window);
+  const std::int64_t most_rows =
+      std::max(std::min(wanted_rows, most_bytes / word_bytes / team_slots),
+               device.block_shared_bytes() / word_bytes / team_slots);
   const std::int64_t most_window = (most_rows - size.words) / std::max(size.windows, 1);
   if (most_rows < size.words || most_window < size.least_window ||
       shape.length / splits < slots.groups) {

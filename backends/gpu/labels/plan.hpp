@@ -64,9 +64,10 @@ struct TallyPlan {
 
   static constexpr int threads = max_block_threads;
 
-  /// A thread takes `batch` elements at a time.
+  /// A thread takes `batch` elements at a time. A team may ask for up to `most_bytes`, at the cost
+  /// of some cache.
   TallyPlan(const LabelShape& shape, const Slots& slots, const TallySize& size, int batch,
-            const DeviceLimits& device);
+            const DeviceLimits& device, int most_bytes);
 };
 
 /// The first and largest of the parts in which the outputs are tallied.

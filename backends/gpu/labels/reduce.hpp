@@ -2,6 +2,7 @@
 //
 //   Atomics                       as table.hpp wants them
 //   limits()                      the card's DeviceLimits
+//   most_team_bytes()             what each of two teams on a multiprocessor can have
 //   memory(bytes)                 scratch of any content, which outlives the queued work
 //   each(count, work)             queues `work(i)` for each i below `count`
 //   teams(count, bytes, kernel)   queues `kernel(team)`, for teams of TallyPlan::threads
@@ -11,6 +12,8 @@
 #include <truefold/backends/gpu/labels/by_sort.hpp>
 #include <truefold/backends/gpu/labels/by_tally.hpp>
 #include <truefold/backends/gpu/labels/edges.hpp>
+
+#include <memory>
 
 namespace truefold::detail::gpu {
 
@@ -29,7 +32,10 @@ void take_route(const Route& route, Launcher& launcher, In input, const End& end
   const std::int64_t route_doubles = divide_up(route.bytes(), sizeof(double));
   std::int64_t doubles = route_doubles;
   for_each_bins(input.labels, [&](const BinsBetween& bins) { doubles += bins.edge_count(); });
-  auto* const memory = static_cast<double*>(launcher.memory(doubles * sizeof(double)));
+  constexpr std::size_t alignment = std::max(alignof(decltype(*end.states)), sizeof(double));
+  std::size_t room = doubles * sizeof(double) + alignment;
+  void* start = launcher.memory(room);
+  auto* const memory = static_cast<double*>(std::align(alignment, room - alignment, start, room));
   double* next = memory + route_doubles;
   for_each_bins(input.labels, [&](BinsBetween& bins) {
     move_edges(bins, next,

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <truefold/backends/gpu/labels/plan.hpp>
+#include <truefold/backends/gpu/load/instructions.hpp>
 
 namespace truefold::detail::gpu {
 
@@ -38,10 +39,10 @@ template <class AtomicsOf> struct Table {
   TRUEFOLD_FUNCTION Cell* cell(int number, std::int32_t group) const {
     return cells + (number * cell_pitch + group * group_pitch);
   }
-  /// A Word of 64 bits takes an even row and the next.
+  /// A Word of 64 bits takes two rows.
   template <class Word = unsigned> TRUEFOLD_FUNCTION Word* word(int row, std::int32_t group) const {
-    return reinterpret_cast<Word*>(words + (row * pitch + (sizeof(Word) > 4 ? place : 0))) +
-           group * step;
+    unsigned* const first = opaque_shared(words + (row * pitch + (sizeof(Word) > 4 ? place : 0)));
+    return reinterpret_cast<Word*>(first) + group * step;
   }
 };
 
@@ -54,9 +55,8 @@ struct TallyLayout {
   int next_row() const { return size.words + size.windows * window; }
   int take_cells(int count) { return std::exchange(size.cells, size.cells + count); }
   int take_rows(int count) {
-    // With room for an even start.
-    const int row = count == 2 ? next_row() + next_row() % 2 : next_row();
-    size.words += count == 2 ? 3 : count;
+    const int row = next_row();
+    size.words += count;
     return row;
   }
 };

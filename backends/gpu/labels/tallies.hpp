@@ -26,10 +26,11 @@ struct CountTally : SmallTotal<true> {
                              const Batch& batch) const {
     if (table.has_words()) {
       // The hardware joins a warp's increments of one word.
+      unsigned* const first = word(table, 0);
       TRUEFOLD_DETAIL_UNROLL
       for (int i = 0; i < Batch::size; ++i) {
         if (batch.present(i)) {
-          SmallTotal::add(table, groups[i], 1);
+          AnyTable::Atomics::add(first + groups[i] * table.step, 1U);
         }
       }
       return;
@@ -190,8 +191,8 @@ public:
             table, groups, batch, [&](const auto& element, [[maybe_unused]] bool is_quick) {
               Pick pick{number};
               Task::visit(element, part, pick);
-              if constexpr (Format::factors == 1) {
-                return is_quick ? split_normal(pick.summand.factors[0]) : split(pick.summand);
+              if constexpr (Format::precision < 64 && !is_quotient<Format>) {
+                return is_quick ? split_normal(pick.summand) : split(pick.summand);
               } else {
                 return split(pick.summand);
               }
@@ -270,26 +271,38 @@ private:
     return own;
   }
 
-  /// The same for a normal number, and the marks of a zero, in half the instructions.
-  TRUEFOLD_FUNCTION static Addend<count> split_normal(typename Format::Number number) {
+  /// The same for normal factors, and the marks of a zero, in half the instructions.
+  TRUEFOLD_FUNCTION static Addend<count> split_normal(const Summand<Format>& summand) {
     using Integer = std::make_signed_t<typename Binary::Bits>;
-    const auto bits = from_bits<Integer>(number);
-    const auto field = static_cast<unsigned>(magnitude_bits(number) >> Binary::fraction_bits);
-    const auto significand =
-        static_cast<Integer>((bits & Binary::fraction_mask) | (Binary::fraction_mask + 1));
-    const std::int64_t value = bits < 0 ? -significand : significand;
+    std::int64_t value = 1;
+    unsigned position = 0;
+    bool is_normal = true;
+    bool has_zero = false;
+    bool are_finite = true;
+    TRUEFOLD_DETAIL_UNROLL
+    for (const auto factor : summand.factors) {
+      const auto bits = from_bits<Integer>(factor);
+      const auto field = static_cast<unsigned>(magnitude_bits(factor) >> Binary::fraction_bits);
+      const auto significand =
+          static_cast<Integer>((bits & Binary::fraction_mask) | (Binary::fraction_mask + 1));
+      value *= bits < 0 ? -significand : significand;
+      position += field;
+      is_normal = is_normal && field - 1 < Binary::top_field - 1;
+      has_zero = has_zero || is_zero(factor);
+      are_finite = are_finite && (Format::factors == 1 || is_finite(factor));
+    }
     const auto low = static_cast<std::uint32_t>(value);
-    Addend<count> own{static_cast<int>(field / 32),
-                      {shift_in(low, 0, field)},
-                      is_zero(number),
-                      field - 1 < Binary::top_field - 1,
-                      sign_mark(bits < 0)};
-    const std::uint32_t middle = shift_in(static_cast<std::uint32_t>(value >> 32), low, field);
+    Addend<count> own{static_cast<int>(position / 32),
+                      {shift_in(low, 0, position)},
+                      has_zero && are_finite,
+                      is_normal,
+                      sign_mark(value < 0)};
+    const std::uint32_t middle = shift_in(static_cast<std::uint32_t>(value >> 32), low, position);
     if constexpr (count == 1) {
       own.values[0] |= static_cast<std::int64_t>(std::uint64_t{middle} << 32U);
     } else {
       const std::uint32_t top = shift_in(static_cast<std::uint32_t>(value >> 63),
-                                         static_cast<std::uint32_t>(value >> 32), field);
+                                         static_cast<std::uint32_t>(value >> 32), position);
       own.values[1] = static_cast<std::int64_t>(std::uint64_t{top} << 32U | middle);
     }
     return own;

@@ -84,6 +84,33 @@ template <class Value> TRUEFOLD_FUNCTION Value opaque(Value value) {
 }
 TRUEFOLD_FUNCTION CounterAddress opaque(CounterAddress address) { return address; }
 
+/// The same for an address in a block's shared memory.
+template <class T> TRUEFOLD_FUNCTION T* opaque_shared(T* address) {
+#ifdef __CUDA_ARCH__
+  const unsigned offset = kept_narrow(static_cast<unsigned>(__cvta_generic_to_shared(address)));
+  address = static_cast<T*>(__cvta_shared_to_generic(offset));
+#endif
+  return address;
+}
+
+/// The threads of a CUDA warp that run together where this is made. Once branches have split them,
+/// they may go on apart, each part at the cost of a whole warp.
+struct Convoy {
+  unsigned lanes = 0;
+
+  TRUEFOLD_FUNCTION Convoy() { // NOLINT(modernize-use-equals-default)
+#ifdef __CUDA_ARCH__
+    lanes = __activemask();
+#endif
+  }
+  /// All of them must call it equally often.
+  TRUEFOLD_FUNCTION void rejoin() const {
+#ifdef __CUDA_ARCH__
+    __syncwarp(lanes);
+#endif
+  }
+};
+
 template <class Integer> TRUEFOLD_FUNCTION Integer lesser(Integer a, Integer b) {
 #ifdef __CUDA_ARCH__
   return min(a, b);

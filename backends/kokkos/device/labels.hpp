@@ -33,6 +33,7 @@ public:
   }
 
   gpu::DeviceLimits limits() const { return limits_of(device_.exec); }
+  int most_team_bytes() const { return max_team_bytes; }
 
   void* memory(std::size_t bytes) {
     if (bytes <= DeviceScratch<Exec>::partials_bytes) {

@@ -14,8 +14,8 @@ template <class Source, int Rank> struct Bins {
   static constexpr int rank = Rank;
   Source labels;
   AxisValues groups;
-  /// Those that `labels` points to.
-  std::vector<std::shared_ptr<const std::vector<double>>> edges = {};
+  /// `labels` may point to these.
+  std::vector<Edges> edges = {};
 };
 
 template <class T> inline constexpr bool is_bins = false;
@@ -61,8 +61,8 @@ template <AnyArray Array> auto elements_of(const char* call, const Array& array)
 }
 
 /// From an array or a container.
-template <class Edges> std::vector<double> checked_edges(const char* call, const Edges& edges) {
-  if constexpr (AnyArray<Edges>) {
+template <class List> std::vector<double> checked_edges(const char* call, const List& edges) {
+  if constexpr (AnyArray<List>) {
     return checked_edges(call, elements_of(call, edges));
   } else {
     std::vector<double> own;

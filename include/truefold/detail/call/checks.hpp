@@ -3,8 +3,10 @@
 
 #include <truefold/detail/shape/argument.hpp>
 
+#include <memory>
 #include <optional>
 #include <span>
+#include <vector>
 
 namespace truefold::detail {
 
@@ -26,12 +28,17 @@ void check_vector(const char* call, const char* role, const Argument& array, std
                   const char* why = "");
 void check_scalar(const char* call, const char* role, const Argument& array);
 
+/// Those of some bins, or the two ends of bins of one width.
+using Edges = std::shared_ptr<const std::vector<double>>;
+
 /// What a reduction by label has in the place of axes.
 struct Grouping {
   /// None stands for all of them.
   std::optional<AxisValues> axes;
   /// The extents of the groups, whose labels count through them in row-major order.
   AxisValues groups;
+  /// For the ranks to compare.
+  std::span<const Edges> edges;
   std::int64_t first_label = 0;
 };
 

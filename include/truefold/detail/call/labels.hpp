@@ -15,7 +15,8 @@
 namespace truefold::detail {
 
 /// Stands for a list of all the axes.
-struct AllAxes {};
+inline constexpr struct AllAxes {
+} all_axes;
 
 template <class Labels> auto in_groups(const Labels& labels, const AxisValues& groups) {
   if constexpr (Integer<ElementOf<Labels>>) {
@@ -38,7 +39,7 @@ template <class Labels, class Out> decltype(auto) fitted_to(const Labels& labels
   }
 }
 
-/// A call's source, with the axes that it takes.
+/// A call's source. The bins and the axes must outlive it.
 template <class X, class Labels, int GroupRank, class Axes> struct Grouped {
   /// Negative if the types do not tell.
   static constexpr int rank = static_rank<Leaves<std::tuple<X, Labels>>>;
@@ -48,12 +49,19 @@ template <class X, class Labels, int GroupRank, class Axes> struct Grouped {
       std::conditional_t<std::is_same_v<Axes, AllAxes>, std::array<int, std::max(rank, 0)>, Axes>;
 
   Expression<ApplyMask, X, Expression<InGroup, Labels, Counters>> source;
-  Grouping grouping;
+  const Bins<Labels, GroupRank>& bins;
+  const Axes& axes;
 
-  Grouped(const X& x, const Bins<Labels, GroupRank>& bins, [[maybe_unused]] const Axes& axes)
-      : source{{}, {x, {{}, {bins.labels, Counters(nullptr)}}}}, grouping{{}, bins.groups} {
-    if constexpr (!std::is_same_v<Axes, AllAxes>) {
-      grouping.axes = axis_list(axes);
+  Grouped(const X& x, const Bins<Labels, GroupRank>& own_bins, const Axes& own_axes)
+      : source{{}, {x, {{}, {own_bins.labels, Counters(nullptr)}}}}, bins(own_bins),
+        axes(own_axes) {}
+
+  /// It may throw.
+  Grouping grouping() const {
+    if constexpr (std::is_same_v<Axes, AllAxes>) {
+      return {{}, bins.groups, bins.edges};
+    } else {
+      return {axis_list(axes), bins.groups, bins.edges};
     }
   }
 };
@@ -76,14 +84,14 @@ auto reduce_groups(const char* call, const Exec& exec, const Source& source,
 template <class Strategy, class Exec, class Call, class Out, class Op>
 void reduce_groups_into(const char* call, const Exec& exec, const Call& grouped, const Out& out,
                         const Op& op) {
-  reduce_groups<Strategy>(call, exec, grouped.source, grouped.grouping, op,
+  reduce_groups<Strategy>(call, exec, grouped.source, grouped.grouping(), op,
                           [&](const Layout& /*input*/, AxisSet /*axes*/) { return out; });
 }
 
 template <class Strategy, class Exec, class Call, class Op>
 auto reduce_groups_to_new(const char* call, const Exec& exec, const Call& grouped, const Op& op) {
   auto out = reduce_groups<Strategy>(
-      call, exec, grouped.source, grouped.grouping, op, [&](const Layout& input, AxisSet axes) {
+      call, exec, grouped.source, grouped.grouping(), op, [&](const Layout& input, AxisSet axes) {
         BackendFor<Exec>::check_may_block(call, exec);
         return new_output<typename Call::Dropped, Op>(call, exec, grouped.source, input, axes);
       });

@@ -70,11 +70,15 @@ template <class Step> inline constexpr bool is_call = false;
 template <class Function, class Result>
 inline constexpr bool is_call<Call<Function, Result>> = true;
 
+/// The library's own functions may be called for an absent element too.
+template <class Step>
+concept UsersCall = is_call<Step> && !requires(Step step) { step.function.takes_any_value; };
+
 template <class Step, class Children> struct Formula;
 template <class Step, std::size_t... I, class... Children>
 struct Formula<Step, Items<std::index_sequence<I...>, Children...>> {
   static constexpr bool masks = std::is_same_v<Step, ApplyMask> || (Children::masks || ...);
-  static constexpr bool calls_user = is_call<Step> || (Children::calls_user || ...);
+  static constexpr bool calls_user = UsersCall<Step> || (Children::calls_user || ...);
   Step step;
   Tuple<Children...> children;
 

@@ -69,8 +69,9 @@ auto with_local_work(const char* call, const Exec& exec, const Source& source, c
   Operands<Source> operands{};
   const auto check = [&](CheckedInput& input) {
     operands = checked_input(call, exec, source);
-    if constexpr (std::is_same_v<Axes, Grouping>) {
-      input = {operands, add_group_axes(call, operands, axes)};
+    if constexpr (requires { axes.grouping(); }) {
+      const Grouping grouping = axes.grouping();
+      input = {operands, add_group_axes(call, operands, grouping), grouping.edges};
     } else {
       input = {operands, Whole ? AxisSet::all(operands[0].layout.rank())
                                : check_axes(call, operands[0], axis_list(axes))};

@@ -52,6 +52,7 @@ struct Operation {
 struct CheckedInput {
   std::span<const Argument> operands;
   AxisSet axes;
+  std::span<const Edges> edges = {};
 };
 
 /// What a rank does by itself. Each may throw, and the other ranks then learn of that.

@@ -2,7 +2,7 @@
 // code.
 #pragma once
 
-#include <truefold/detail/shape/argument.hpp>
+#include <truefold/detail/call/checks.hpp>
 #include <truefold/detail/shape/index_map.hpp>
 #include <truefold/mpi/block.hpp>
 
@@ -43,7 +43,8 @@ public:
   LocalBlock() = default;
   /// Without a block, the ranks' inputs follow one another along the first reduced axis. Throws
   /// std::invalid_argument if the block does not fit the input.
-  LocalBlock(const char* call, const Argument& input, AxisSet axes, const mpi::Block* block);
+  LocalBlock(const char* call, const Argument& input, AxisSet axes, const mpi::Block* block,
+             std::span<const Edges> edges = {});
 
   AxisSet axes() const { return axes_; }
   bool has_block() const { return has_block_; }
@@ -79,6 +80,7 @@ private:
   AxisSet axes_{0};
   bool has_block_ = false;
   int group_rank_ = 0;
+  std::span<const Edges> edges_;
   AxisValues offsets_;
   AxisValues extents_;
   /// Without a block, its reduced extents are this rank's.

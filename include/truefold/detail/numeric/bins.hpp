@@ -21,21 +21,25 @@ template <Integer Label> TRUEFOLD_FUNCTION std::int32_t narrow_label(Label label
 /// Bins of one width. Their edges are worked out in double, and then rounded to an Edge.
 template <class Edge> class EvenBins {
 public:
+  static constexpr bool takes_any_value = true;
+
   EvenBins() = default;
   /// Throws std::invalid_argument unless the edges rise.
   EvenBins(const char* call, double low, double high, std::int64_t count);
 
   template <class T> TRUEFOLD_FUNCTION std::int32_t operator()(const T& element) const {
     const auto given = convert<Edge>(element);
-    const bool is_inside = both(!is_nan(given), both(given >= least_, given <= greatest_));
-    const Edge value = choose(is_inside, given, least_);
-#ifdef TRUEFOLD_DETAIL_ON_DEVICE
-    // A GPU converts slowly between floats and doubles, and few values lie near an edge.
-    const Edge rough = (value - least_) * rough_scale_;
-    if (const Edge whole = std::floor(rough); std::abs(rough - whole - Edge{0.5}) < clearance_) {
-      return is_inside ? static_cast<std::int32_t>(whole) : -1;
+#ifdef __CUDA_ARCH__
+    // A GPU converts slowly between floats and doubles, and few values lie near an edge. The
+    // maximum turns a NaN into a place outside.
+    const auto rough = static_cast<std::int32_t>(
+        fmin(fmax((given - least_) * rough_.scale, rough_.before), rough_.beyond));
+    if (static_cast<std::uint32_t>(rough) * rough_.count_up - rough_.margin < rough_.clear) {
+      return rough >> rough_.point > last_ ? -1 : rough >> rough_.point;
     }
 #endif
+    const bool is_inside = both(!is_nan(given), both(given >= least_, given <= greatest_));
+    const Edge value = choose(is_inside, given, least_);
     const double place = (value - low_) * scale_;
     const auto near = static_cast<std::int32_t>(choose(place < last_, place, 1.0 * last_));
     const std::int32_t guess = near > 0 ? near : 0;
@@ -45,6 +49,19 @@ public:
   }
 
 private:
+  /// A value's place in bins, with `point` bits behind the binary point. Times `count_up`, those
+  /// fill a word. No rounding can have changed the bin if that lies `margin` or more from both
+  /// ends.
+  struct Rough {
+    Edge scale;
+    Edge before;
+    Edge beyond;
+    int point;
+    std::uint32_t count_up;
+    std::uint32_t margin;
+    std::uint32_t clear;
+  };
+
   /// A fused multiplication would move some edges, so the compiler is not shown the product.
   TRUEFOLD_FUNCTION Edge edge(std::int32_t number) const {
     const auto distance = from_bits<double>(from_bits<std::uint64_t>(number * step_) ^ zero_);
@@ -56,16 +73,14 @@ private:
   double scale_;
   Edge least_;
   Edge greatest_;
-  /// Roundings cannot move a value out of its bin if it lies less than `clearance_` from the
-  /// middle.
-  Edge rough_scale_ = 0;
-  Edge clearance_ = 0;
+  Rough rough_ = {};
   std::int32_t last_;
   std::uint64_t zero_;
 };
 
 /// Bins between `count + 1` edges that rise.
 struct BinsBetween {
+  static constexpr bool takes_any_value = true;
   const double* edges;
   std::int32_t count;
 
@@ -84,6 +99,7 @@ struct BinsBetween {
 
 /// Numbers the pairs of two bins in row-major order.
 struct JointBin {
+  static constexpr bool takes_any_value = true;
   std::int32_t inner_count;
 
   TRUEFOLD_FUNCTION std::int32_t operator()(std::int32_t outer, std::int32_t inner) const {
