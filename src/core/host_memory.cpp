@@ -4,10 +4,6 @@
 #include <cstdio>
 #include <new>
 
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
-
 namespace truefold::detail {
 namespace {
 
@@ -41,15 +37,6 @@ std::shared_ptr<void> allocate_on_host(const char* call, std::size_t bytes) {
                  [](void* own) { ::operator delete(own, alignment); });
   });
   return memory;
-}
-
-void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
-#ifdef __linux__
-  constexpr std::size_t page = std::size_t{2} << 20;
-  if (std::align(page, page, memory, bytes) != nullptr) {
-    madvise(memory, bytes / page * page, MADV_HUGEPAGE);
-  }
-#endif
 }
 
 } // namespace truefold::detail

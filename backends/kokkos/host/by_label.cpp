@@ -77,11 +77,13 @@ public:
         piece_length_(divide_up(job.shape.length(), plan_.pieces)),
         room_(loops, plan_.width * plan_.window, plan_.width * piece_length_, plan_.across) {}
 
-  std::int64_t bytes() const { return plan_.abreast * plan_.pieces * room_.bytes(); }
+  std::int64_t lowest_bytes() const { return plan_.abreast * plan_.pieces * room_.table_bytes; }
+  std::int64_t higher_bytes() const { return plan_.abreast * plan_.pieces * room_.higher_bytes(); }
 
   /// Returns whether the results stand.
-  bool run(std::byte* memory) {
-    const Untyped tables{memory, room_.bytes()};
+  bool run(std::byte* lowest, std::byte* higher_memory) {
+    const Untyped tables{lowest, room_.table_bytes};
+    const Untyped higher{higher_memory, room_.higher_bytes()};
     const std::int64_t count = plan_.blocks * plan_.windows;
     if (plan_.pieces == 1) {
       const std::int64_t each = divide_up(count, plan_.abreast);
@@ -89,7 +91,7 @@ public:
         for (std::int64_t number = share * each;
              number < std::min((share + 1) * each, count) && !has_failed_; ++number) {
           const GroupBlock own = block(number);
-          take(reader, own, 0, tables[share]);
+          take(reader, own, 0, tables[share], higher[share]);
           store(worker, own, 0, own.groups, tables[share]);
         }
       });
@@ -98,7 +100,8 @@ public:
     for (std::int64_t first = 0; first < count && !has_failed_; first += plan_.abreast) {
       const std::int64_t tasks = std::min(plan_.abreast, count - first) * plan_.pieces;
       for_each(tasks, [&](Worker& /*worker*/, LabelReader& reader, std::int64_t task) {
-        take(reader, block(first + task / plan_.pieces), task % plan_.pieces, tables[task]);
+        take(reader, block(first + task / plan_.pieces), task % plan_.pieces, tables[task],
+             higher[task]);
       });
       for_each(tasks, [&](Worker& worker, LabelReader& /*reader*/, std::int64_t task) {
         const std::int64_t piece = task % plan_.pieces;
@@ -148,9 +151,9 @@ private:
             groups.first + group, std::min(plan_.window, groups.count - group)};
   }
 
-  void take(LabelReader& reader, const GroupBlock& block, std::int64_t piece,
-            std::byte* table) const {
-    GroupStates states(loops_, room_, table, block.size());
+  void take(LabelReader& reader, const GroupBlock& block, std::int64_t piece, std::byte* table,
+            std::byte* higher) const {
+    GroupStates states(loops_, room_, table, higher, block.size());
     reader.take(states, block, piece * piece_length_,
                 std::min((piece + 1) * piece_length_, job_.shape.length()));
     states.finish();
@@ -208,15 +211,13 @@ void run_by_label(const HostThreads& threads, const LabelJob& job, const LabelLo
   }
   LabelRunner last(threads, job, loops, false);
 
-  // Both get their memory before any output is written.
-  const std::int64_t bytes = std::max(first ? first->bytes() : 0, last.bytes());
-  std::size_t room = bytes + max_alignment;
-  const auto memory = new_array<std::byte>(threads.call, room);
-  void* start = memory.get();
-  auto* const tables = static_cast<std::byte*>(std::align(max_alignment, bytes, start, room));
-  prefer_huge_pages(tables, bytes);
-  if (!first || !first->run(tables)) {
-    last.run(tables);
+  // Both get their memory before any output is written. The higher tables are seldom used, and
+  // without them the rest is more often small enough for the heap to keep it between calls.
+  const LabelRunner& other = first ? *first : last;
+  const Aligned lowest(threads.call, std::max(other.lowest_bytes(), last.lowest_bytes()));
+  const Aligned higher(threads.call, std::max(other.higher_bytes(), last.higher_bytes()));
+  if (!first || !first->run(lowest.data, higher.data)) {
+    last.run(lowest.data, higher.data);
   }
 }
 

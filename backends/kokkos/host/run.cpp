@@ -76,13 +76,9 @@ private:
     }
     // Each piece's states, for all the outputs.
     Untyped partials{nullptr, shape.outputs() * loops_.traits.state_bytes};
-    std::unique_ptr<std::byte[]> memory;
+    std::optional<Aligned> memory;
     if (tasks.pieces > 1) {
-      std::size_t room = tasks.pieces * partials.each + max_alignment;
-      memory = new_array<std::byte>(threads_.call, room);
-      void* start = memory.get();
-      partials.data =
-          static_cast<std::byte*>(std::align(max_alignment, room - max_alignment, start, room));
+      partials.data = memory.emplace(threads_.call, tasks.pieces * partials.each).data;
     }
     threads_.run(tasks.groups * tasks.pieces, [&](std::int64_t first, std::int64_t last) {
       run_tasks<Kernel>(*sweeps, tasks, partials, first, last);

@@ -10,14 +10,18 @@ struct LabelledRow {
   const Strided* arrays;
   const std::int32_t* labels;
   std::uint32_t first_label;
-  std::uint32_t size;
-  void* states;
-  /// For each `2^shift` states, the additions since their chains began.
-  std::uint8_t* additions;
-  int shift;
   /// Element i has the index `index + i * index_step`.
   std::int64_t index;
   int index_step;
+
+  // GroupStates fills in the rest.
+  std::uint32_t size;
+  void* states;
+  /// For each `2^shift` states, the additions since their chains began. Null if none counts.
+  std::uint8_t* additions;
+  int shift;
+  /// Whether the states are too many for the nearer caches.
+  bool asks_ahead;
 };
 
 struct LabelLoops : Loops {
@@ -27,9 +31,12 @@ struct LabelLoops : Loops {
   /// Element i goes to state i. All have the same index.
   void (*across)(const void*, void* states, const Strided* arrays, int count,
                  std::int64_t index) = nullptr;
-  /// False if no rounding error grows with a chain. Then `scatter` counts no additions.
-  bool has_chains = true;
+  /// So many additions to one state keep its result accurate.
+  std::int64_t longest_chain = 0;
 };
+
+template <class R>
+concept SumsFloats = std::is_same_v<typename R::BatchTotal, float>;
 
 template <class Reducer, class Indices> struct LoopsByLabel;
 
@@ -38,19 +45,30 @@ struct LoopsByLabel<HostReducer<R, F, Ts...>, std::index_sequence<I...>> {
   using Reducer = HostReducer<R, F, Ts...>;
   using State = typename R::State;
   static constexpr bool has_chains = !ExactReducer<R> && !std::is_integral_v<State>;
+  /// Floats are summed in doubles, which lose less than a tenth of a float's rounding in that many.
+  static constexpr std::int64_t longest_chain =
+      !has_chains ? INT64_MAX : (SumsFloats<R> ? 1 << 25 : max_chain);
 
   static int scatter(const void* erased, const LabelledRow& given, int begin, int end) {
     // Copies, since a store to a state could change these, as far as the compiler knows.
     const Reducer reducer = *static_cast<const Reducer*>(erased);
     const LabelledRow row = given;
     const Cursors first{{Cursor<Ts>(row.arrays[I])}...};
+    auto* const states = static_cast<State*>(row.states);
+    const auto slot_at = [&](std::int64_t i) {
+      return static_cast<std::uint32_t>(row.labels[i]) - row.first_label;
+    };
+    for (int i = begin; row.asks_ahead && i < end; ++i) {
+      prefetch(states,
+               std::int64_t{slot_at(i) < row.size ? slot_at(i) : 0} * std::int64_t{sizeof(State)},
+               1);
+    }
     TRUEFOLD_DETAIL_LANES
     for (std::int64_t i = begin; i < end; ++i) {
-      const std::uint32_t slot = static_cast<std::uint32_t>(row.labels[i]) - row.first_label;
-      if (slot < row.size) {
-        take(reducer, static_cast<State*>(row.states)[slot], first, i,
-             row.index + i * row.index_step);
-        if (has_chains && __builtin_expect(++row.additions[slot >> row.shift] == 0, false)) {
+      if (const std::uint32_t slot = slot_at(i); slot < row.size) {
+        take(reducer, states[slot], first, i, row.index + i * row.index_step);
+        if (has_chains && row.additions != nullptr &&
+            __builtin_expect(++row.additions[slot >> row.shift] == 0, false)) {
           return static_cast<int>(i);
         }
       }
@@ -87,7 +105,7 @@ private:
 template <LoopSet Set, class R, class F, class... Ts>
 LabelLoops label_loops_of(const HostReducer<R, F, Ts...>& reducer) {
   using Own = LoopsByLabel<HostReducer<R, F, Ts...>, std::index_sequence_for<Ts...>>;
-  LabelLoops loops{loops_of<Set>(reducer), Own::scatter, nullptr, Own::has_chains};
+  LabelLoops loops{loops_of<Set>(reducer), Own::scatter, nullptr, Own::longest_chain};
   if constexpr (!Lean<R> && !ExactReducer<R> && sizeof(typename R::State) <= 64) {
     loops.across = has_vector_unit() ? Own::across : nullptr;
   }

@@ -31,14 +31,15 @@ GroupRoom::GroupRoom(const LabelLoops& loops, std::int64_t states, std::int64_t 
   }
   counter_bytes = aligned((states >> shift) + 1);
   // A run may make states move on when they have only half of their additions.
-  for (additions *= 2; loops.has_chains && additions > most_additions; additions >>= 8) {
+  const bool is_short = additions <= loops.longest_chain;
+  for (additions *= 2; !is_short && additions > most_additions; additions >>= 8) {
     ++levels;
   }
 }
 
 GroupStates::GroupStates(const LabelLoops& loops, const GroupRoom& room, std::byte* memory,
-                         std::int64_t size)
-    : loops_(loops), room_(room), memory_(memory), size_(size) {
+                         std::byte* higher, std::int64_t size)
+    : loops_(loops), room_(room), memory_(memory), higher_(higher), size_(size) {
   loops.fill(loops.reducer, memory, static_cast<int>(size));
   for (int level = 0; level < room.levels; ++level) {
     std::fill_n(counters(level), (size >> room.shift) + 1, 0);
@@ -48,7 +49,8 @@ GroupStates::GroupStates(const LabelLoops& loops, const GroupRoom& room, std::by
 void GroupStates::scatter(LabelledRow row, int begin, int end) {
   row.size = static_cast<std::uint32_t>(size_);
   row.states = memory_;
-  row.additions = counters(0);
+  row.additions = room_.levels > 1 ? counters(0) : nullptr;
+  row.asks_ahead = room_.table_bytes > (1 << 20);
   row.shift = room_.shift;
   for (; (begin = loops_.scatter(loops_.reducer, row, begin, end)) < end; ++begin) {
     spill((static_cast<std::uint32_t>(row.labels[begin]) - row.first_label) >> room_.shift);

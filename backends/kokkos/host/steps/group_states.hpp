@@ -19,16 +19,17 @@ struct GroupRoom {
 
   GroupRoom(const LabelLoops& loops, std::int64_t states, std::int64_t additions, bool in_rows);
 
-  /// A multiple of max_alignment.
-  std::int64_t bytes() const { return levels * (table_bytes + counter_bytes); }
+  /// Of the counters, and of all tables but the first. Each size is a multiple of max_alignment.
+  std::int64_t higher_bytes() const { return (levels - 1) * table_bytes + levels * counter_bytes; }
 };
 
 class GroupStates {
 public:
   /// They start as the identity. The higher tables' memory is touched only where it is needed.
-  GroupStates(const LabelLoops& loops, const GroupRoom& room, std::byte* memory, std::int64_t size);
+  GroupStates(const LabelLoops& loops, const GroupRoom& room, std::byte* memory, std::byte* higher,
+              std::int64_t size);
 
-  /// Takes the row's elements from `begin` up to `end`. It fills in where the row's states are.
+  /// Takes the row's elements from `begin` up to `end`.
   void scatter(LabelledRow row, int begin, int end);
   /// The first of `count` states, each of which is about to get up to so many `additions`.
   void* claim(std::int64_t first, int count, int additions);
@@ -37,7 +38,8 @@ public:
 
 private:
   std::byte* states(int level, std::int64_t block) const {
-    return memory_ + level * room_.table_bytes + (block << room_.shift) * room_.state_bytes;
+    return (level == 0 ? memory_ : higher_ + (level - 1) * room_.table_bytes) +
+           (block << room_.shift) * room_.state_bytes;
   }
   std::uint8_t* counters(int level) const {
     return reinterpret_cast<std::uint8_t*>(states(room_.levels, 0) + level * room_.counter_bytes);
@@ -48,6 +50,7 @@ private:
   const LabelLoops& loops_;
   const GroupRoom& room_;
   std::byte* memory_;
+  std::byte* higher_;
   std::int64_t size_;
   bool has_spilled_ = false;
 };

@@ -97,8 +97,7 @@ void LabelReader::take_across(GroupStates& states, const GroupBlock& block, cons
   if (loops_.across == nullptr || !worker_.gather_of(labels_).repeats_across()) {
     const std::int32_t* slots = slots_of(block, tile);
     for (int row = 0; row < rows; ++row, slots += block.width, advance(block.width)) {
-      states.scatter({.arrays = arrays_.data(), .labels = slots, .index = index + row}, 0,
-                     block.width);
+      states.scatter({arrays_.data(), slots, 0, index + row, 0}, 0, block.width);
     }
     return;
   }
@@ -115,9 +114,7 @@ void LabelReader::take_across(GroupStates& states, const GroupBlock& block, cons
 
 void LabelReader::take_along(GroupStates& states, const GroupBlock& block, const Tile& tile) {
   const int length = tile.indices.count;
-  LabelledRow row{arrays_.data(), nullptr};
-  row.index = tile.indices.first;
-  row.index_step = 1;
+  LabelledRow row{arrays_.data(), nullptr, 0, tile.indices.first, 1};
   if (block.width == 1) {
     row.labels = static_cast<const std::int32_t*>(read(labels_, tile).data);
     row.first_label = static_cast<std::uint32_t>(block.first_label);

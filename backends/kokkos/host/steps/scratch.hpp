@@ -2,6 +2,7 @@
 #pragma once
 
 #include <truefold/detail/arch/vector_unit.hpp>
+#include <truefold/detail/utility/host_memory.hpp>
 
 #include <algorithm>
 #include <memory>
@@ -18,6 +19,19 @@ struct Untyped {
   std::int64_t each = 0;
 
   std::byte* operator[](std::int64_t number) const { return data + number * each; }
+};
+
+/// Memory that all of a call's threads share. It suits any state.
+struct Aligned {
+  std::unique_ptr<std::byte[]> memory;
+  std::byte* data;
+
+  Aligned(const char* call, std::size_t bytes)
+      : memory(new_array<std::byte>(call, bytes + max_alignment)) {
+    void* start = memory.get();
+    std::size_t room = bytes + max_alignment;
+    data = static_cast<std::byte*>(std::align(max_alignment, bytes, start, room));
+  }
 };
 
 class Scratch {

@@ -14,9 +14,6 @@ void naming_bad_alloc(const char* call, FunctionRef<> work);
 /// Memory for results, which starts on a cache line.
 std::shared_ptr<void> allocate_on_host(const char* call, std::size_t bytes);
 
-/// For new memory that is about to be used at random. Small pages would each cost a fault.
-void prefer_huge_pages(void* memory, std::size_t bytes);
-
 /// An array with no values yet. Unlike a std::vector, it holds real bools.
 template <class T> std::unique_ptr<T[]> new_array(const char* call, std::size_t count) {
   std::unique_ptr<T[]> array;
