@@ -30,6 +30,7 @@ void reduce_groups_into(MPI_Comm comm, const Exec& exec, const Call& grouped, co
 template <class Exec, class Call, class Op>
 auto reduce_groups_to_new(MPI_Comm comm, const Exec& exec, const Call& grouped, const Op& op,
                           const mpi::Block* block) {
+  Call::check_new_output();
   return reduce_along_axes(reduce_by_label_name, comm, exec, grouped.source, grouped, op, block,
                            [&](const Layout& whole, AxisSet axes) {
                              return new_output<typename Call::Dropped, Op>(

@@ -4,6 +4,7 @@
 
 #include <truefold/binned.hpp>
 #include <truefold/detail/call/labels.hpp>
+#include <truefold/detail/call/mistakes.hpp>
 
 namespace truefold {
 namespace detail {
@@ -95,6 +96,28 @@ template <concepts::Input X, concepts::Input Labels, std::size_t Count, concepts
 auto reduce_by_label(const X& x, const Labels& labels, std::integral auto groups,
                      const int (&axes)[Count], const Op& op = {}, Strategy strategy = {}) {
   return reduce_by_label(x, labels, groups, std::to_array(axes), op, strategy);
+}
+
+// The common mistakes.
+
+template <concepts::Executor Exec, concepts::Input X, concepts::Input Labels,
+          concepts::Operator Op = Sum>
+detail::Mistaken reduce_by_label(const Exec& /*exec*/, const X& /*x*/, const Labels& /*labels*/,
+                                 const Op& /*op*/ = {}) {
+  static_assert(detail::never<Labels>, "truefold: labels are followed by the number of groups: "
+                                       "write reduce_by_label(x, labels, groups, op)");
+  return {};
+}
+
+template <concepts::Input X, detail::Container Labels, class... Rest>
+detail::Mistaken reduce_by_label(const X& /*x*/, const Labels& /*wrong*/, const Rest&... /*rest*/) {
+  return detail::explain<false, Labels>();
+}
+
+template <concepts::Executor Exec, concepts::Input X, detail::Container Labels, class... Rest>
+detail::Mistaken reduce_by_label(const Exec& /*exec*/, const X& /*x*/, const Labels& /*wrong*/,
+                                 const Rest&... /*rest*/) {
+  return detail::explain<false, Labels>();
 }
 
 } // namespace truefold

@@ -200,9 +200,9 @@ void check_labels(const Invocation& invocation) {
     if (own.edges && !own.is_even) {
       check_edges(call, *own.edges);
       if (std::ssize(*own.edges) != groups[axis] + 1) {
-        reject(call, "the output has room for " + std::to_string(groups[axis]) +
-                         " bins, but there are " + std::to_string(own.edges->size()) +
-                         " edges, and must be one more");
+        reject(call, "the output has room for " + std::to_string(groups[axis]) + " bins, but " +
+                         std::to_string(own.edges->size()) + " edges make " +
+                         std::to_string(own.edges->size() - 1));
       }
     }
   }

@@ -115,7 +115,8 @@ void check_output_shape(const char* call, const Argument& input, AxisSet axes,
   if (!std::equal(expected.begin(), expected.end(), given.begin(), given.end())) {
     reject(call, describe("output", output) + " does not fit " + describe("input", input) +
                      ": expected " + to_text(result_extents(input.layout, axes, false)) + ", or " +
-                     to_text(result_extents(input.layout, axes, true)) + " to keep the axes");
+                     to_text(result_extents(input.layout, axes, true)) + " to keep the axes" +
+                     (input.group_rank > 0 ? ". The groups come last" : ""));
   }
 }
 

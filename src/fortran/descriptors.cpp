@@ -203,7 +203,8 @@ void check_shapes(const Invocation& invocation, bool is_function) {
   };
   if (!std::ranges::equal(given, result_extents(whole, axes, given.size() == input.size()))) {
     reject(invocation.call, "the result has shape " + text_of(given) + ", but must have " +
-                                text_of(result_extents(whole, axes, false)));
+                                text_of(result_extents(whole, axes, false)) +
+                                (groups.size() > 0 ? ". The groups come last" : ""));
   }
 }
 
@@ -226,12 +227,12 @@ void add_groups(Invocation& invocation, std::span<const std::array<const CFI_cde
   const char* const call = invocation.call;
   for (const auto [values, edges] : given) {
     if (values == nullptr && edges != nullptr) {
-      reject(call, "there are edges, but no array for them");
+      reject(call, "there are y_edges or z_edges, but no y or z for them");
     }
     if (values != nullptr) {
       const bool is_binned = edges != nullptr;
       if (!is_binned && !invocation.labels.empty()) {
-        reject(call, "a binned array has no edges");
+        reject(call, "y or z has no edges: pass y_edges or z_edges");
       }
       LabelArray& own = invocation.labels.emplace_back(
           LabelArray{array_of(call, is_binned ? "binned array" : "array of labels", *values, true,

@@ -36,6 +36,12 @@ void misuse(const View<int**>& a, const View<std::int64_t*>& out, int* ints, std
   tf::reduce_axis(a, out, 0, tf::Sum{});
   // error: takes an execution space first
   tf::reduce_axis(View<int***>(), out, {0, 1});
+  // error: labels are followed by the number of groups
+  tf::reduce_by_label(a, a, tf::Mean{});
+  // error: bins know their number
+  tf::reduce_by_label(a, tf::binned(a, 0, 1, 2), 2);
+  // error: such as std::vector is not an array
+  tf::reduce_by_label(a, std::vector{0}, 2);
   // error: labels are integers
   tf::reduce_by_label(a, View<float*>(), 3);
   // error: write x = reduce_1d(input, op)

@@ -13,7 +13,7 @@ namespace {
 template <class Tag, class Bins> Integers bins_of(const Bins& bins, std::int64_t size) {
   const Field<Tag, bool> one(row_major({size, 1}), [](auto) { return true; });
   const Integers counts = fetched<Tag>(tf::reduce_by_label(
-      Place<Tag>::exec(), one.array(), bins, 1, tf::Count{}, typename Place<Tag>::Strategy{}));
+      Place<Tag>::exec(), one.array(), bins, {1}, tf::Count{}, typename Place<Tag>::Strategy{}));
   Integers found(size, -1);
   for (std::int64_t i = 0, groups = std::ssize(counts) / size; i < std::ssize(counts); ++i) {
     found[i / groups] = counts[i] > 0 ? i % groups : found[i / groups];
@@ -142,7 +142,7 @@ TEST_CASE("A bad call by label names the cause, and writes nothing", "[labels]")
   CHECK_REFUSED(tf::reduce_by_label(exec, x, labels, tf::HostArray(results.data(), {2, 4}), 0),
                 call +
                     "output of shape (2, 4) does not fit input of shape (2, 3): expected (3, 4), "
-                    "or (1, 3, 4) to keep the axes");
+                    "or (1, 3, 4) to keep the axes. The groups come last");
   CHECK_THROWS_WITH(
       tf::reduce_by_label(exec, x, tf::binned(x, 0, 1, 5), tf::HostArray(results.data(), 4)),
       ContainsSubstring("expected (5)"));

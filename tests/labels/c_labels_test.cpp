@@ -150,7 +150,7 @@ TEST_CASE("From C, bad labels and bins are refused with the cause", "[labels][c]
   CHECK_THAT(by_bin({x, 1, 0}), ContainsSubstring("the edges must rise"));
   CHECK_THAT(by_bin({x, 0, 0, edges.data(), 4}), ContainsSubstring("edge 2 is 2 and edge 3 is 1"));
   CHECK_THAT(by_bin({x, 0, 0, edges.data(), 2}),
-             ContainsSubstring("room for 2 bins, but there are 2 edges"));
+             ContainsSubstring("room for 2 bins, but 2 edges make 1"));
   CHECK_THAT(by_bin({x, 0, 1}, 4), ContainsSubstring("their rank is 4"));
   CHECK(results == Doubles(2, 77));
 }

@@ -1,6 +1,7 @@
 // The operators in the device's walks, for an AMD GPU. It needs neither Kokkos nor HIP's runtime.
 #include <truefold/backends/gpu/kernels/tiles.hpp>
 #include <truefold/backends/gpu/kernels/tiny.hpp>
+#include <truefold/backends/gpu/labels/by_tally.hpp>
 #include <truefold/backends/gpu/load/column_walk.hpp>
 #include <truefold/backends/gpu/load/expression_walk.hpp>
 #include <truefold/backends/kokkos/device/exact/estimate.hpp>
@@ -91,6 +92,22 @@ __global__ void digits(R reducer, Input<T> input, std::int64_t length, T* result
       reducer.finalize(fold_strided<4>(reducer, input, thread(), 0, 1, length), length);
 }
 
+struct Atomics {
+  template <class Word> __device__ static Word add(Word* to, Word value) {
+    return __hip_atomic_fetch_add(to, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+  }
+  template <class Word> __device__ static void set_bits(Word* to, Word value) {
+    __hip_atomic_fetch_or(to, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+  }
+};
+
+template <class R, class T>
+__global__ void __attribute__((amdgpu_flat_work_group_size(1, gpu::max_block_threads)))
+tally(gpu::TallyKernel<R, gpu::LabelledInput<Operand<0>, Operand<1>, Tuple<T, int>>, Atomics>
+          kernel) {
+  kernel(Team{});
+}
+
 struct Doubts {
   bool* flag;
   TRUEFOLD_FUNCTION void raise() const { *flag = true; }
@@ -115,7 +132,7 @@ template <class T> auto kernels() {
       &expression<Counted<ReducerFor<EstimatedMean, Weighted<T, T>>>, WeightedAndMasked<T>>,
       &wide_tiles<ReducerFor<Sum, T>, T>, &wide_tiles<ReducerFor<Variance, T>, T>,
       &wide_segments<Ragged<ReducerFor<Sum, T>, T, T, Segments<int>>>,
-      &digits<ReducerFor<ExactSum, T>, T>);
+      &digits<ReducerFor<ExactSum, T>, T>, &tally<ReducerFor<ExactSum, T>, T>);
 }
 
 auto every_kernel() {

@@ -56,6 +56,13 @@ template <class X, class Labels, int GroupRank, class Axes> struct Grouped {
       : source{{}, {x, {{}, {own_bins.labels, Counters(nullptr)}}}}, bins(own_bins),
         axes(own_axes) {}
 
+  /// Where labels are followed by their number, bins would take the same argument for an axis.
+  static constexpr void check_new_output() {
+    static_assert(
+        !std::is_integral_v<Axes> || !requires(Labels own) { own.step.function.takes_any_value; },
+        "truefold: bins know their number, so leave it out. For one axis, write {axis}");
+  }
+
   /// It may throw.
   Grouping grouping() const {
     if constexpr (std::is_same_v<Axes, AllAxes>) {
@@ -90,6 +97,7 @@ void reduce_groups_into(const char* call, const Exec& exec, const Call& grouped,
 
 template <class Strategy, class Exec, class Call, class Op>
 auto reduce_groups_to_new(const char* call, const Exec& exec, const Call& grouped, const Op& op) {
+  Call::check_new_output();
   auto out = reduce_groups<Strategy>(
       call, exec, grouped.source, grouped.grouping(), op, [&](const Layout& input, AxisSet axes) {
         BackendFor<Exec>::check_may_block(call, exec);

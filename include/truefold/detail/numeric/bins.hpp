@@ -28,24 +28,22 @@ public:
   EvenBins(const char* call, double low, double high, std::int64_t count);
 
   template <class T> TRUEFOLD_FUNCTION std::int32_t operator()(const T& element) const {
-    const auto given = convert<Edge>(element);
-#ifdef __CUDA_ARCH__
-    // A GPU converts slowly between floats and doubles, and few values lie near an edge. The
-    // maximum turns a NaN into a place outside.
-    const auto rough = static_cast<std::int32_t>(
-        fmin(fmax((given - least_) * rough_.scale, rough_.before), rough_.beyond));
-    if (static_cast<std::uint32_t>(rough) * rough_.count_up - rough_.margin < rough_.clear) {
+    const auto value = convert<Edge>(element);
+    // Few values lie so near an edge that it must be worked out.
+    const auto rough = static_cast<std::int32_t>(clamped((value - least_) * rough_.scale));
+    if (__builtin_expect(static_cast<std::uint32_t>(rough) * rough_.count_up - rough_.margin <
+                             rough_.clear,
+                         true)) {
       return rough >> rough_.point > last_ ? -1 : rough >> rough_.point;
     }
-#endif
-    const bool is_inside = both(!is_nan(given), both(given >= least_, given <= greatest_));
-    const Edge value = choose(is_inside, given, least_);
+    if (is_nan(value) || value < least_ || value > greatest_) {
+      return -1;
+    }
     const double place = (value - low_) * scale_;
-    const auto near = static_cast<std::int32_t>(choose(place < last_, place, 1.0 * last_));
-    const std::int32_t guess = near > 0 ? near : 0;
-    const std::int32_t bin =
-        guess - int{value < edge(guess)} + int{both(value >= edge(guess + 1), guess < last_)};
-    return bin | (int{is_inside} - 1);
+    const std::int32_t guess =
+        place < last_ ? (place > 0 ? static_cast<std::int32_t>(place) : 0) : last_;
+    return value < edge(guess) ? guess - 1
+                               : guess + (guess < last_ && value >= edge(guess + 1) ? 1 : 0);
   }
 
 private:
@@ -61,6 +59,16 @@ private:
     std::uint32_t margin;
     std::uint32_t clear;
   };
+
+  /// NaN gets a place outside too.
+  TRUEFOLD_FUNCTION Edge clamped(Edge place) const {
+#ifdef __CUDA_ARCH__
+    return fmin(fmax(place, rough_.before), rough_.beyond);
+#else
+    place = place > rough_.before ? place : rough_.before;
+    return place < rough_.beyond ? place : rough_.beyond;
+#endif
+  }
 
   /// A fused multiplication would move some edges, so the compiler is not shown the product.
   TRUEFOLD_FUNCTION Edge edge(std::int32_t number) const {
