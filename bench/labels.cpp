@@ -152,13 +152,14 @@ private:
 
   /// Means of 12 months over 11 years at each point, and of 18 bands of latitude at each depth.
   void broadcast() {
+    constexpr std::int64_t depths = 60;
     const std::int64_t points = std::max<std::int64_t>(size_ / 88, 1);
-    const std::int64_t longitudes = std::max<std::int64_t>(points * 132 / (60 * 1080), 1);
+    const std::int64_t longitudes = std::max<std::int64_t>(points * 132 / (depths * 1080), 1);
     const Buffer values =
-        made<T>(std::max(132 * points, 60 * 1080 * longitudes), ordinary).in(memory);
+        made<T>(std::max(132 * points, depths * 1080 * longitudes), ordinary).in(memory);
     const Buffer months = made<std::int32_t>(132, [](std::int64_t i) { return i % 12; }).in(memory);
     const Buffer bands = made<std::int32_t>(1080, [](std::int64_t i) { return i / 60; }).in(memory);
-    const Buffer out(memory, (12 * points + 60 * 18) * std::int64_t{sizeof(T)});
+    const Buffer out(memory, (12 * points + depths * 18) * std::int64_t{sizeof(T)});
     floor_ = floor_of(values);
     start("months", 12);
     time("Mean", [&] {
@@ -168,9 +169,9 @@ private:
     });
     start("bands", 18);
     time("Mean", [&] {
-      tf::reduce_by_label(exec(), Array<const T>(elements<T>(values), {60, 1080, longitudes}),
+      tf::reduce_by_label(exec(), Array<const T>(elements<T>(values), {depths, 1080, longitudes}),
                           Array<const std::int32_t>(elements<std::int32_t>(bands), {1080, 1}),
-                          Array<T>(elements<T>(out), {60, 18}), {1, 2}, tf::Mean{});
+                          Array<T>(elements<T>(out), {depths, 18}), {1, 2}, tf::Mean{});
     });
   }
 

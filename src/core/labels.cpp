@@ -4,6 +4,8 @@
 
 #include "text.hpp"
 
+#include <algorithm>
+
 namespace truefold::detail {
 
 Groups::Groups(const RawInput& counters) : first(counters.origin) {
@@ -24,7 +26,8 @@ AxisValues groups_of(const Argument& output) {
 void check_groups(const char* call, const AxisValues& groups) {
   std::int64_t count = 1;
   for (const std::int64_t extent : groups) {
-    if (extent < 0 || extent > max_groups || (count *= extent) > max_groups) {
+    count *= std::clamp<std::int64_t>(extent, 0, max_groups);
+    if (extent < 0 || extent > max_groups || count > max_groups) {
       reject(call, "the groups have the shape " + to_text(groups) +
                        ", but their number must be from 0 to 2^31 - 1");
     }

@@ -172,7 +172,8 @@ int main(int argc, char** argv) {
   CHECK(truefold_mpi_reduce_by_bin(comm, TRUEFOLD_EXACT_SUM, x, 1, &first_two, group, 0, NULL, NULL,
                                    NULL) == TRUEFOLD_SUCCESS);
   CHECK(total == 3);
-  CHECK(truefold_mpi_reduce_by_label(comm, TRUEFOLD_MAX, x,
+  CHECK(truefold_mpi_reduce_by_label(comm, TRUEFOLD_MAX,
+                                     truefold_host_array(values, TRUEFOLD_DOUBLE, 2, extents, NULL),
                                      truefold_host_array(&label, TRUEFOLD_INT32, 0, NULL, NULL),
                                      group, 0, NULL, NULL, NULL) == TRUEFOLD_SUCCESS);
   CHECK(total == 2 * rows - 1);

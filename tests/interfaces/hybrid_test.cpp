@@ -103,6 +103,9 @@ public:
     const std::int64_t runs = tf::reduce_by_key(exec, tf::HostArray(keys_.data(), keys_.size()),
                                                 flat, tf::HostArray(unique.data(), rows_), out);
     check("keys; ", runs == rows_ && sums == row_sums_ && unique.back() == rows_ - 1);
+    std::ranges::fill(sums, -1);
+    tf::reduce_by_label(exec, flat, tf::HostArray(keys_.data(), keys_.size()), out);
+    check("labels; ", sums == row_sums_);
 
 #ifdef HAS_C_INTERFACE
     double norm = 0;

@@ -1,7 +1,7 @@
 // Exact results by label, beside MPFR.
 #include <harness/labels.hpp>
 
-#include <numeric>
+#include <algorithm>
 #include <random>
 
 using namespace tests;
@@ -15,7 +15,7 @@ struct HardGroups {
 
   HardGroups(Type type, std::int64_t groups, std::int64_t length, std::uint64_t seed)
       : shape{{}, {0}, {}, groups} {
-    const std::int64_t used = std::min<std::int64_t>(groups, 4 * hardness_count);
+    const std::int64_t used = std::min<std::int64_t>(groups, std::int64_t{4} * hardness_count);
     for (std::int64_t number = 0; number < used; ++number) {
       const Doubles row = hard_row(type, length, seed + number);
       values.insert(values.end(), row.begin(), row.end());
@@ -109,6 +109,43 @@ TEMPLATE_TEST_CASE("Exact weighted means by label have MPFR's bits", "[labels][e
                                                  picked(weights, own));
                        })) == "");
     }
+  }
+}
+
+TEMPLATE_TEST_CASE("Exact sums by label take products of floats, and complex numbers",
+                   "[labels][exact]", ENGINES, TeamsOnHost) {
+  TestType::engine();
+  require_mpfr();
+  for (const std::int64_t groups : {44, 5000}) {
+    HardGroups hard(Type::f32, groups, 500, groups);
+    hard.shuffle(1);
+    const Layout layout = row_major(hard.shape.extents);
+    const Doubles others = HardGroups(Type::f32, groups, 500, 3).values;
+    const Field<TestType, std::int64_t> labels(hard.shape.labels);
+    const auto sums_of = [&](const Doubles& x, const Doubles& y) {
+      return hard.shape.naively([&](const Integers& own, const Integers&) {
+        return rounded_sum(Type::f32, picked(x, own), y.empty() ? y : picked(y, own));
+      });
+    };
+    const HardField<TestType, float> x(layout, hard.values);
+    const HardField<TestType, float> y(layout, others);
+    CHECK(difference(by_label<TestType>(tf::products(x.array(), y.array()), labels.array(),
+                                        hard.shape, tf::ExactSum{}),
+                     sums_of(hard.values, others)) == "");
+
+    const Field<TestType, Kokkos::complex<float>> z(layout, [&](std::int64_t i) {
+      return Kokkos::complex<float>(static_cast<float>(hard.values[i]),
+                                    static_cast<float>(others[i]));
+    });
+    std::vector<float> real;
+    std::vector<float> imaginary;
+    for (const auto& sum :
+         by_label<TestType>(z.array(), labels.array(), hard.shape, tf::ExactSum{})) {
+      real.push_back(sum.real());
+      imaginary.push_back(sum.imag());
+    }
+    CHECK(difference(real, sums_of(hard.values, {})) == "");
+    CHECK(difference(imaginary, sums_of(others, {})) == "");
   }
 }
 

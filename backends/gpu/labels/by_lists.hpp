@@ -64,7 +64,9 @@ template <class R, class In, class Out> struct FollowLists {
     const std::int64_t tile = groups.divide(thread / warp_size);
     const std::int64_t group = thread / warp_size - tile * groups.size;
     const std::int64_t first = tile * tile_columns + thread % warp_size;
-    const auto exists = [&](int column) { return first + column * warp_size < shape.columns; };
+    const auto exists = [&](int column) {
+      return first + column * std::int64_t{warp_size} < shape.columns;
+    };
     if (!exists(0)) {
       return;
     }
@@ -75,7 +77,8 @@ template <class R, class In, class Out> struct FollowLists {
     // test.
     TRUEFOLD_DETAIL_UNROLL
     for (int column = 0; column < width; ++column) {
-      outputs[column] = shape.output(first + (exists(column) ? column * warp_size : 0), group);
+      outputs[column] =
+          shape.output(first + (exists(column) ? column : 0) * std::int64_t{warp_size}, group);
       rows[column] = input.rows_of(outputs[column]);
       states[column] = end.reducer.identity();
     }

@@ -65,17 +65,19 @@ private:
   TRUEFOLD_FUNCTION void take(const Table<Atomics>& table, std::int64_t column, std::int64_t split,
                               int lane) const {
     const int stretch = plan.lanes * batch;
-    Stride<batch, pack_width> places{shape.output(column, 0), split * stretch + lane * pack_width,
+    const int own = lane * pack_width;
+    Stride<batch, pack_width> places{shape.output(column, 0), split * stretch + own,
                                      plan.lanes * pack_width, 0};
     const auto packs = input.packs_at(places);
     const Convoy convoy;
     TRUEFOLD_DETAIL_KEEP_LOOP
-    for (; places.first - lane * pack_width < shape.length; places.first += plan.splits * stretch) {
+    for (; places.first - own < shape.length; places.first += plan.splits * stretch) {
       convoy.rejoin();
       places.left = static_cast<int>(lesser<std::int64_t>(shape.length - places.first, stretch));
-      input.read(
-          places, packs, shape.first_label + slots.first_group, slots.groups,
-          [&](const std::int32_t* groups, const auto& own) { tally.add(table, groups, own); });
+      input.read(places, packs, shape.first_label + slots.first_group, slots.groups,
+                 [&](const std::int32_t* groups, const auto& values) {
+                   tally.add(table, groups, values);
+                 });
     }
   }
 };

@@ -61,7 +61,7 @@ bool suits_lists(const LabelShape& shape, std::span<const RawInput> arrays, std:
     }
   }
   // With more elements, a chain would be too long, or the threads too few.
-  return shape.abreast >= warp_size / 2 && shape.length <= 4 * max_chain &&
+  return shape.abreast >= warp_size / 2 && shape.length <= std::int64_t{4} * max_chain &&
          shape.columns >= 16 * shape.length;
 }
 

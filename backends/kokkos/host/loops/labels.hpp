@@ -63,17 +63,22 @@ struct LoopsByLabel<HostReducer<R, F, Ts...>, std::index_sequence<I...>> {
                std::int64_t{slot_at(i) < row.size ? slot_at(i) : 0} * std::int64_t{sizeof(State)},
                1);
     }
-    TRUEFOLD_DETAIL_LANES
-    for (std::int64_t i = begin; i < end; ++i) {
-      if (const std::uint32_t slot = slot_at(i); slot < row.size) {
-        take(reducer, states[slot], first, i, row.index + i * row.index_step);
-        if (has_chains && row.additions != nullptr &&
-            __builtin_expect(++row.additions[slot >> row.shift] == 0, false)) {
-          return static_cast<int>(i);
+    const auto take_all = [&](bool counts, int shift) __attribute__((always_inline)) {
+      TRUEFOLD_DETAIL_LANES
+      for (std::int64_t i = begin; i < end; ++i) {
+        if (const std::uint32_t slot = slot_at(i); __builtin_expect(slot < row.size, true)) {
+          take(reducer, states[slot], first, i, row.index + i * row.index_step);
+          if (counts && __builtin_expect(++row.additions[slot >> shift] == 0, false)) {
+            return static_cast<int>(i);
+          }
         }
       }
+      return end;
+    };
+    if (!has_chains || row.additions == nullptr) {
+      return take_all(false, 0);
     }
-    return end;
+    return sizeof(State) <= 16 && row.shift == 0 ? take_all(true, 0) : take_all(true, row.shift);
   }
 
   TRUEFOLD_DETAIL_VECTORISED static void across(const void* erased, void* __restrict states,

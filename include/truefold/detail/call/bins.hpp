@@ -53,9 +53,9 @@ template <AnyArray Array> auto elements_of(const char* call, const Array& array)
       first = span.data() - lowest;
     }
   }
-  std::vector<ValueOf<Array>> elements;
+  std::vector<ValueOf<Array>> elements(size);
   for (std::int64_t i = 0; i < size; ++i) {
-    elements.push_back(first[i * stride]);
+    elements[i] = first[i * stride];
   }
   return elements;
 }

@@ -79,7 +79,7 @@ auto reduce_groups(const char* call, const Exec& exec, const Source& source,
                    const Grouping& grouping, const Op& op, const MakeOut& make_out) {
   Operands<Source> operands = checked_input(call, exec, source);
   const AxisSet axes = add_group_axes(call, operands, grouping);
-  const auto out = make_out(operands[0].layout, axes);
+  auto out = make_out(operands[0].layout, axes);
   if (checked_outputs(call, exec, operands, operands[0], axes, out)[0].layout.size() > 0) {
     const Traversal traversal = traversal_of<Exec, Source, Op>(operands, axes);
     BackendFor<Exec, Strategy>(call, exec, operands[0])
