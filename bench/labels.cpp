@@ -124,6 +124,7 @@ private:
     time("ExactSum of wide data", call(wide, tf::ExactSum{}, T{}));
     time("Max", call(values, tf::Max{}, T{}));
     time("Variance", call(values, tf::Variance{}, T{}));
+    time("ArgMax", call(values, tf::ArgMax{}, std::int64_t{}));
     const LabelledData<T> data{elements<T>(values), elements<std::int32_t>(labels), size_, groups};
     if constexpr (memory == Memory::host) {
       time("ScatterView", scatter_view_sums(data));
