@@ -29,6 +29,8 @@ inline void set_traps([[maybe_unused]] bool on) {
 inline void require_traps() {
   bool has_traps = false;
 #ifdef __GLIBC__
+  // An earlier test's arithmetic in long double may have left a flag, which would trap at once.
+  std::feclearexcept(FE_ALL_EXCEPT);
   has_traps = feenableexcept(trapped) != -1;
   fedisableexcept(trapped);
 #endif
