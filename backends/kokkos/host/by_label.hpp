@@ -56,12 +56,12 @@ Supply labels_from(const NarrowLabels<F>& formula, std::span<const RawInput> arr
   return evaluated<std::int32_t, void, Ts...>(formula, arrays, Reads<F>::all);
 }
 
-template <class Value, class F, class... Ts, class R, std::size_t... I>
-void reduce_by_label(const HostThreads& threads, const Inputs<Side::host, Value, F, Ts...>& inputs,
+template <Side Where, class Value, class F, class... Ts, class R, std::size_t... I>
+void reduce_by_label(const HostThreads& threads, const Inputs<Where, Value, F, Ts...>& inputs,
                      const R& reducer, const RawResults& results, void* states,
                      std::index_sequence<I...> /*all but the groups*/) {
   using Types = std::tuple<Ts...>;
-  const Inputs<Side::host, Value, std::decay_t<decltype(values_of(inputs.formula))>,
+  const Inputs<Where, Value, std::decay_t<decltype(values_of(inputs.formula))>,
                std::tuple_element_t<I, Types>...>
       values{values_of(inputs.formula), {inputs.arrays[I]...}};
   const NarrowLabels<std::decay_t<decltype(labels_of(inputs.formula))>> narrow{
