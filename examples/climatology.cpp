@@ -1,8 +1,7 @@
 // Means by label of a field in a .npy file, each from one call. NaNs are left out.
 //
 //   months   for a field of shape (months, latitudes, longitudes): each point's mean for each of
-//   the
-//            12 months of the year
+//            the 12 months of the year
 //   bands    for one of shape (depths, latitudes, longitudes), from pole to pole: each depth's mean
 //            for each band of 10 degrees
 #include "npy_field.hpp"
