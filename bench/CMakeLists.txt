@@ -48,7 +48,7 @@ elseif(truefold_has_gpu)
 endif()
 
 add_executable(by_label labels.cpp)
-target_link_libraries(by_label PRIVATE truefold_timing truefold_support truefold::truefold)
+target_link_libraries(by_label PRIVATE truefold_timing truefold_support truefold::truefold CLI11::CLI11)
 truefold_own_flags(by_label KOKKOS)
 truefold_device_sources(labels.cpp)
 if(TRUEFOLD_BACKEND STREQUAL "CUDA")

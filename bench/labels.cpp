@@ -7,6 +7,7 @@
 #include <support/threads.hpp>
 #include <truefold/truefold.hpp>
 
+#include <CLI/CLI.hpp>
 #include <Kokkos_ScatterView.hpp>
 
 #include <iomanip>
@@ -69,7 +70,7 @@ template <class T> std::function<void()> scatter_view_sums(const LabelledData<T>
 
 template <class T> class Cases {
 public:
-  Cases(std::int64_t size, std::span<char*> only) : size_(size), only_(only) {}
+  Cases(std::int64_t size, std::span<const std::string> only) : size_(size), only_(only) {}
 
   void run() {
     if (!is_wanted(sizeof(T) == 4 ? "f32," : "f64,")) {
@@ -169,11 +170,16 @@ private:
                           Array<T>(elements<T>(out), {points, 12}), 0, tf::Mean{});
     });
     start("bands", 18);
-    time("Mean", [&] {
-      tf::reduce_by_label(exec(), Array<const T>(elements<T>(values), {depths, 1080, longitudes}),
-                          Array<const std::int32_t>(elements<std::int32_t>(bands), {1080, 1}),
-                          Array<T>(elements<T>(out), {depths, 18}), {1, 2}, tf::Mean{});
-    });
+    const auto in_bands = [&](const auto& op) {
+      return [&, op] {
+        tf::reduce_by_label(exec(), Array<const T>(elements<T>(values), {depths, 1080, longitudes}),
+                            Array<const std::int32_t>(elements<std::int32_t>(bands), {1080, 1}),
+                            Array<T>(elements<T>(out), {depths, 18}), {1, 2}, op);
+      };
+    };
+    time("Mean", in_bands(tf::Mean{}));
+    time("ExactSum", in_bands(tf::ExactSum{}));
+    time("Variance", in_bands(tf::Variance{}));
   }
 
   static double floor_of(const Buffer& array) {
@@ -216,7 +222,7 @@ private:
   }
 
   std::int64_t size_;
-  std::span<char*> only_;
+  std::span<const std::string> only_;
   std::string name_;
   double floor_ = 0;
 };
@@ -224,13 +230,12 @@ private:
 } // namespace
 
 int main(int argc, char** argv) try {
-  char* end = nullptr;
-  const long bits = argc > 1 ? std::strtol(argv[1], &end, 10) : 0;
-  if (argc < 2 || *end != '\0' || bits < 10 || bits > 30) {
-    throw std::invalid_argument("usage: by_label LOG2_OF_ELEMENTS [START_OF_WANTED_ROWS...], "
-                                "with 2^10 to 2^30 elements");
-  }
-  const std::span only(argv + 2, argv + argc);
+  CLI::App app("Times reductions by label and histograms.");
+  int bits = 0;
+  std::vector<std::string> only;
+  app.add_option("log2_of_elements", bits)->required()->check(CLI::Range(10, 30));
+  app.add_option("rows", only, "How the wanted rows start");
+  CLI11_PARSE(app, argc, argv);
   if (memory == Memory::gpu && !gpu_obstacle().empty()) {
     throw std::runtime_error(gpu_obstacle());
   }

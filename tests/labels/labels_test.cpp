@@ -28,6 +28,8 @@ std::vector<Case> cases() {
                          {row_major({50, 20, 41}), row_major({50, 1, 1}), {0}, 12},
                          {row_major({2, 30, 501}), row_major({30, 1}), {1}, 40},
                          {row_major({5, 45, 300}), row_major({45, 1}), {1, 2}, 9},
+                         {row_major({3, 200, 77}), row_major({3, 200, 1}), {1, 2}, 5000},
+                         {row_major({90, 34, 6}), row_major({90, 1, 1}), {0, 1}, 9},
                          {row_major({5, 45, 300}), row_major({45, 300}), {1, 2}, 20},
                          {column_major({40, 45, 30}), column_major({45, 30}), {1, 2}, 20},
                          {row_major({20000, 3}), row_major({20000, 1}), {0}, 100},
@@ -202,6 +204,20 @@ TEMPLATE_TEST_CASE("Variances by label keep their accuracy on hard data", "[labe
   TestType::engine();
   check_hard_variances<TestType, float>(1e-6);
   check_hard_variances<TestType, double>(1e-12);
+}
+
+TEMPLATE_TEST_CASE("A row of one label may overflow where its group's sum does not", "[labels]",
+                   ENGINES, TeamsOnHost) {
+  TestType::engine();
+  const Integers extents{6, 64};
+  const Field<TestType, float> x(row_major(extents), [](std::int64_t position) {
+    const std::array<float, 6> rows{0x1p127F, -0x1p127F, 0x1p120F, INFINITY, 1, NAN};
+    return rows.at(position / 64);
+  });
+  const Field<TestType, std::int32_t> labels(
+      row_major({6, 1}), [](std::int64_t row) { return row < 3 ? 0 : (row < 5 ? 1 : 2); });
+  CHECK(misses(by_label<TestType>(x.array(), labels.array(), {extents, {0, 1}, {}, 3}, tf::Sum{}),
+               Doubles{0x1p126, INFINITY, NAN}, 0) == 0);
 }
 
 TEMPLATE_TEST_CASE("An ordered operator gets each group's elements in order", "[labels]", ENGINES,

@@ -46,13 +46,14 @@ template <int Size> struct Listed {
   TRUEFOLD_FUNCTION bool rising() const { return true; }
 };
 
-/// A warp takes a tile of columns for one group, and the next warps take its other groups. So a
-/// tile's results, which may lie together, are written at one time.
+/// A few lanes take a tile of columns for one group, and the next lanes take its other groups. So
+/// results that lie together are written together.
 template <class R, class In, class Out> struct FollowLists {
-  static constexpr int batch = 4;
-  static constexpr int width = std::min(fitting(64, sizeof(typename R::State), 4),
-                                        fitting(32, std::max(In::element_bytes, 1), 4));
-  static constexpr int tile_columns = width * warp_size;
+  static constexpr int width = fitting(64, sizeof(typename R::State), 2);
+  /// Lists are short, so each wait for memory counts.
+  static constexpr int batch = width > 1 ? fitting(64, std::max(In::value_bytes, 1), 16) : 4;
+  static constexpr int lanes = 16;
+  static constexpr int tile_columns = width * lanes;
   Ending<R, Out> end;
   In input;
   LabelShape shape;
@@ -61,11 +62,11 @@ template <class R, class In, class Out> struct FollowLists {
   const int* starts;
 
   TRUEFOLD_FUNCTION void operator()(std::int64_t thread) const {
-    const std::int64_t tile = groups.divide(thread / warp_size);
-    const std::int64_t group = thread / warp_size - tile * groups.size;
-    const std::int64_t first = tile * tile_columns + thread % warp_size;
+    const std::int64_t tile = groups.divide(thread / lanes);
+    const std::int64_t group = thread / lanes - tile * groups.size;
+    const std::int64_t first = tile * tile_columns + thread % lanes;
     const auto exists = [&](int column) {
-      return first + column * std::int64_t{warp_size} < shape.columns;
+      return first + column * std::int64_t{lanes} < shape.columns;
     };
     if (!exists(0)) {
       return;
@@ -78,7 +79,7 @@ template <class R, class In, class Out> struct FollowLists {
     TRUEFOLD_DETAIL_UNROLL
     for (int column = 0; column < width; ++column) {
       outputs[column] =
-          shape.output(first + (exists(column) ? column : 0) * std::int64_t{warp_size}, group);
+          shape.output(first + (exists(column) ? column : 0) * std::int64_t{lanes}, group);
       rows[column] = input.rows_of(outputs[column]);
       states[column] = end.reducer.identity();
     }
@@ -124,7 +125,7 @@ struct ByLists {
     const Entry* const sorted = sort(launcher, entries, shape.length, shape.groups);
     launcher.each(shape.groups + 1, FindLists{sorted, static_cast<int>(shape.length), starts});
     using Follow = FollowLists<R, In, Out>;
-    launcher.each(divide_up(shape.columns, Follow::tile_columns) * shape.groups * warp_size,
+    launcher.each(divide_up(shape.columns, Follow::tile_columns) * shape.groups * Follow::lanes,
                   Follow{end, input, shape, {shape.groups}, sorted, starts});
   }
 };

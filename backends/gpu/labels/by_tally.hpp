@@ -11,9 +11,11 @@ struct ClearCells {
   TRUEFOLD_FUNCTION void operator()(std::int64_t number) const { cells[number] = 0; }
 };
 
-template <class R, class In, class Atomics> struct TallyKernel {
-  static constexpr int batch = fitting(96, std::max(In::element_bytes, 1), 16);
-  static constexpr int pack_width = std::min(batch, 4);
+template <class R, class In, class Atomics, bool InRuns> struct TallyKernel {
+  static constexpr int batch = InRuns ? fitting(64, std::max(In::value_bytes, 1), 16)
+                                      : fitting(96, std::max(In::element_bytes, 1), 16);
+  static constexpr int pack_width = std::min(batch, TallyPlan::pack_width);
+  static constexpr bool in_runs = InRuns;
 
   Tally<R> tally;
   In input;
@@ -63,7 +65,9 @@ template <class R, class In, class Atomics> struct TallyKernel {
 private:
   /// The splits take stretches of the column in turn, and the lanes a stretch's packs.
   TRUEFOLD_FUNCTION void take(const Table<Atomics>& table, std::int64_t column, std::int64_t split,
-                              int lane) const {
+                              int lane) const
+    requires(!InRuns)
+  {
     const int stretch = plan.lanes * batch;
     const int own = lane * pack_width;
     Stride<batch, pack_width> places{shape.output(column, 0), split * stretch + own,
@@ -74,11 +78,42 @@ private:
     for (; places.first - own < shape.length; places.first += plan.splits * stretch) {
       convoy.rejoin();
       places.left = static_cast<int>(lesser<std::int64_t>(shape.length - places.first, stretch));
-      input.read(places, packs, shape.first_label + slots.first_group, slots.groups,
-                 [&](const std::int32_t* groups, const auto& values) {
-                   tally.add(table, groups, values);
-                 });
+      input.read(places, packs, range(), [&](const std::int32_t* groups, const auto& values) {
+        tally.add(table, groups, values);
+      });
     }
+  }
+
+  /// Each run of one label is covered by batches of its own, which start where packs do.
+  TRUEFOLD_FUNCTION void take(const Table<Atomics>& table, std::int64_t column, std::int64_t split,
+                              int lane) const
+    requires InRuns
+  {
+    Stride<batch, pack_width> places{shape.output(column, 0), 0, pack_width, 0};
+    const auto packs = input.packs_at(places);
+    const Convoy convoy;
+    TRUEFOLD_DETAIL_KEEP_LOOP
+    for (std::int64_t next = split * plan.lanes; next < plan.batches;
+         next += plan.splits * plan.lanes) {
+      convoy.rejoin();
+      const std::int64_t run = plan.run_batches.divide(next + lane);
+      const std::int64_t start = run * shape.run;
+      places.first = (start & -pack_width) + (next + lane - run * plan.run_batches.size) * batch;
+      places.left = static_cast<int>(lesser<std::int64_t>(shape.length - places.first, batch));
+      const std::int64_t end = start + shape.run - places.first;
+      if (start < shape.length && end > 0) {
+        input.read_alike(places, packs, range(),
+                         start > places.first ? static_cast<int>(start - places.first) : 0,
+                         static_cast<int>(lesser<std::int64_t>(end, batch)),
+                         [&](std::int32_t group, const auto& values) {
+                           tally.add(table, OneGroup{group}, values);
+                         });
+      }
+    }
+  }
+
+  TRUEFOLD_FUNCTION LabelRange range() const {
+    return {shape.first_label + slots.first_group, slots.groups};
   }
 };
 
@@ -106,13 +141,26 @@ template <class R> struct ByTally {
 
   template <class Launcher, class In, class Out>
   void run(Launcher& launcher, const In& input, const Ending<R, Out>& end, void* memory) const {
-    using Kernel = TallyKernel<R, In, typename Launcher::Atomics>;
+    using Atomics = typename Launcher::Atomics;
     auto* const cells = static_cast<Cell*>(memory);
+    if (shape.run >= min_run && shape.length > 0) {
+      run_with<TallyKernel<R, In, Atomics, !Lean<R>>>(launcher, input, end, cells);
+    } else {
+      run_with<TallyKernel<R, In, Atomics, false>>(launcher, input, end, cells);
+    }
+  }
+
+private:
+  /// In shorter runs of one label, the batches would be too empty.
+  static constexpr int min_run = 32;
+
+  template <class Kernel, class Launcher, class In, class Out>
+  void run_with(Launcher& launcher, const In& input, const Ending<R, Out>& end, Cell* cells) const {
     for (std::int64_t column = 0; column < shape.columns; column += most.columns) {
       for (std::int64_t group = 0; group < shape.groups; group += most.groups) {
         const Slots slots{column, std::min(most.columns, shape.columns - column), group,
                           std::min(most.groups, shape.groups - group)};
-        const TallyPlan plan(shape, slots, size, Kernel::batch, launcher.limits(),
+        const TallyPlan plan(shape, slots, size, Kernel::batch, Kernel::in_runs, launcher.limits(),
                              launcher.most_team_bytes());
         TallyLayout layout{plan.window};
         const Tally<R> tally(reducer, layout);
@@ -124,7 +172,6 @@ template <class R> struct ByTally {
     }
   }
 
-private:
   static TallySize size_for(const R& own) {
     TallyLayout layout{0};
     [[maybe_unused]] const Tally<R> tally(own, layout);

@@ -28,6 +28,30 @@ template <int Count> struct Addend {
   }
 };
 
+/// A copy of a batch, for a loop that is not unrolled. An index that is not a constant moves an
+/// array out of the registers. Small items stay there, and step forward instead; large ones would
+/// spill.
+template <class Item, int Size> struct Waiting {
+  Item items[Size];
+  std::int32_t owners[Size];
+
+  /// For each `i` in turn. Number `Size` has no owner.
+  TRUEFOLD_FUNCTION Both<Item, std::int32_t> take([[maybe_unused]] int i) {
+    if constexpr (sizeof(Item) > word_bytes) {
+      return {items[i < Size ? i : 0], i < Size ? owners[i] : -1};
+    } else {
+      const Both<Item, std::int32_t> first{items[0], owners[0]};
+      TRUEFOLD_DETAIL_UNROLL
+      for (int place = 1; place < Size; ++place) {
+        items[place - 1] = items[place];
+        owners[place - 1] = owners[place];
+      }
+      owners[Size - 1] = -1;
+      return first;
+    }
+  }
+};
+
 /// The team keeps a window of the digits, round those of a term near 1. Other terms go straight to
 /// the cells. A term that is not finite leaves its marks, and if they are `Signed`, so does a zero
 /// and the first term that changes a slot.
@@ -47,8 +71,8 @@ public:
   }
 
   /// `split(item, is_quick)` gives the Addend of an element of the batch.
-  template <class AnyTable, class Batch, class Split>
-  TRUEFOLD_FUNCTION void add(const AnyTable& table, const std::int32_t* groups, const Batch& batch,
+  template <class AnyTable, class Owners, class Batch, class Split>
+  TRUEFOLD_FUNCTION void add(const AnyTable& table, const Owners& groups, const Batch& batch,
                              const Split& split) const {
     static_assert(Batch::size <= 32,
                   "truefold: each element needs a bit, and joined terms must fit");
@@ -56,21 +80,18 @@ public:
     if (left == 0) {
       return;
     }
-    // Copies, since an index that is not a constant moves an array out of the registers.
-    std::decay_t<decltype(batch[0])> items[Batch::size];
-    std::int32_t owners[Batch::size];
+    Waiting<std::decay_t<decltype(batch[0])>, Batch::size> waiting;
     TRUEFOLD_DETAIL_UNROLL
     for (int i = 0; i < Batch::size; ++i) {
-      items[i] = batch[i];
-      owners[i] = (left >> i & 1U) != 0 && batch.present(i) ? groups[i] : -1;
+      waiting.items[i] = batch[i];
+      waiting.owners[i] = (left >> i & 1U) != 0 && batch.present(i) ? groups[i] : -1;
     }
     Addend<Count> held;
     std::int32_t owner = -1;
     TRUEFOLD_DETAIL_KEEP_LOOP
     for (int i = 0; i <= Batch::size; ++i) {
-      const bool is_end = i == Batch::size;
-      const std::int32_t next_owner = is_end ? -1 : owners[i];
-      Addend<Count> next = split(items[is_end ? 0 : i], false);
+      const auto [item, next_owner] = waiting.take(i);
+      Addend<Count> next = split(item, false);
       if (next_owner == owner && (next.is_zero || next.digit == held.digit)) {
         next.digit = held.digit;
         next.join(held);
@@ -102,8 +123,8 @@ public:
 
 private:
   /// Returns a bit for each element that it has left for the cells.
-  template <class AnyTable, class Batch, class Split>
-  TRUEFOLD_FUNCTION unsigned add_to_words(const AnyTable& table, const std::int32_t* groups,
+  template <class AnyTable, class Owners, class Batch, class Split>
+  TRUEFOLD_FUNCTION unsigned add_to_words(const AnyTable& table, const Owners& groups,
                                           const Batch& batch, const Split& split) const {
     unsigned* const first = table.word(row_, 0);
     unsigned left = 0;

@@ -66,17 +66,30 @@ template <class Places> struct InGroups {
   TRUEFOLD_FUNCTION bool rising() const { return true; }
 };
 
-/// The elements of a formula at some places. It does not call the user's function for absent ones.
-template <class F, class Places, class Operands, class Consume>
-TRUEFOLD_FUNCTION void apply_at(const F& formula, const Places& places, const Operands& operands,
-                                const Consume& consume) {
-  const FormulaBatch<F, Places, Operands> lazy{{places}, formula, operands};
-  if constexpr (F::calls_user) {
-    consume(KeptBatch<std::decay_t<decltype(lazy)>, F::masks>(lazy));
-  } else {
-    consume(lazy);
+/// Adjacent places, of which only those from number `begin` up to `end` are present.
+template <int Size> struct Between {
+  static constexpr int size = Size;
+  std::int64_t first;
+  unsigned presence;
+
+  TRUEFOLD_FUNCTION Between(std::int64_t own_first, int begin, int end)
+      : first(own_first), presence((1U << end) - (1U << begin)) {}
+  TRUEFOLD_FUNCTION bool present(int i) const { return (presence >> i & 1U) != 0; }
+  TRUEFOLD_FUNCTION std::int64_t index(int i) const { return first + i; }
+  TRUEFOLD_FUNCTION bool rising() const { return true; }
+};
+
+/// `count` labels from `first` on. None is negative, or above 2^31 - 1.
+struct LabelRange {
+  std::int64_t first;
+  std::int64_t count;
+
+  template <class Label> TRUEFOLD_FUNCTION std::int32_t group_of(Label label) const {
+    const auto group =
+        static_cast<std::uint32_t>(narrow_label(label)) - static_cast<std::uint32_t>(first);
+    return group < static_cast<std::uint32_t>(count) ? static_cast<std::int32_t>(group) : -1;
   }
-}
+};
 
 template <class Values, class Labels, class Arrays> struct LabelledInput;
 
@@ -84,6 +97,8 @@ template <class Values, class Labels, class Arrays> struct LabelledInput;
 template <class Values, class Labels, std::size_t... I, class... Ts>
 struct LabelledInput<Values, Labels, Items<std::index_sequence<I...>, Ts...>> {
   static constexpr int element_bytes = (0 + ... + (Stored<Ts> ? int{sizeof(Ts)} : 0));
+  static constexpr int value_bytes =
+      (0 + ... + (Stored<Ts> && (Values::slots & bit_of_slot(I)) != 0 ? int{sizeof(Ts)} : 0));
   Values values;
   Labels labels;
   Tuple<Input<Ts>...> arrays;
@@ -93,11 +108,10 @@ struct LabelledInput<Values, Labels, Items<std::index_sequence<I...>, Ts...>> {
     return tuple_of(places.packs_in(at<I>(arrays))...);
   }
 
-  /// Calls `consume(groups, batch)`, for the `count` labels from `first_label` on.
+  /// Calls `consume(groups, batch)`.
   template <class Places, class Consume>
   TRUEFOLD_FUNCTION void read(const Places& places, const Tuple<const Ts*...>& packs,
-                              std::int64_t first_label, std::int64_t count,
-                              const Consume& consume) const {
+                              const LabelRange& range, const Consume& consume) const {
     const auto loaded = tuple_of(places.load(at<I>(arrays), at<I>(packs))...);
     const auto operands = tuple_of(&at<I>(loaded)...);
     InGroups<Places> own{places, {}};
@@ -105,21 +119,29 @@ struct LabelledInput<Values, Labels, Items<std::index_sequence<I...>, Ts...>> {
     for (int i = 0; i < Places::size; ++i) {
       const bool is_present = places.present(i) && labels.present(operands, i);
       const std::int32_t group =
-          is_present || !Labels::calls_user
-              ? group_of(plain(labels.value(operands, i)), first_label, count)
-              : -1;
+          is_present || !Labels::calls_user ? range.group_of(plain(labels.value(operands, i))) : -1;
       own.groups[i] = is_present ? group : -1;
     }
     apply_at(values, own, operands, [&](const auto& batch) { consume(own.groups, batch); });
   }
 
+  /// The same for adjacent places. It takes those from number `begin` up to `end`, which have one
+  /// label, and calls `consume(group, batch)`.
+  template <class Places, class Consume>
+  TRUEFOLD_FUNCTION void read_alike(const Places& places, const Tuple<const Ts*...>& packs,
+                                    const LabelRange& range, int begin, int end,
+                                    const Consume& consume) const {
+    const auto loaded = tuple_of(places.load(at<I>(arrays), at<I>(packs))...);
+    const std::int32_t group = group_at(range, places.output, places.first + begin);
+    if (group >= 0) {
+      apply_at(values, Between<Places::size>(places.first, begin, end), tuple_of(&at<I>(loaded)...),
+               [&](const auto& batch) { consume(group, batch); });
+    }
+  }
+
   TRUEFOLD_FUNCTION std::int32_t group_at(const LabelShape& shape, std::int64_t column,
                                           std::int64_t index) const {
-    const auto loaded = load(shape.output(column, 0), index);
-    const auto operands = tuple_of(&at<I>(loaded)...);
-    return labels.present(operands, 0)
-               ? group_of(plain(labels.value(operands, 0)), shape.first_label, shape.groups)
-               : -1;
+    return group_at({shape.first_label, shape.groups}, shape.output(column, 0), index);
   }
 
   using Rows = Tuple<Address<Ts>...>;
@@ -154,13 +176,11 @@ struct LabelledInput<Values, Labels, Items<std::index_sequence<I...>, Ts...>> {
   }
 
 private:
-  /// No group's label is negative, or above 2^31 - 1.
-  template <class Label>
-  TRUEFOLD_FUNCTION static std::int32_t group_of(Label label, std::int64_t first,
-                                                 std::int64_t count) {
-    const auto group =
-        static_cast<std::uint32_t>(narrow_label(label)) - static_cast<std::uint32_t>(first);
-    return group < static_cast<std::uint32_t>(count) ? static_cast<std::int32_t>(group) : -1;
+  TRUEFOLD_FUNCTION std::int32_t group_at(const LabelRange& range, std::int64_t output,
+                                          std::int64_t index) const {
+    const auto loaded = load(output, index);
+    const auto operands = tuple_of(&at<I>(loaded)...);
+    return labels.present(operands, 0) ? range.group_of(plain(labels.value(operands, 0))) : -1;
   }
 };
 

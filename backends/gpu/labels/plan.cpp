@@ -1,16 +1,37 @@
 #include <truefold/backends/gpu/labels/plan.hpp>
 
+#include <numeric>
+
 namespace truefold::detail::gpu {
 
-LabelShape::LabelShape(const Shape& shape, const Groups& own)
-    : columns(shape.outputs() / own.count), length(shape.length()), groups(own.count),
-      first_label(own.first), inner{own.inner},
-      abreast(own.inner > 1 && shape.across_outputs() ? std::min(shape.abreast(), own.inner) : 1) {}
+LabelShape::LabelShape(const Shape& shape, std::span<const RawInput> arrays, std::uint64_t labels) {
+  const Groups own(arrays.back());
+  columns = shape.outputs() / own.count;
+  length = shape.length();
+  groups = own.count;
+  first_label = own.first;
+  inner = {own.inner};
+  abreast = own.inner > 1 && shape.across_outputs() ? std::min(shape.abreast(), own.inner) : 1;
+
+  run = length;
+  for (std::size_t slot = 0; slot < arrays.size(); ++slot) {
+    if ((labels & bit_of_slot(slot)) != 0) {
+      const auto& [kept, reduced] = arrays[slot].shape;
+      shares_labels = shares_labels && kept.rank == 1 && kept.fastest().stride == 0;
+      run = std::gcd(run, reduced.fastest().stride == 0 ? reduced.fastest().extent : 1);
+    }
+  }
+}
 
 TallyPlan::TallyPlan(const LabelShape& shape, const Slots& slots, const TallySize& size, int batch,
-                     const DeviceLimits& device, int most_bytes)
-    : across(shape.abreast > 1) {
-  const std::int64_t batches = std::max<std::int64_t>(divide_up(shape.length, batch), 1);
+                     bool in_runs, const DeviceLimits& device, int most_bytes)
+    : across(shape.abreast > 1),
+      batches(std::max<std::int64_t>(divide_up(shape.length, batch), 1)) {
+  if (in_runs) {
+    // A run's first batch may start up to a pack in front of it.
+    run_batches = {divide_up(shape.run + pack_width - std::gcd(shape.run, pack_width), batch)};
+    batches = shape.length / shape.run * run_batches.size;
+  }
   lanes = power_of_two_down(batches, across ? threads / power_of_two_down(shape.abreast, warp_size)
                                             : threads);
   width = static_cast<int>(std::min<std::int64_t>(threads / lanes, slots.columns));
@@ -52,17 +73,10 @@ Slots first_slots(const LabelShape& shape, const TallySize& size) {
   return {0, std::min(shape.columns, most / groups), 0, groups};
 }
 
-bool suits_lists(const LabelShape& shape, std::span<const RawInput> arrays, std::uint64_t labels) {
-  for (std::size_t array = 0; array < arrays.size(); ++array) {
-    const Dims& kept = arrays[array].shape.kept;
-    if ((labels >> std::min<std::size_t>(array, 63) & 1U) != 0 &&
-        (kept.rank > 1 || kept.fastest().stride != 0)) {
-      return false;
-    }
-  }
+bool suits_lists(const LabelShape& shape) {
   // With more elements, a chain would be too long, or the threads too few.
-  return shape.abreast >= warp_size / 2 && shape.length <= std::int64_t{4} * max_chain &&
-         shape.columns >= 16 * shape.length;
+  return shape.shares_labels && shape.abreast >= warp_size / 2 &&
+         shape.length <= std::int64_t{4} * max_chain && shape.columns >= 16 * shape.length;
 }
 
 } // namespace truefold::detail::gpu

@@ -17,8 +17,13 @@ struct LabelShape {
   Period<std::int64_t> inner;
   /// How many neighbouring columns lie side by side in memory.
   std::int64_t abreast;
+  /// The labels change only at the multiples of this index.
+  std::int64_t run;
+  /// Whether all columns have the same labels.
+  bool shares_labels = true;
 
-  LabelShape(const Shape& shape, const Groups& own);
+  /// `labels` has a bit for each of the arrays that the labels come from. The last is the groups'.
+  LabelShape(const Shape& shape, std::span<const RawInput> arrays, std::uint64_t labels);
 
   TRUEFOLD_FUNCTION std::int64_t output(std::int64_t column, std::int64_t group) const {
     return column + (inner.divide(column) * (groups - 1) + group) * inner.size;
@@ -53,6 +58,9 @@ struct TallyPlan {
   int lanes;
   /// Whether neighbouring threads take different columns.
   bool across;
+  /// Those of a column, and if they keep within the runs of one label, those of a run.
+  std::int64_t batches;
+  Period<std::int64_t> run_batches{1};
   std::int64_t splits;
   std::int64_t teams;
   /// The team's table has `rows` of `pitch` words, and each slot has several copies there. It has
@@ -63,19 +71,19 @@ struct TallyPlan {
   int pitch = 0;
 
   static constexpr int threads = max_block_threads;
+  static constexpr int pack_width = 4;
 
   /// A thread takes `batch` elements at a time. A team may ask for up to `most_bytes`, at the cost
   /// of some cache.
   TallyPlan(const LabelShape& shape, const Slots& slots, const TallySize& size, int batch,
-            const DeviceLimits& device, int most_bytes);
+            bool in_runs, const DeviceLimits& device, int most_bytes);
 };
 
 /// The first and largest of the parts in which the outputs are tallied.
 Slots first_slots(const LabelShape& shape, const TallySize& size);
 
-/// Whether the outputs are so many, and lie so, that each should get one thread. `labels` has a bit
-/// for each array that the labels come from.
-bool suits_lists(const LabelShape& shape, std::span<const RawInput> arrays, std::uint64_t labels);
+/// Whether the outputs are so many, and lie so, that each should get one thread.
+bool suits_lists(const LabelShape& shape);
 
 /// Elements are sorted in chunks of at most 2^chunk_bits, each as one word: its key, and below that
 /// its place in the chunk.

@@ -17,15 +17,6 @@
 
 namespace truefold::detail::gpu {
 
-/// A bit for each array that a formula reads, as suits_lists takes them.
-template <class F> inline constexpr std::uint64_t arrays_in = 0;
-template <std::size_t Slot>
-inline constexpr std::uint64_t arrays_in<Operand<Slot>> =
-    std::uint64_t{1} << (Slot < 63 ? Slot : 63);
-template <class Step, class Indices, class... Children>
-inline constexpr std::uint64_t arrays_in<Formula<Step, Items<Indices, Children...>>> =
-    (arrays_in<Children> | ...);
-
 /// The route gets all its memory before anything is written.
 template <class Route, class Launcher, class In, class End>
 void take_route(const Route& route, Launcher& launcher, In input, const End& end) {
@@ -49,12 +40,12 @@ template <class Launcher, class In, class Op, class Out>
 void reduce_by_label(Launcher&& launcher, const Job<In, Op, Out, Dense<false>>& job,
                      StateOf<Job<In, Op, Out, Dense<false>>>* states) {
   using R = decltype(reducer_of(job));
-  const LabelShape shape(job.inputs.shape(), Groups(job.inputs.arrays.back()));
   const auto input = labelled_input(
       job.inputs, std::make_index_sequence<std::tuple_size_v<decltype(job.inputs.arrays)> - 1>{});
+  const LabelShape shape(job.inputs.shape(), job.inputs.arrays, decltype(input.labels)::slots);
   const Ending<R, Out> end{reducer_of(job), {job.results, shape.length}, states};
   if constexpr (!Lean<R>) {
-    if (suits_lists(shape, job.inputs.arrays, arrays_in<decltype(input.labels)>)) {
+    if (suits_lists(shape)) {
       return take_route(ByLists{shape}, launcher, input, end);
     }
   }

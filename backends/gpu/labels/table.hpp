@@ -46,6 +46,13 @@ template <class AtomicsOf> struct Table {
   }
 };
 
+/// In the place of an array of groups, for a batch whose elements all have the same.
+struct OneGroup {
+  std::int32_t group;
+
+  TRUEFOLD_FUNCTION std::int32_t operator[](int /*i*/) const { return group; }
+};
+
 /// The rows and the cells that the parts of a tally have taken so far.
 struct TallyLayout {
   /// As in TallyPlan.

@@ -1,7 +1,7 @@
 // A tally stands in for a reducer whose state can be kept in table.hpp's integers. It has:
 //
 //   Tally(reducer, layout)               takes its rows and cells
-//   add(table, groups, batch)            adds each present element to its own group
+//   add(table, groups, batch)            adds each present element to its group, or to OneGroup
 //   flush(table, group, share, shares)   moves a share of a slot's words to its cells
 //   state(cells)                         gives the reducer's state
 //
@@ -22,7 +22,12 @@ struct CountTally : SmallTotal<true> {
   using SmallTotal::SmallTotal;
 
   template <class AnyTable, class Batch>
-  TRUEFOLD_FUNCTION void add(const AnyTable& table, const std::int32_t* groups,
+  TRUEFOLD_FUNCTION void add(const AnyTable& table, const OneGroup& groups,
+                             const Batch& batch) const {
+    SmallTotal::add(table, groups.group, count_present(batch));
+  }
+  template <class AnyTable, class Owners, class Batch>
+  TRUEFOLD_FUNCTION void add(const AnyTable& table, const Owners& groups,
                              const Batch& batch) const {
     if (table.has_words()) {
       // The hardware joins a warp's increments of one word.
@@ -61,8 +66,8 @@ public:
   Tally(const ExtremeReducer<T, Which>& /*reducer*/, TallyLayout& layout)
       : cell_(layout.take_cells(1)), row_(layout.take_rows(sizeof(Word) / word_bytes)) {}
 
-  template <class AnyTable, class Batch>
-  TRUEFOLD_FUNCTION void add(const AnyTable& table, const std::int32_t* groups,
+  template <class AnyTable, class Owners, class Batch>
+  TRUEFOLD_FUNCTION void add(const AnyTable& table, const Owners& groups,
                              const Batch& batch) const {
     using Atomics = typename AnyTable::Atomics;
     Word most = 0;
@@ -112,8 +117,8 @@ public:
   explicit IntegerTally(TallyLayout& layout)
       : cell_(layout.take_cells(digits)), digits_(layout, {}, cell_, 0, digits, 0) {}
 
-  template <class AnyTable, class Batch>
-  TRUEFOLD_FUNCTION void add(const AnyTable& table, const std::int32_t* groups,
+  template <class AnyTable, class Owners, class Batch>
+  TRUEFOLD_FUNCTION void add(const AnyTable& table, const Owners& groups,
                              const Batch& batch) const {
     digits_.add(table, groups, batch, [](T value, bool /*is_quick*/) {
       Addend<count> own{0, {}, value == 0, value != 0};
@@ -180,8 +185,8 @@ public:
     }
   }
 
-  template <class AnyTable, class Batch>
-  TRUEFOLD_FUNCTION void add(const AnyTable& table, const std::int32_t* groups,
+  template <class AnyTable, class Owners, class Batch>
+  TRUEFOLD_FUNCTION void add(const AnyTable& table, const Owners& groups,
                              const Batch& batch) const {
     TRUEFOLD_DETAIL_UNROLL
     for (int part = 0; part < Task::parts; ++part) {
@@ -275,6 +280,7 @@ private:
   TRUEFOLD_FUNCTION static Addend<count> split_normal(const Summand<Format>& summand) {
     using Integer = std::make_signed_t<typename Binary::Bits>;
     std::int64_t value = 1;
+    bool is_negative = false;
     unsigned position = 0;
     bool is_normal = true;
     bool has_zero = false;
@@ -285,21 +291,28 @@ private:
       const auto field = static_cast<unsigned>(magnitude_bits(factor) >> Binary::fraction_bits);
       const auto significand =
           static_cast<Integer>((bits & Binary::fraction_mask) | (Binary::fraction_mask + 1));
-      value *= bits < 0 ? -significand : significand;
+      value *= significand;
+      is_negative = is_negative != (bits < 0);
       position += field;
       is_normal = is_normal && field - 1 < Binary::top_field - 1;
       has_zero = has_zero || is_zero(factor);
       are_finite = are_finite && (Format::factors == 1 || is_finite(factor));
     }
+    value = is_negative ? -value : value;
     const auto low = static_cast<std::uint32_t>(value);
     Addend<count> own{static_cast<int>(position / 32),
                       {shift_in(low, 0, position)},
                       has_zero && are_finite,
                       is_normal,
-                      sign_mark(value < 0)};
+                      sign_mark(is_negative)};
     const std::uint32_t middle = shift_in(static_cast<std::uint32_t>(value >> 32), low, position);
     if constexpr (count == 1) {
       own.values[0] |= static_cast<std::int64_t>(std::uint64_t{middle} << 32U);
+#ifdef __CUDA_ARCH__
+      // One conversion does all that, and spares the busier integer unit.
+      const auto within_digit = from_bits<std::uint32_t>(summand.factors[0]) & 0x8fffffffU;
+      own.values[0] = static_cast<std::int64_t>(from_bits<float>(within_digit + (150U << 23U)));
+#endif
     } else {
       const std::uint32_t top = shift_in(static_cast<std::uint32_t>(value >> 63),
                                          static_cast<std::uint32_t>(value >> 32), position);
@@ -316,9 +329,34 @@ private:
   Part parts_[Task::parts];
 };
 
+template <int PowerOfTwo> struct DivideBy {
+  template <class T> TRUEFOLD_FUNCTION T operator()(T value) const {
+    return value * (T{1} / PowerOfTwo);
+  }
+};
+
 /// An ordinary sum is the exact one, rounded to double.
 template <class T> struct RoundedTally : ExactTally<T, false> {
   using ExactTally<T, false>::ExactTally;
+  using ExactTally<T, false>::add;
+
+  /// A batch of one group is first added up, as SumReducer does it. If that overflows, its mean
+  /// goes in once for each place.
+  template <class AnyTable, class Batch>
+    requires std::is_floating_point_v<T>
+  TRUEFOLD_FUNCTION void add(const AnyTable& table, const OneGroup& groups,
+                             const Batch& batch) const {
+    T term = fold_batch(Addition<T>{}, batch);
+    int times = 1;
+    if (!is_finite(term)) {
+      term = fold_batch(Addition<T>{}, MappedBatch<DivideBy<Batch::size>, Batch>{{batch}});
+      times = is_finite(term) ? Batch::size : 1;
+    }
+    TRUEFOLD_DETAIL_KEEP_LOOP
+    for (; times > 0; --times) {
+      ExactTally<T, false>::add(table, groups, batch_of_one(term, 0, 0));
+    }
+  }
 
   TRUEFOLD_FUNCTION Precise<T> state(const Cells& cells) const {
     using Wide = std::conditional_t<Complex<T>, Kokkos::complex<double>, double>;
@@ -341,8 +379,8 @@ public:
       : counts_(reducer.divides && !is_quotient<typename Summands<T>::Format>), sums_(layout),
         count_(counts_ ? CountTally(layout) : CountTally()) {}
 
-  template <class AnyTable, class Batch>
-  TRUEFOLD_FUNCTION void add(const AnyTable& table, const std::int32_t* groups,
+  template <class AnyTable, class Owners, class Batch>
+  TRUEFOLD_FUNCTION void add(const AnyTable& table, const Owners& groups,
                              const Batch& batch) const {
     sums_.add(table, groups, batch);
     if (counts_) {

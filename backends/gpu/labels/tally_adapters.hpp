@@ -10,8 +10,8 @@ template <std::size_t... I, class... Tallies>
 struct Together<Items<std::index_sequence<I...>, Tallies...>> {
   Tuple<Tallies...> parts;
 
-  template <class AnyTable, class Batch>
-  TRUEFOLD_FUNCTION void add(const AnyTable& table, const std::int32_t* groups,
+  template <class AnyTable, class Owners, class Batch>
+  TRUEFOLD_FUNCTION void add(const AnyTable& table, const Owners& groups,
                              const Batch& batch) const {
     (at<I>(parts).add(table, groups, batch), ...);
   }
@@ -49,8 +49,8 @@ template <HasTally R> struct Tally<LeanReducer<R>> : Tally<R> {
 template <class Map, HasTally R> struct Tally<Mapped<Map, R>> : Tally<R> {
   Tally(const R& reducer, TallyLayout& layout) : Tally<R>(reducer, layout) {}
 
-  template <class AnyTable, class Batch>
-  TRUEFOLD_FUNCTION void add(const AnyTable& table, const std::int32_t* groups,
+  template <class AnyTable, class Owners, class Batch>
+  TRUEFOLD_FUNCTION void add(const AnyTable& table, const Owners& groups,
                              const Batch& batch) const {
     Tally<R>::add(table, groups, MappedBatch<Map, Batch>{{batch}});
   }
@@ -60,8 +60,8 @@ template <HasTally R, bool ExactProducts>
 struct Tally<SkipNanReducer<R, ExactProducts>> : Tally<R> {
   Tally(const R& reducer, TallyLayout& layout) : Tally<R>(reducer, layout) {}
 
-  template <class AnyTable, class Batch>
-  TRUEFOLD_FUNCTION void add(const AnyTable& table, const std::int32_t* groups,
+  template <class AnyTable, class Owners, class Batch>
+  TRUEFOLD_FUNCTION void add(const AnyTable& table, const Owners& groups,
                              const Batch& batch) const {
     Tally<R>::add(table, groups, BatchWithoutNan<Batch, ExactProducts>{{batch}});
   }

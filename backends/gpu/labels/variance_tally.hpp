@@ -21,8 +21,8 @@ public:
   Tally(const VarianceReducer<T, Out>& /*reducer*/, TallyLayout& layout)
       : values_(layout), squares_(layout), count_(layout) {}
 
-  template <class AnyTable, class Batch>
-  TRUEFOLD_FUNCTION void add(const AnyTable& table, const std::int32_t* groups,
+  template <class AnyTable, class Owners, class Batch>
+  TRUEFOLD_FUNCTION void add(const AnyTable& table, const Owners& groups,
                              const Batch& batch) const {
     values_.add(table, groups, batch);
     squares_.add(table, groups, MappedBatch<WithItself, Batch>{{batch}});

@@ -31,6 +31,7 @@ void reduce_labelled(const HostThreads& threads, const LabelJob& job,
 
 /// A label that is masked out becomes -1.
 template <class F> struct NarrowLabels {
+  static constexpr std::uint64_t slots = F::slots;
   static constexpr bool calls_user = F::calls_user;
   F labels;
 
@@ -53,7 +54,7 @@ Supply labels_from(const NarrowLabels<F>& formula, std::span<const RawInput> arr
       return Supply::of(arrays[slot]);
     }
   }
-  return evaluated<std::int32_t, void, Ts...>(formula, arrays, Reads<F>::all);
+  return evaluated<std::int32_t, void, Ts...>(formula, arrays, F::slots);
 }
 
 template <Side Where, class Value, class F, class... Ts, class R, std::size_t... I>

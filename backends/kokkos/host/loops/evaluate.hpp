@@ -50,12 +50,11 @@ struct Supplied<R, Value, true, std::tuple<T, Others...>> {
 template <class F> inline constexpr bool is_operand = false;
 template <std::size_t Slot> inline constexpr bool is_operand<Operand<Slot>> = true;
 
-/// Bits for the arrays that a formula reads, and for those that its masks read. `fields` has the
+/// `masks` has bits for the arrays that a formula's masks read. `fields` has the
 /// slots of its value's fields, if those are arrays, and `has_plain_masks` says whether all masks
 /// are.
 template <class F> struct Reads;
 template <std::size_t Slot> struct Reads<Operand<Slot>> {
-  static constexpr std::uint64_t all = std::uint64_t{1} << std::min<std::size_t>(Slot, 63);
   static constexpr std::uint64_t masks = 0;
   static constexpr bool has_plain_masks = true;
   static constexpr int fields[2] = {Slot, -1};
@@ -67,9 +66,8 @@ struct Reads<Formula<Step, Items<Indices, First, Rest...>>> {
   static constexpr bool is_mask = std::is_same_v<Step, ApplyMask>;
   static constexpr bool is_pair = !is_mask && !is_call<Step> && Left::fields[1] < 0 &&
                                   Right::fields[1] < 0 && Right::fields[0] >= 0;
-  static constexpr std::uint64_t all = (Left::all | ... | Reads<Rest>::all);
   static constexpr std::uint64_t masks =
-      (Left::masks | ... | (is_mask ? Reads<Rest>::all : Reads<Rest>::masks));
+      (Left::masks | ... | (is_mask ? Rest::slots : Reads<Rest>::masks));
   static constexpr bool has_plain_masks =
       (Left::has_plain_masks && ... && (is_mask ? is_operand<Rest> : Reads<Rest>::has_plain_masks));
   static constexpr int fields[2] = {is_mask || is_pair ? Left::fields[0] : -1,
@@ -100,8 +98,7 @@ struct Evaluator<F, Value, Mask, std::index_sequence<I...>, Ts...> {
   static void evaluate(const void* formula, const Plane& plane) {
     // Along the last axis of `generated`, only its last index moves. A compiler that knows that
     // finds the addresses in the user's function once for each row.
-    constexpr bool counts[] = {
-        (!Stored<Ts> && (Reads<F>::all >> std::min<std::size_t>(I, 63) & 1U) != 0)..., false};
+    constexpr bool counts[] = {(!Stored<Ts> && (F::slots & bit_of_slot(I)) != 0)..., false};
     constexpr int steps[] = {(counts[I + 1] ? 0 : 1)...};
     if (has_vector_unit() && ((!counts[I] || plane.sources[I].step == steps[I]) && ...)) {
       return in_vectors<steps[I]...>(*static_cast<const F*>(formula), plane);
@@ -202,7 +199,7 @@ void with_supplies(const R& reducer, const Inputs<Where, Value, F, Ts...>& input
     Supply supplies[first < 0 ? 1 : 1 + (second < 0 ? 0 : 1) + (F::masks ? 1 : 0)];
     if constexpr (first < 0) {
       supplies[0] = evaluated<Value, std::conditional_t<F::masks, Flag, void>, Ts...>(
-          inputs.formula, inputs.arrays, Reads<F>::all);
+          inputs.formula, inputs.arrays, F::slots);
     } else {
       supplies[0] = Supply::of(inputs.arrays[first]);
       if constexpr (second >= 0) {

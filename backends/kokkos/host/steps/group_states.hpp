@@ -29,6 +29,7 @@ public:
   GroupStates(const LabelLoops& loops, const GroupRoom& room, std::byte* memory, std::byte* higher,
               std::int64_t size);
 
+  bool outgrow_first_cache() const { return room_.table_bytes > (32 << 10); }
   /// Takes the row's elements from `begin` up to `end`.
   void scatter(LabelledRow row, int begin, int end);
   /// The first of `count` states, each of which is about to get up to so many `additions`.

@@ -140,6 +140,9 @@ void LabelReader::take_row(GroupStates& states, const LabelledRow& row, int leng
     count = run_length(rest.labels, std::min(length, most_run));
     if (count == 0) {
       count = std::min(length, stretch);
+      if (states.outgrow_first_cache()) {
+        ask_ahead(rest.labels, count);
+      }
       states.scatter(rest, 0, count);
     } else if (const std::uint32_t slot =
                    static_cast<std::uint32_t>(*rest.labels) - row.first_label;
@@ -150,6 +153,17 @@ void LabelReader::take_row(GroupStates& states, const LabelledRow& row, int leng
     advance(count);
     rest.labels += count;
     rest.index += count;
+  }
+}
+
+/// The misses on the states leave the processor's own prefetcher behind.
+void LabelReader::ask_ahead(const std::int32_t* labels, int count) const {
+  const auto ask = [&](const void* next, int bytes) {
+    prefetch(static_cast<const std::byte*>(next), std::int64_t{2} * stretch * bytes, count * bytes);
+  };
+  ask(labels, sizeof(*labels));
+  for (const Strided& array : arrays_) {
+    ask(array.data, array.bytes);
   }
 }
 

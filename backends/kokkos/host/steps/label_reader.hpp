@@ -37,6 +37,7 @@ private:
   void take_across(GroupStates& states, const GroupBlock& block, const Tile& tile);
   void take_along(GroupStates& states, const GroupBlock& block, const Tile& tile);
   void take_row(GroupStates& states, const LabelledRow& row, int length, std::int64_t size);
+  void ask_ahead(const std::int32_t* labels, int count) const;
   void advance(std::int64_t elements);
 
   Worker& worker_;

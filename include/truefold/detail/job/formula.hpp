@@ -12,7 +12,13 @@ namespace truefold::detail {
 
 // A formula is a tree of these. `operands` is a Tuple of pointers to each array's loaded elements.
 
+/// A formula's `slots` has this for each array that it reads.
+constexpr std::uint64_t bit_of_slot(std::size_t slot) {
+  return std::uint64_t{1} << (slot < 63 ? slot : 63);
+}
+
 template <std::size_t Slot> struct Operand {
+  static constexpr std::uint64_t slots = bit_of_slot(Slot);
   static constexpr bool masks = false;
   static constexpr bool calls_user = false;
 
@@ -77,6 +83,7 @@ concept UsersCall = is_call<Step> && !requires(Step step) { step.function.takes_
 template <class Step, class Children> struct Formula;
 template <class Step, std::size_t... I, class... Children>
 struct Formula<Step, Items<std::index_sequence<I...>, Children...>> {
+  static constexpr std::uint64_t slots = (Children::slots | ...);
   static constexpr bool masks = std::is_same_v<Step, ApplyMask> || (Children::masks || ...);
   static constexpr bool calls_user = UsersCall<Step> || (Children::calls_user || ...);
   Step step;
@@ -139,17 +146,28 @@ template <class R> struct AccumulateInto {
   }
 };
 
-/// Calls `consume` with the formula's batch, given the elements of each array.
-template <class F, class Consume, class Batch, class... Others>
-TRUEFOLD_FUNCTION void apply_formula([[maybe_unused]] const F& formula, const Consume& consume,
-                                     const Batch& batch, const Others&... others) {
-  using Lazy = FormulaBatch<F, Batch, Tuple<const Batch*, const Others*...>>;
-  if constexpr (is_plain<F>) {
-    consume(batch);
-  } else if constexpr (const Lazy lazy{{batch}, formula, {{&batch}, {&others}...}}; F::calls_user) {
+/// Calls `consume` with the formula's elements at a batch's places. It does not call the user's
+/// function for absent ones.
+template <class F, class Places, class Operands, class Consume>
+TRUEFOLD_FUNCTION void apply_at(const F& formula, const Places& places, const Operands& operands,
+                                const Consume& consume) {
+  using Lazy = FormulaBatch<F, Places, Operands>;
+  if constexpr (const Lazy lazy{{places}, formula, operands}; F::calls_user) {
     consume(KeptBatch<Lazy, F::masks>(lazy));
   } else {
     consume(lazy);
+  }
+}
+
+/// The same, given the elements of each array.
+template <class F, class Consume, class Batch, class... Others>
+TRUEFOLD_FUNCTION void apply_formula([[maybe_unused]] const F& formula, const Consume& consume,
+                                     const Batch& batch, const Others&... others) {
+  if constexpr (is_plain<F>) {
+    consume(batch);
+  } else {
+    apply_at(formula, batch, Tuple<const Batch*, const Others*...>{{&batch}, {&others}...},
+             consume);
   }
 }
 
