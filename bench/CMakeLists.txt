@@ -47,8 +47,12 @@ elseif(truefold_has_gpu)
   truefold_device_sources(timing_kokkos.cpp)
 endif()
 
+add_library(truefold_rows STATIC rows.cpp)
+target_link_libraries(truefold_rows PRIVATE CLI11::CLI11)
+truefold_own_flags(truefold_rows)
+
 add_executable(by_label labels.cpp)
-target_link_libraries(by_label PRIVATE truefold_timing truefold_support truefold::truefold CLI11::CLI11)
+target_link_libraries(by_label PRIVATE truefold_timing truefold_rows truefold_support truefold::truefold)
 truefold_own_flags(by_label KOKKOS)
 truefold_device_sources(labels.cpp)
 if(TRUEFOLD_BACKEND STREQUAL "CUDA")
@@ -56,13 +60,18 @@ if(TRUEFOLD_BACKEND STREQUAL "CUDA")
   truefold_device_sources(label_peers.cu)
 endif()
 
+add_executable(diagnostics diagnostics.cpp)
+target_link_libraries(diagnostics PRIVATE truefold_timing truefold_rows truefold_bench_io truefold::truefold)
+truefold_own_flags(diagnostics KOKKOS)
+truefold_kokkos_sources(diagnostics.cpp)
+
 add_library(truefold_bench_main OBJECT comparison.cpp main.cpp options.cpp report.cpp)
 target_compile_definitions(truefold_bench_main PRIVATE BENCH_HAS_GPU=$<BOOL:${truefold_has_gpu}>
   BENCH_BACKEND="${TRUEFOLD_BACKEND}")
 target_link_libraries(truefold_bench_main PUBLIC truefold_bench_io truefold_timing PRIVATE CLI11::CLI11)
 truefold_own_flags(truefold_bench_main)
 # These are slow to optimise, and nothing in them is timed.
-set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(options.cpp rows.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(cases.cpp main.cpp npy_header.cpp random_cases.cpp report.cpp shape_list.cpp workloads.cpp
   PROPERTIES COMPILE_OPTIONS -Og)
 

@@ -1,16 +1,15 @@
 // Times reductions by label and histograms, beside their floor and their peers, and prints CSV.
 // docs/performance.md has the method.
 #include "label_peers.hpp"
+#include "rows.hpp"
 #include "timing.hpp"
 
 #include <support/generators.hpp>
 #include <support/threads.hpp>
 #include <truefold/truefold.hpp>
 
-#include <CLI/CLI.hpp>
 #include <Kokkos_ScatterView.hpp>
 
-#include <iomanip>
 #include <iostream>
 
 namespace {
@@ -70,10 +69,11 @@ template <class T> std::function<void()> scatter_view_sums(const LabelledData<T>
 
 template <class T> class Cases {
 public:
-  Cases(std::int64_t size, std::span<const std::string> only) : size_(size), only_(only) {}
+  explicit Cases(const RowOptions& options)
+      : size_(std::int64_t{1} << options.log2_of_elements), options_(options) {}
 
   void run() {
-    if (!is_wanted(sizeof(T) == 4 ? "f32," : "f64,")) {
+    if (!options_.wants(sizeof(T) == 4 ? "f32," : "f64,")) {
       return;
     }
     const Buffer on_host = made<T>(size_, ordinary);
@@ -190,22 +190,15 @@ private:
     }
   }
 
-  /// Whether a wanted row may start like that.
-  bool is_wanted(std::string_view row) const {
-    return only_.empty() || std::ranges::any_of(only_, [&](std::string_view start) {
-             return row.starts_with(start) || start.starts_with(row);
-           });
-  }
-
   /// Returns whether any of its rows is wanted.
   bool start(const char* spread, std::int64_t groups) {
     name_ = (sizeof(T) == 4 ? "f32," : "f64,") + (spread + ("," + std::to_string(groups))) + ",";
-    return is_wanted(name_);
+    return options_.wants(name_);
   }
 
   /// Returns whether the case was wanted.
   bool time(const char* what, const std::function<void()>& call) const {
-    if (!is_wanted(name_ + what + ",")) {
+    if (!options_.wants(name_ + what + ",")) {
       return false;
     }
     call();
@@ -215,14 +208,12 @@ private:
     } else {
       microseconds = time_on_gpu([&](int /*copy*/) { call(); }, 1);
     }
-    std::cout << name_ << what << ',' << std::fixed << std::setprecision(0) << microseconds << ','
-              << std::setprecision(2) << floor_ / microseconds << '\n'
-              << std::flush;
+    print_row(name_ + what, microseconds, floor_);
     return true;
   }
 
   std::int64_t size_;
-  std::span<const std::string> only_;
+  const RowOptions& options_;
   std::string name_;
   double floor_ = 0;
 };
@@ -230,19 +221,19 @@ private:
 } // namespace
 
 int main(int argc, char** argv) try {
-  CLI::App app("Times reductions by label and histograms.");
-  int bits = 0;
-  std::vector<std::string> only;
-  app.add_option("log2_of_elements", bits)->required()->check(CLI::Range(10, 30));
-  app.add_option("rows", only, "How the wanted rows start");
-  CLI11_PARSE(app, argc, argv);
+  int status = 0;
+  const auto options =
+      parse_row_options("Times reductions by label and histograms.", argc, argv, status);
+  if (!options) {
+    return status;
+  }
   if (memory == Memory::gpu && !gpu_obstacle().empty()) {
     throw std::runtime_error(gpu_obstacle());
   }
   const Kokkos::ScopeGuard kokkos;
   std::cout << "type,labels,groups,call,microseconds,fraction_of_floor\n";
-  Cases<float>(std::int64_t{1} << bits, only).run();
-  Cases<double>(std::int64_t{1} << bits, only).run();
+  Cases<float>(*options).run();
+  Cases<double>(*options).run();
 } catch (const std::exception& error) {
   std::cerr << "by_label: " << error.what() << '\n';
   return 1;

@@ -19,13 +19,16 @@ foreach(source IN LISTS sources)
 endforeach()
 
 if(TARGET truefold::mpi)
-  truefold_device_sources(poisson/poisson_cg.cpp)
+  truefold_device_sources(poisson/poisson_cg.cpp heat.cpp)
   add_executable(poisson_cg poisson/poisson_cg.cpp)
-  target_link_libraries(poisson_cg PRIVATE truefold::mpi)
-  target_compile_options(poisson_cg PRIVATE
-    "$<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise;-fno-fast-math>"
-    $<$<COMPILE_LANGUAGE:CXX,HIP>:-ffp-contract=off>
-    $<$<OR:$<COMPILE_LANGUAGE:CUDA>,$<STREQUAL:${Kokkos_CXX_COMPILER_ID},NVIDIA>>:--fmad=false>)
+  add_executable(heat heat.cpp)
+  foreach(name poisson_cg heat)
+    target_link_libraries(${name} PRIVATE truefold::mpi)
+    target_compile_options(${name} PRIVATE
+      "$<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise;-fno-fast-math>"
+      $<$<COMPILE_LANGUAGE:CXX,HIP>:-ffp-contract=off>
+      $<$<OR:$<COMPILE_LANGUAGE:CUDA>,$<STREQUAL:${Kokkos_CXX_COMPILER_ID},NVIDIA>>:--fmad=false>)
+  endforeach()
 endif()
 
 if(CMAKE_Fortran_COMPILER_LOADED AND TARGET truefold::fortran AND TRUEFOLD_C_HAS_MPI)

@@ -25,6 +25,7 @@ set(host ../backends/kokkos/host)
 set(with_kokkos core/kept_views.cpp core/kokkos_calls.cpp ${host}/threads/threads.cpp)
 add_library(truefold
   core/bins.cpp core/checks.cpp core/host_memory.cpp core/index_map.cpp core/job.cpp core/labels.cpp
+  core/description.cpp core/format.cpp core/running_states.cpp ${host}/running.cpp
   core/layout.cpp core/output_tiles.cpp core/overlap.cpp core/shape.cpp core/traps.cpp
   mpi/attempt.cpp mpi/axis.cpp mpi/flat.cpp mpi/local_block.cpp
   ../backends/cuda/dense/planner.cpp ../backends/gpu/plan/expression_plan.cpp

@@ -22,10 +22,11 @@ endfunction()
 
 # The main program has every test in these folders, but for those that need a program of their own.
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*_test.c* kernels/*_test.c*
-  operators/*_test.c* exact/*_test.c* labels/*_test.c* interfaces/*_test.c* tools/*_test.c* manual/*_test.c*)
+  operators/*_test.c* exact/*_test.c* labels/*_test.c* diagnostics/*_test.c*
+  interfaces/*_test.c* tools/*_test.c* manual/*_test.c*)
 list(FILTER tests EXCLUDE REGEX "/(cards|exact_flags|fast_math|hybrid|mpi)_test")
 if(NOT TRUEFOLD_WITH_C)
-  list(FILTER tests EXCLUDE REGEX "/c_(interface|labels|options)_test")
+  list(FILTER tests EXCLUDE REGEX "/c_(interface|labels|options|over_time)_test")
 endif()
 if(NOT TRUEFOLD_WITH_C OR NOT TRUEFOLD_DETAIL_KOKKOS_ON_GPU)
   list(FILTER tests EXCLUDE REGEX "/queues_test")

@@ -55,6 +55,15 @@ public:
     workspace_.copy(states, many.get(), bytes);
   }
 
+  template <class Work> void each(std::int64_t count, const Work& work) {
+    static_assert(has_compiler || never<Work>, "truefold: nvcc must compile this call on the GPU: "
+                                               "name its file in truefold_device_sources()");
+    if (count > 0) {
+      for_each_index(workspace_, count, work);
+      workspace_.submit();
+    }
+  }
+
   /// The kernel writes straight to the host, which saves a copy.
   template <class T> T* slot_for(T* /*value*/) {
     static_assert(sizeof(T) <= Workspace::max_result_bytes);
@@ -96,11 +105,24 @@ public:
     return cuda::allocate(call, queue, bytes);
   }
 
-  static void fetch(const char* call, const Queue& queue, void* to, const void* from,
-                    std::size_t bytes) {
+  static std::shared_ptr<void> allocate_zeros(const char* call, const Queue& queue,
+                                              std::size_t bytes) {
+    std::shared_ptr<void> memory = allocate(call, queue, bytes);
+    const Workspace workspace(call, queue);
+    workspace.check(cudaMemsetAsync(memory.get(), 0, bytes, workspace.stream()), "cudaMemsetAsync");
+    return memory;
+  }
+
+  static void download(const char* call, const Queue& queue, void* to, const void* from,
+                       std::size_t bytes) {
     Workspace workspace(call, queue);
     workspace.check_may_block();
     workspace.copy(to, from, bytes);
+  }
+
+  static void upload(const char* call, const Queue& queue, void* to, const void* from,
+                     std::size_t bytes) {
+    download(call, queue, to, from, bytes);
   }
 
   template <class Out, class Result>

@@ -46,6 +46,19 @@ template <concepts::Input X, concepts::Input Y> auto products(const X& x, const 
   return Expression<PairFactors, X, Y>{{}, {x, y}};
 }
 
+/// Several quantities of one element, for your function to return. `each` reduces them apart.
+template <class First, class... Rest>
+TRUEFOLD_FUNCTION detail::Values<First, Rest...> values(First first, Rest... rest) {
+  return {{{first}, {rest}...}};
+}
+
+/// `values(x, y, ...)` of the inputs' elements.
+template <concepts::Input First, concepts::Input... Rest>
+auto zipped(const First& first, const Rest&... rest) {
+  detail::check_unweighted<First, Rest...>();
+  return detail::Expression<detail::Zip, First, Rest...>{{}, {first, rest...}};
+}
+
 /// Only the elements of `x` where `mask` is not zero take part.
 template <concepts::Input X, class Mask> auto masked(const X& x, const Mask& mask) {
   using namespace detail;
@@ -60,12 +73,12 @@ template <concepts::Input X, class Mask> auto masked(const X& x, const Mask& mas
   }
 }
 
-/// Sums, means, `Variance` and `StdDev` use the weights; extremes and counts ignore them.
+/// Sums, means, variances and covariances use the weights; extremes and counts ignore them.
 template <concepts::Input X, class Weights> auto weighted(const X& x, const Weights& weights) {
   using namespace detail;
   if constexpr (concepts::Input<Weights>) {
     check_unweighted<X, Weights>();
-    static_assert(Numeric<Plain<ElementOf<X>>> && Real<Plain<ElementOf<Weights>>>,
+    static_assert(is_numbers<Plain<ElementOf<X>>> && Real<Plain<ElementOf<Weights>>>,
                   "truefold: weighted() takes numbers, and real weights");
     return Expression<AttachWeight, X, Weights>{{}, {x, weights}};
   } else {

@@ -38,6 +38,17 @@ auto reduce_groups_to_new(MPI_Comm comm, const Exec& exec, const Call& grouped, 
                            });
 }
 
+template <class T> void merge_accumulators(MPI_Comm comm, std::span<ExactAccumulator<T>> all) {
+  std::vector<TotalPart*> sums;
+  for (ExactAccumulator<T>& own : all) {
+    for (TotalPart& part : AccumulatorAccess::total_of(own).parts) {
+      sums.push_back(&part);
+    }
+  }
+  Communicator collectives("truefold::mpi::merged", comm);
+  merge_totals(collectives, sums, {});
+}
+
 } // namespace detail::ranks
 
 namespace concepts {
@@ -246,13 +257,29 @@ auto reduce_by_label(MPI_Comm comm, const X& x, const Labels& labels, std::integ
 /// All that the ranks' accumulators hold.
 template <class T>
 [[nodiscard]] ExactAccumulator<T> merged(MPI_Comm comm, ExactAccumulator<T> own) {
-  auto& sums = detail::AccumulatorAccess::sums_of(own);
-  sums = sums.summable();
-  detail::ranks::Communicator("truefold::mpi::merged", comm).sum(sums);
-  for (auto& part : sums.parts) {
-    part.carry();
-  }
+  detail::ranks::merge_accumulators(comm, std::span(&own, 1));
   return own;
+}
+
+/// The same for several, in one collective. All ranks must pass equally many.
+template <class T>
+[[nodiscard]] std::vector<ExactAccumulator<T>> merged(MPI_Comm comm,
+                                                      std::vector<ExactAccumulator<T>> own) {
+  detail::ranks::merge_accumulators(comm, std::span(own));
+  return own;
+}
+
+template <class T, std::size_t Count>
+[[nodiscard]] std::array<ExactAccumulator<T>, Count>
+merged(MPI_Comm comm, std::array<ExactAccumulator<T>, Count> own) {
+  detail::ranks::merge_accumulators(comm, std::span<ExactAccumulator<T>>(own));
+  return own;
+}
+
+template <class T, std::same_as<ExactAccumulator<T>>... Rest>
+[[nodiscard]] auto merged(MPI_Comm comm, const ExactAccumulator<T>& first,
+                          const ExactAccumulator<T>& second, const Rest&... rest) {
+  return mpi::merged(comm, std::array{first, second, rest...});
 }
 
 } // namespace mpi

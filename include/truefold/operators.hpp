@@ -3,7 +3,9 @@
 #include <truefold/operators/arg_min_max.hpp>
 #include <truefold/operators/bitwise.hpp>
 #include <truefold/operators/counting.hpp>
+#include <truefold/operators/covariance.hpp>
 #include <truefold/operators/custom.hpp>
+#include <truefold/operators/each.hpp>
 #include <truefold/operators/exact.hpp>
 #include <truefold/operators/fuse.hpp>
 #include <truefold/operators/log_sum_exp.hpp>

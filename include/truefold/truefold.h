@@ -5,6 +5,7 @@
 #include <truefold/config.hpp>
 #include <truefold/version.h>
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -108,6 +109,15 @@ typedef struct truefold_bins {
   int64_t edge_count;
 } truefold_bins;
 
+/* An exact sum that grows over many calls. It starts as all zeros, and may be copied. Its bytes are
+ * no stored format: truefold_accumulator_save gives one. */
+typedef struct truefold_accumulator {
+  int64_t opaque[160];
+} truefold_accumulator;
+
+/* A state of one operator for each element of a field. */
+typedef struct truefold_running truefold_running;
+
 /* NOLINTEND(modernize-use-using, performance-enum-size) */
 
 /* Otherwise GCC warns of an output that has no values yet. */
@@ -144,6 +154,45 @@ truefold_status truefold_reduce_by_bin(truefold_operator op, truefold_array inpu
                                        const truefold_bins* bins, truefold_array output,
                                        int axis_count, const int* axes,
                                        const truefold_options* options);
+
+/* Adds all the elements of an array of floats or doubles, with the options of an exact sum, and
+ * waits. */
+truefold_status truefold_accumulator_add(truefold_accumulator* accumulator, truefold_array input,
+                                         const truefold_options* options);
+/* These cannot fail, and take no null pointers. */
+void truefold_accumulator_add_number(truefold_accumulator* accumulator, double value);
+void truefold_accumulator_merge(truefold_accumulator* accumulator,
+                                const truefold_accumulator* other);
+void truefold_accumulator_subtract(truefold_accumulator* accumulator,
+                                   const truefold_accumulator* other);
+double truefold_accumulator_sum(const truefold_accumulator* accumulator);
+double truefold_accumulator_mean(const truefold_accumulator* accumulator);
+int64_t truefold_accumulator_count(const truefold_accumulator* accumulator);
+/* Each save gives `*size` bytes for a restart file, which the caller releases with free(). */
+truefold_status truefold_accumulator_save(const truefold_accumulator* accumulator, void** bytes,
+                                          size_t* size);
+truefold_status truefold_accumulator_load(truefold_accumulator* accumulator, const void* bytes,
+                                          size_t size);
+
+/* It takes the shape, the type and the memory of `field`, which is not complex, and adds nothing.
+ * Of the options it takes `ddof` and `stream`, for all later calls. */
+truefold_status truefold_running_create(truefold_operator op, truefold_array field,
+                                        const truefold_options* options,
+                                        truefold_running** running);
+/* It may be null. */
+void truefold_running_destroy(truefold_running* running);
+/* One more step. Either all have weights or none, and they keep their type. */
+truefold_status truefold_running_add(truefold_running* running, truefold_array input,
+                                     const truefold_options* options);
+/* It waits for an output on the host, and only queues the work for one on the device. */
+truefold_status truefold_running_results(const truefold_running* running, truefold_array output);
+truefold_status truefold_running_merge(truefold_running* running, const truefold_running* later);
+truefold_status truefold_running_reset(truefold_running* running);
+truefold_status truefold_running_save(const truefold_running* running, void** bytes, size_t* size);
+/* Unless `offsets` is null, the bytes are those of a block that starts there in this field, or
+ * outside it, and only the states that both have are replaced. */
+truefold_status truefold_running_load(truefold_running* running, const void* bytes, size_t size,
+                                      const int64_t* offsets);
 
 /* Of this thread's last failed call, and valid until its next. */
 const char* truefold_error_message(void);

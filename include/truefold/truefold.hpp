@@ -16,7 +16,9 @@
 #include <truefold/reduce_axis.hpp>
 #include <truefold/reduce_by_key.hpp>
 #include <truefold/reduce_by_label.hpp>
+#include <truefold/reduce_in_team.hpp>
 #include <truefold/reduce_segments.hpp>
+#include <truefold/running.hpp>
 #include <truefold/strategies.hpp>
 #include <truefold/stream.hpp>
 #include <truefold/version.h>

@@ -40,6 +40,10 @@ truefold_status truefold_mpi_reduce_by_bin(MPI_Comm comm, truefold_operator op,
                                            const truefold_options* options,
                                            const truefold_block* block);
 
+/* Replaces each by the sum of all ranks', in one collective. All ranks must pass the same count. */
+truefold_status truefold_mpi_merge_accumulators(MPI_Comm comm, truefold_accumulator* accumulators,
+                                                int count);
+
 #ifdef __cplusplus
 }
 #endif

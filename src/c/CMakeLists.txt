@@ -3,7 +3,8 @@ foreach(form plain masked weighted masked_weighted)
   truefold_table_pages(table ${form} f32 f64 i32 i64 u8)
 endforeach()
 
-add_library(truefold_c conventions.cpp interface.cpp kokkos_owner.cpp invocation.cpp run.cpp ${table})
+add_library(truefold_c accumulator.cpp conventions.cpp interface.cpp kokkos_owner.cpp invocation.cpp run.cpp
+  running.cpp ${table})
 truefold_library(truefold_c c)
 target_include_directories(truefold_c PUBLIC ${truefold_includes})
 # A program gets truefold's code, but not Kokkos's flags, which may hand its files to nvcc.

@@ -29,13 +29,10 @@ inline Array array_of(const char* call, const char* what, const truefold_array& 
   return {{array.data, bytes_of(call, array.type), layout}, array.type, memory == TRUEFOLD_DEVICE};
 }
 
-inline void read_arguments(Invocation& invocation, const truefold_array& input,
-                           const truefold_array& output, int axis_count, const int* axes,
-                           const truefold_options* options) {
+inline void read_input(Invocation& invocation, const truefold_array& input,
+                       const truefold_options* options) {
   const char* const call = invocation.call;
   invocation.input = array_of(call, "the input's rank", input);
-  invocation.output = array_of(call, "the output's rank", output);
-  invocation.axes = values_of(call, "the number of axes", axis_count, axes);
   if (options != nullptr) {
     const auto read = [&](const char* what, const truefold_array* array) {
       return array != nullptr ? std::optional(array_of(call, what, *array)) : std::nullopt;
@@ -48,6 +45,14 @@ inline void read_arguments(Invocation& invocation, const truefold_array& input,
     invocation.stream = options->stream;
     invocation.ddof = options->ddof;
   }
+}
+
+inline void read_arguments(Invocation& invocation, const truefold_array& input,
+                           const truefold_array& output, int axis_count, const int* axes,
+                           const truefold_options* options) {
+  read_input(invocation, input, options);
+  invocation.output = array_of(invocation.call, "the output's rank", output);
+  invocation.axes = values_of(invocation.call, "the number of axes", axis_count, axes);
 }
 
 /// Comes after read_arguments.

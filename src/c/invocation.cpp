@@ -259,6 +259,8 @@ bool is_positional(truefold_operator op) {
 
 int bytes_of(const char* call, truefold_type type) { return facts_of(call, type).bytes; }
 
+const char* name_of(const char* call, truefold_type type) { return facts_of(call, type).name; }
+
 truefold_type result_type(const Header& header) {
   const TypeFacts& type = facts_of(header.call, header.type);
   const table::OperatorFacts op = table::facts_of(header.op);
@@ -276,7 +278,9 @@ truefold_type result_type(const Header& header) {
 Invocation lowered(Invocation invocation) {
   check_memory(invocation.call, "input", invocation.input);
   check_options(invocation);
-  check_output(invocation);
+  if (invocation.has_output) {
+    check_output(invocation);
+  }
   check_labels(invocation);
   invocation.type = widened(invocation).type;
   // A sum forms its products with the weights in full precision.

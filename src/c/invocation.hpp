@@ -5,8 +5,13 @@
 #include <truefold/mpi/block.hpp>
 #include <truefold/truefold.h>
 
+#include <functional>
 #include <optional>
 #include <vector>
+
+namespace truefold::detail::table {
+struct Call;
+}
 
 namespace truefold::detail::c {
 
@@ -58,6 +63,9 @@ struct Invocation : Header {
   bool counts_from_one = false;
   /// False inside a parallel region, until a call outside one has started Kokkos.
   bool has_kokkos = false;
+  bool has_output = true;
+  /// If it is set, it takes the place of the reduction.
+  std::function<void(const table::Call&)> instead;
 
   void reduce_all_axes() {
     for (int axis = 0; axis < input.layout.rank(); ++axis) {
@@ -71,9 +79,10 @@ struct Invocation : Header {
 
 bool is_positional(truefold_operator op);
 
-/// Both throw std::invalid_argument: for an unknown type or operator, and for a pair that does not
+/// These throw std::invalid_argument: for an unknown type or operator, and for a pair that does not
 /// go together.
 int bytes_of(const char* call, truefold_type type);
+const char* name_of(const char* call, truefold_type type);
 truefold_type result_type(const Header& header);
 
 /// Checks what the C++ calls' types would, and turns complex numbers into pairs of real ones.

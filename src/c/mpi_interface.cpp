@@ -1,5 +1,6 @@
 // The functions of truefold_mpi.h.
 #include "arguments.hpp"
+#include "over_time.hpp"
 
 #include <truefold/truefold_mpi.h>
 
@@ -69,5 +70,13 @@ truefold_status truefold_mpi_reduce_by_bin(MPI_Comm comm, truefold_operator op,
           read_bins(invocation, bin_rank, bins, axes);
           read_block(invocation, block);
         });
+  });
+}
+
+truefold_status truefold_mpi_merge_accumulators(MPI_Comm comm, truefold_accumulator* accumulators,
+                                                int count) {
+  return status_of([&] {
+    merge_over_ranks("truefold_mpi_merge_accumulators", static_cast<const void*>(&comm),
+                     accumulators, count);
   });
 }

@@ -1,5 +1,7 @@
 #include "over_ranks.hpp"
 
+#include "over_time.hpp"
+
 #include <truefold/detail/mpi/communicator.hpp>
 #include <truefold/detail/mpi/fingerprint.hpp>
 
@@ -28,6 +30,23 @@ void reduce_over_ranks(const Invocation& invocation, const table::Call& call) {
                    invocation.block ? &*invocation.block : nullptr, fingerprint_of(invocation)};
   invocation.is_whole ? table::reduce_flat(call, std::move(all), opening_words)
                       : table::reduce_along_axes(call, all);
+}
+
+void merge_over_ranks(const char* call, const void* comm, truefold_accumulator* accumulators,
+                      std::int64_t count) {
+  ranks::Communicator collectives(call, *static_cast<const MPI_Comm*>(comm));
+  std::vector<ranks::TotalPart*> sums(std::max<std::int64_t>(count, 0));
+  ranks::Attempt attempt;
+  attempt.run([&] {
+    if (count < 0 || (count > 0 && accumulators == nullptr)) {
+      reject(call,
+             "the count is " + std::to_string(count) + (count > 0 ? ", but the list is null" : ""));
+    }
+    for (std::int64_t i = 0; i < count; ++i) {
+      sums[i] = total_of(accumulators[i]).parts;
+    }
+  });
+  ranks::merge_totals(collectives, sums, attempt);
 }
 
 void open_exchange(const Invocation& invocation, const ranks::Attempt& attempt) {

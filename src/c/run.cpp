@@ -21,12 +21,6 @@ namespace {
 /// Of a fixed size, so that running out of memory can be reported too.
 thread_local char last_message[1024];
 
-/// The complex ones have become real by now.
-table::Type type_of(truefold_type type) {
-  using enum table::Type;
-  return std::array{f32, f64, i32, i64, u8}.at(type - 1);
-}
-
 /// An invocation's arrays, as the table takes them.
 class GivenArrays {
   std::array<Argument, table::max_inputs> arrays_{};
@@ -85,7 +79,7 @@ public:
 };
 
 template <bool OnDevice>
-const table::Entry& entry_for(const table::Roles& roles, truefold_operator op) {
+const table::Entry& entry_on(const table::Roles& roles, truefold_operator op) {
   using enum table::Type;
   using enum table::Form;
   constexpr std::array by_form{table::find<plain, OnDevice, f32, f64, i32, i64, u8>,
@@ -106,7 +100,7 @@ void reduce(const Invocation& invocation, const table::Roles& roles, std::span<A
   }
   const Grouping grouping{invocation.axes, invocation.groups(), edges, invocation.first_label};
   const table::Call call{invocation.call,
-                         entry_for<OnDevice>(roles, invocation.op),
+                         entry_on<OnDevice>(roles, invocation.op),
                          inputs,
                          invocation.axes,
                          invocation.output,
@@ -116,6 +110,9 @@ void reduce(const Invocation& invocation, const table::Roles& roles, std::span<A
                          invocation.has_kokkos,
                          roles,
                          invocation.labels.empty() ? nullptr : &grouping};
+  if (invocation.instead) {
+    return invocation.instead(call);
+  }
 #if TRUEFOLD_C_HAS_MPI
   if (invocation.comm != nullptr) {
     return reduce_over_ranks(invocation, call);
@@ -208,7 +205,16 @@ struct DeviceInvocation {
 
 } // namespace
 
-void run(const Header& header, const std::function<void(Invocation&)>& complete) {
+table::Type type_of(truefold_type type) {
+  using enum table::Type;
+  return std::array{f32, f64, i32, i64, u8}.at(type - 1);
+}
+
+const table::Entry& entry_for(const table::Roles& roles, truefold_operator op, bool on_device) {
+  return on_device ? entry_on<TRUEFOLD_DETAIL_HAS_GPU != 0>(roles, op) : entry_on<false>(roles, op);
+}
+
+void run(const Header& header, const Complete& complete) {
   Invocation given{header};
   Invocation invocation{header};
   std::optional<DeviceInvocation> on_device;

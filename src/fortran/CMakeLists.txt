@@ -21,7 +21,8 @@ string(REPLACE "extern \"C++\" template <>" "template <>" header "${header}")
 file(CONFIGURE OUTPUT binding/ISO_Fortran_binding.h CONTENT "@header@" @ONLY)
 
 set(generated_module ${CMAKE_CURRENT_BINARY_DIR}/truefold.f90)
-add_library(truefold_fortran descriptors.cpp truefold_detail.f90 ${generated_module})
+add_library(truefold_fortran descriptors.cpp over_time.cpp reduce.cpp truefold_detail.f90 truefold_over_time.f90
+  ${generated_module})
 truefold_library(truefold_fortran fortran)
 set_target_properties(truefold_fortran PROPERTIES Fortran_MODULE_DIRECTORY ${truefold_module_dir})
 target_include_directories(truefold_fortran SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/binding)

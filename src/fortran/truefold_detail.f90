@@ -6,6 +6,7 @@ module truefold_detail
   implicit none
   private
   public :: tf_block, reduce, report, shape_without, subscripts_of, initialize, finalize
+  public :: is_set, is_on_device
 
   !> Where a rank's array lies in the whole one: the subscripts there of its first element, counted
   !> from 1, and the whole array's shape.
@@ -70,11 +71,9 @@ contains
     logical(c_bool) :: as_function, on_device, skips_nan
     integer :: status
 
-    on_device = present(stream)
-    if (present(device)) on_device = logical(device, c_bool)
+    on_device = is_on_device(device, stream)
     as_function = logical(is_function, c_bool)
-    skips_nan = .false.
-    if (present(skip_nan)) skips_nan = logical(skip_nan, c_bool)
+    skips_nan = is_set(skip_nan)
     if (present(block)) then
       status = reduce_descriptors(name//c_null_char, op, array, result, as_function, on_device, &
         dim, mask, ddof, comm, or_none(block%first), or_none(block%shape), stream, weights, &
@@ -87,6 +86,21 @@ contains
     end if
     call report(status, stat, errmsg)
   end subroutine
+
+  pure recursive logical(c_bool) function is_set(flag)
+    logical, intent(in), optional :: flag
+
+    is_set = .false.
+    if (present(flag)) is_set = logical(flag, c_bool)
+  end function
+
+  pure recursive logical(c_bool) function is_on_device(device, stream)
+    logical, intent(in), optional :: device
+    type(c_ptr), intent(in), optional :: stream
+
+    is_on_device = present(stream)
+    if (present(device)) is_on_device = logical(device, c_bool)
+  end function
 
   pure recursive function or_none(list) result(values)
     integer(int64), allocatable, intent(in) :: list(:)

@@ -71,4 +71,22 @@ void FlatExchange::finish(void* result) {
   });
 }
 
+void merge_totals(Collectives& collectives, std::span<TotalPart* const> sums,
+                  const Attempt& attempt) {
+  // The Status comes last, in the room of one more sum.
+  std::vector<ExactTotal<1>> message(sums.size() + 1);
+  for (std::size_t i = 0; i < sums.size() && !attempt.has_failed(); ++i) {
+    message[i].parts[0] =
+        Superaccumulators<ExactTotal<1>::Format, 1>{{*sums[i]}}.summable().parts[0];
+  }
+  save(&message.back(), attempt.status(collectives.rank));
+  collectives.sum_words(message.data(),
+                        std::ssize(sums) * TotalPart::size + std::int64_t{sizeof(Status) / 8});
+  attempt.conclude(collectives.call, load<Status>(&message.back()));
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    *sums[i] = message[i].parts[0];
+    sums[i]->carry();
+  }
+}
+
 } // namespace truefold::detail::ranks

@@ -1,7 +1,7 @@
 // Checks a run-time call, and hands its entry a backend.
 #include "table.hpp"
 
-#include <truefold/detail/call/backends.hpp>
+#include <truefold/detail/call/running.hpp>
 #include <truefold/detail/shape/output_tiles.hpp>
 
 #if TRUEFOLD_DETAIL_HAS_GPU
@@ -11,18 +11,25 @@
 namespace truefold::detail::table {
 namespace {
 
-DefaultHost host_of(const Call& call) {
-  return {{}, call.has_kokkos ? std::optional(KokkosHost()) : std::nullopt};
+Place place_of(const Call& call) {
+  return {call.name, call.entry.on_device, call.stream, call.has_kokkos};
+}
+
+DefaultHost host_of(bool has_kokkos) {
+  return {{}, has_kokkos ? std::optional(KokkosHost()) : std::nullopt};
 }
 
 /// Calls `use(exec)`.
-template <class Use> void on_place_of(const Call& call, const Use& use) {
+template <class Use> void on_place(const Place& place, const Use& use) {
 #if TRUEFOLD_DETAIL_HAS_GPU
-  if (call.entry.on_device) {
-    return in_order({call.name, call.stream}, use);
+  if (place.on_device) {
+    return in_order({place.call, place.stream}, use);
   }
 #endif
-  use(host_of(call));
+  use(host_of(place.has_kokkos));
+}
+template <class Use> void on_place_of(const Call& call, const Use& use) {
+  on_place(place_of(call), use);
 }
 
 /// Calls `use` with an unsigned integer that is as large as the results.
@@ -71,15 +78,33 @@ void* erased(kokkos::HostBackend& backend) { return &backend; }
 void* erased(GpuBackend& backend) { return &backend; }
 #endif
 
+/// Calls `use(work)`.
+template <class Use>
+void with_work(const Call& call, std::span<const Argument> inputs, const Traversal& traversal,
+               const Use& use) {
+  if (call.entry.on_device) {
+    return use(Work{inputs, nullptr, traversal, call.ddof});
+  }
+  const Supplies supplies(call.roles, inputs, traversal);
+  use(Work{inputs, &supplies, traversal, call.ddof});
+}
+
 void run(const Call& call, void* backend, std::span<const Argument> inputs,
          const Traversal& traversal, void* results, const Dims& places = {},
          void* states = nullptr) {
-  if (call.entry.on_device) {
-    return call.entry.run(backend,
-                          {inputs, nullptr, traversal, call.ddof, results, places, states});
-  }
-  const Supplies supplies(call.roles, inputs, traversal);
-  call.entry.run(backend, {inputs, &supplies, traversal, call.ddof, results, places, states});
+  with_work(call, inputs, traversal, [&](const Work& work) {
+    call.entry.run(backend,
+                   {work.operands, work.supplies, traversal, work.ddof, results, places, states});
+  });
+}
+
+void run_to_states(const Call& call, std::span<const Argument> inputs, const Traversal& traversal,
+                   void* states) {
+  on_place_of(call, [&]<class Exec>(const Exec& exec) {
+    BackendFor<Exec>::check_may_block(call.name, exec);
+    BackendFor<Exec> backend(call.name, exec, inputs[0]);
+    run(call, erased(backend), inputs, traversal, nullptr, {}, states);
+  });
 }
 
 /// Calls `use(operation, work)`.
@@ -97,12 +122,8 @@ template <class Use> void with_local_work(const Call& call, const Ranks& all, co
     });
   };
   const auto reduce_part = [&](int /*part*/, std::span<const Argument> windows,
-                               const Traversal& traversal, void* states) {
-    on_place_of(call, [&]<class Exec>(const Exec& exec) {
-      BackendFor<Exec> backend(call.name, exec, windows[0]);
-      run(call, erased(backend), windows, traversal, nullptr, {}, states);
-    });
-  };
+                               const Traversal& traversal,
+                               void* states) { run_to_states(call, windows, traversal, states); };
   use(operation, ranks::LocalWork{all.block, check, reduce_part});
 }
 
@@ -135,6 +156,41 @@ void reduce(const Call& call) {
   });
 }
 
+void reduce_to_state(const Call& call, void* state) {
+  const AxisSet axes = checked_axes(call);
+  run_to_states(call, call.inputs, Traversal(leading_layout(call.inputs), axes), state);
+}
+
+void with_running_place(const Place& place, FunctionRef<const RunningPlace&> use) {
+  on_place(place, [&]<class Exec>(const Exec& exec) { use(PlaceOn<Exec>(place.call, exec)); });
+}
+
+void add_step(const Call& call, RunningStates& states, const RunningStates::Kind& kind) {
+  checked_axes(call);
+  with_running_place(place_of(call), [&](const RunningPlace& place) {
+    states.add(place, call.inputs[0], kind, [&](void* backend) {
+      with_work(call, call.inputs, states.traversal(),
+                [&](const Work& work) { call.entry.running->add(backend, states.memory(), work); });
+    });
+  });
+}
+
+void write_results(const Call& call, const RunningStates& states) {
+  check_output(call, states.field(), AxisSet{0});
+  const Traversal traversal = states.traversal();
+  with_running_place(place_of(call), [&](const RunningPlace& place) {
+    place.with_backend(states.field(), [&](void* backend) {
+      call.entry.running->finish(backend, *states.kind(call.name), states.memory(),
+                                 {{},
+                                  nullptr,
+                                  traversal,
+                                  call.ddof,
+                                  const_cast<void*>(call.output.data),
+                                  traversal.output(call.output.layout)});
+    });
+  });
+}
+
 std::string plan(const Call& call) {
   const AxisSet axes = checked_axes(call);
   const Traversal traversal(leading_layout(call.inputs), axes);
@@ -148,7 +204,7 @@ std::string plan(const Call& call) {
     return text;
   }
 #endif
-  const DefaultHost host = host_of(call);
+  const DefaultHost host = host_of(call.has_kokkos);
   const kokkos::HostThreads threads = kokkos::threads_of(call.name, host);
   const Supplies supplies(call.roles, call.inputs, traversal);
   return call.entry.plan(call.name, &threads, {call.inputs, &supplies, traversal, call.ddof});

@@ -38,11 +38,11 @@ std::shared_ptr<void> DeviceQueue::allocate_zeros(std::size_t bytes) const {
 }
 
 void DeviceQueue::upload(void* to, const void* from, std::size_t bytes) const {
-  in_order(*this, [&](const GpuExec& exec) { GpuBackend::upload(exec, to, from, bytes); });
+  in_order(*this, [&](const GpuExec& exec) { GpuBackend::upload(call, exec, to, from, bytes); });
 }
 
 void DeviceQueue::download(void* to, const void* from, std::size_t bytes) const {
-  in_order(*this, [&](const GpuExec& exec) { GpuBackend::download(exec, to, from, bytes); });
+  in_order(*this, [&](const GpuExec& exec) { GpuBackend::download(call, exec, to, from, bytes); });
 }
 
 #endif

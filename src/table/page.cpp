@@ -5,8 +5,11 @@
 
 #if TRUEFOLD_PAGE_ON_DEVICE
 #include "device_code.hpp"
+
+#include <truefold/backends/gpu/kernels/running.hpp>
 #else
 #include <truefold/backends/kokkos/host/by_label.hpp>
+#include <truefold/backends/kokkos/host/running.hpp>
 #endif
 
 namespace truefold::detail::table {
@@ -172,6 +175,50 @@ template <class Op, bool Common, bool Labelled = false> struct Code {
   }
 };
 
+template <class Op> struct RunningCode {
+#if TRUEFOLD_PAGE_ON_DEVICE
+  using Backend = GpuBackend;
+#else
+  using Backend = kokkos::HostBackend;
+#endif
+  using Own = Code<Op, true>;
+  using Kind = TypedKind<Backend, Value, side, Op>;
+  using R = typename Kind::R;
+  using Job = RunningJob<Arrays, R, R>;
+
+  static void add(void* erased, const RunningMemory& memory, const Work& work) {
+    Backend& backend = *static_cast<Backend*>(erased);
+    const R reducer = reducer_for<Value, side>(Own::op_with(work.ddof));
+#if TRUEFOLD_PAGE_ON_DEVICE
+    add_to_states(backend, Job{Arrays::of({}, work.operands, work.traversal), reducer,
+                               RunningArrays<R>(memory)});
+#else
+    kokkos::add_supplied<Job::masks>(
+        backend.threads(), {work.traversal.shape(), work.supplies->all(), {}},
+        typename kokkos::Supplied<typename Job::Reducer, Value, Job::masks>::type{{reducer}},
+        RunningArrays<R>(memory));
+#endif
+  }
+
+  static RunningStates::Kind kind(int ddof) { return std::make_shared<Kind>(Own::op_with(ddof)); }
+
+  static void finish(void* backend, const RunningKind& own, const RunningMemory& memory,
+                     const Work& work) {
+    static_cast<const Kind&>(own).finish(*static_cast<Backend*>(backend), memory,
+                                         Own::results_of(work));
+  }
+};
+
+template <class Op>
+constexpr RunningEntry running_entry = [] {
+  using Own = RunningCode<Op>;
+  if constexpr (Own::Job::masks) {
+    return RunningEntry{Own::add};
+  } else {
+    return RunningEntry{Own::add, Own::kind, Own::finish};
+  }
+}();
+
 template <class Op, truefold_operator Number, bool Labelled>
 constexpr Entry entry = [] {
   using Own = Code<Op, is_common(Number), Labelled>;
@@ -183,6 +230,7 @@ constexpr Entry entry = [] {
     own.plan = Own::plan;
     if constexpr (is_wanted_by_c(Number)) {
       own.by_label = &entry<Op, Number, true>;
+      own.running = &running_entry<Op>;
     }
   }
   return own;

@@ -95,9 +95,7 @@ Supply selection(std::span<const RawInput> arrays, const Roles& roles) {
           bit(mask, true) | bit(roles.values, roles.missing_values.any()) |
               bit(roles.factors, roles.missing_others.any()) |
               bit(roles.weights, roles.missing_others.any()),
-          select,
-          &roles,
-          {sizeof(Flag)}};
+          select, &roles, kokkos::sizes_of<Flag>};
 }
 
 /// Joins the bins along one more axis of the groups to those so far.
@@ -141,7 +139,7 @@ Supply labelling(std::span<const RawInput> arrays, const Roles& roles) {
     return Supply::of(arrays[first]);
   }
   const std::uint64_t reads = ((std::uint64_t{1} << roles.labellers.size()) - 1) << first;
-  return {arrays, reads, label, &roles, {sizeof(std::int32_t)}};
+  return {arrays, reads, label, &roles, kokkos::sizes_of<std::int32_t>};
 }
 
 } // namespace

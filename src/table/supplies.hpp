@@ -24,7 +24,8 @@ private:
     /// Only the call's own are constructed.
     RawInput arrays_[max_inputs];
   };
-  kokkos::Supply supplies_[kokkos::max_operands];
+  /// The values, the weights and the mask.
+  kokkos::Supply supplies_[3];
   kokkos::Supply labels_;
   std::size_t count_ = 0;
 };

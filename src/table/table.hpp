@@ -7,6 +7,7 @@
 
 #include <truefold/detail/call/checks.hpp>
 #include <truefold/detail/mpi/exchange.hpp>
+#include <truefold/detail/store/running_states.hpp>
 
 namespace truefold::detail::table {
 
@@ -24,6 +25,15 @@ struct Work {
   void* states = nullptr;
 };
 
+/// An entry's code for a running reduction. A Work has no reduced axes there.
+struct RunningEntry {
+  void (*add)(void* backend, const RunningMemory& memory, const Work& work);
+  /// These two are null for a masked form, which shares the states of the unmasked one.
+  RunningStates::Kind (*kind)(int ddof) = nullptr;
+  void (*finish)(void* backend, const RunningKind& kind, const RunningMemory& memory,
+                 const Work& work) = nullptr;
+};
+
 struct Entry {
   bool on_device;
   int result_bytes;
@@ -35,6 +45,8 @@ struct Entry {
   std::unique_ptr<ranks::Part> (*part)(int ddof);
   /// The same operator by label, unless C cannot call that. It has no plan.
   const Entry* by_label;
+  /// Null unless C can call it.
+  const RunningEntry* running;
 };
 
 /// Null for an operator that the page lacks.
@@ -68,6 +80,24 @@ struct Call {
 };
 
 void reduce(const Call& call);
+
+/// Brings the state of the whole input to the host. It does not look at the output.
+void reduce_to_state(const Call& call, void* state);
+
+/// Where a call runs.
+struct Place {
+  const char* call;
+  bool on_device;
+  /// As in Call.
+  void* stream;
+  bool has_kokkos;
+};
+
+void with_running_place(const Place& place, FunctionRef<const RunningPlace&> use);
+/// It adds the call's input, which is of that kind, and does not look at its output.
+void add_step(const Call& call, RunningStates& states, const RunningStates::Kind& kind);
+/// It writes the call's output, and does not look at its input.
+void write_results(const Call& call, const RunningStates& states);
 
 /// It does not look at the output.
 std::string plan(const Call& call);

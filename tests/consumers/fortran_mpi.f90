@@ -12,6 +12,7 @@ program fortran_mpi
   complex(real64) :: sums(ny)
   integer(int64) :: hottest(3)
   type(tf_block) :: here
+  type(tf_accumulator) :: totals(2)
   integer :: comm, rank, ranks, status, i0, i1, k0, k1
   character(200) :: message
 
@@ -50,6 +51,12 @@ program fortran_mpi
 
   call tf_reduce_by_label(tf_op_exact_sum, t, merge(1, 2, t > 0), signed, dim=[1, 2], comm=comm, block=here)
   call check(all(near(signed(:, 2), sum(sum(whole, 1, whole <= 0), 1))), 'sums by label')
+
+  call totals(1)%add(t)
+  totals(2) = totals(2) + 1.0_real64
+  call tf_merge(totals, comm)
+  call tf_merge(totals(2), comm)
+  call check(all(abs(totals%sum() - [sum(whole), real(ranks**2, real64)]) <= 0), 'accumulators')
 
   k0 = nz*rank/ranks + 1
   k1 = nz*(rank + 1)/ranks

@@ -36,6 +36,14 @@ void misuse(const View<int**>& a, const View<std::int64_t*>& out, int* ints, std
   tf::reduce_axis(a, out, 0, tf::Sum{});
   // error: takes an execution space first
   tf::reduce_axis(View<int***>(), out, {0, 1});
+  // error: write each(op)
+  tf::reduce_1d(tf::zipped(a, a), tf::Sum{});
+  // error: write zipped(x, y)
+  tf::reduce_1d(tf::products(a, a), tf::Correlation{});
+  // error: one for each of the values
+  tf::reduce_1d(tf::zipped(a, a, a), tf::each(tf::Sum{}, tf::Max{}));
+  // error: make it from weighted(field, weights)
+  tf::running(View<float*>(), tf::Mean{}).add(tf::weighted(View<float*>(), View<double*>()));
   // error: labels are followed by the number of groups
   tf::reduce_by_label(a, a, tf::Mean{});
   // error: bins know their number

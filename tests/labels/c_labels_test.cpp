@@ -1,46 +1,18 @@
 // Reductions by label and by bin, from C.
+#include <harness/c_arrays.hpp>
 #include <harness/mpfr_reference.hpp>
-
-#include <truefold/truefold.h>
 
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include <algorithm>
 #include <complex>
-#include <cstring>
 
 using namespace tests;
 using Catch::Matchers::ContainsSubstring;
 
-namespace {
-
-/// Row-major arrays in one memory.
-struct Arrays {
-  Memory memory;
-  std::vector<Buffer> buffers = {};
-
-  template <class T>
-  truefold_array operator()(const std::vector<T>& values, truefold_type type,
-                            const Integers& extents) {
-    const Buffer buffer(Memory::host, std::ssize(values) * std::int64_t{sizeof(T)});
-    std::memcpy(buffer.data(), values.data(), buffer.bytes());
-    return (memory == Memory::host ? truefold_host_array : truefold_device_array)(
-        buffers.emplace_back(buffer.in(memory)).data(), type, static_cast<int>(extents.size()),
-        extents.data(), nullptr);
-  }
-};
-
-template <class T>
-truefold_array on_host(std::vector<T>& values, truefold_type type, const Integers& extents) {
-  return truefold_host_array(values.data(), type, static_cast<int>(extents.size()), extents.data(),
-                             nullptr);
-}
-
-} // namespace
-
 TEMPLATE_TEST_CASE("From C, every operator by label equals that under each label's mask",
                    "[labels][c]", Host, Gpu) {
-  Arrays arrays{TestType::engine().memory};
+  CArrays arrays{TestType::engine().memory};
   require_kokkos();
   constexpr std::int64_t length = 5000;
   constexpr std::int64_t groups = 3;
@@ -90,7 +62,7 @@ TEMPLATE_TEST_CASE("From C, every operator by label equals that under each label
 
 TEMPLATE_TEST_CASE("From C, bins in two dimensions take weights, masks and complex numbers",
                    "[labels][c]", Host, Gpu) {
-  Arrays arrays{TestType::engine().memory};
+  CArrays arrays{TestType::engine().memory};
   require_kokkos();
   const Doubles edges{0, 1, 10};
   const std::array<truefold_bins, 2> bins{
@@ -130,7 +102,7 @@ TEMPLATE_TEST_CASE("From C, bins in two dimensions take weights, masks and compl
 
 TEST_CASE("From C, bad labels and bins are refused with the cause", "[labels][c]") {
   require_kokkos();
-  Arrays arrays{Memory::host};
+  CArrays arrays{Memory::host};
   const truefold_array x = arrays(Doubles{1, 2, 3}, TRUEFOLD_DOUBLE, {3});
   const truefold_array labels = arrays(Integers{0, 0, 0}, TRUEFOLD_INT64, {3});
   Doubles results(2, 77);

@@ -1,4 +1,5 @@
 // Reductions by label beside a naive loop, on shapes that reach each kernel.
+#include <harness/hash.hpp>
 #include <harness/labels.hpp>
 #include <harness/random_problems.hpp>
 
@@ -128,24 +129,6 @@ template <class Tag, class T> void check_hard_variances(double tolerance) {
   }
 }
 
-/// A hash of the elements in their order.
-struct Polynomial {
-  struct State {
-    std::uint64_t hash;
-    std::uint64_t power;
-  };
-  static constexpr bool commutative = false;
-
-  TRUEFOLD_FUNCTION State identity() const { return {0, 1}; }
-  TRUEFOLD_FUNCTION void accumulate(State& state, std::int16_t element) const {
-    state = combine(state, {static_cast<std::uint64_t>(element), 1000003});
-  }
-  TRUEFOLD_FUNCTION State combine(State a, State b) const {
-    return {a.hash * b.power + b.hash, a.power * b.power};
-  }
-  TRUEFOLD_FUNCTION std::uint64_t finalize(State state) const { return state.hash; }
-};
-
 struct Index {
   TRUEFOLD_FUNCTION std::int64_t operator()(std::int64_t i) const { return i; }
 };
@@ -224,11 +207,11 @@ TEMPLATE_TEST_CASE("An ordered operator gets each group's elements in order", "[
                    TeamsOnHost) {
   for_each_case<TestType, std::int16_t>([](const auto& x, const std::vector<std::int16_t>& values,
                                            const auto& labels, const Labelling& shape) {
-    CHECK(by_label<TestType>(x, labels, shape, Polynomial{}) ==
+    CHECK(by_label<TestType>(x, labels, shape, Hash{}) ==
           shape.naively([&](const Integers& own, const Integers&) {
             std::uint64_t hash = 0;
             for (const std::int64_t position : own) {
-              hash = hash * 1000003 + values[position];
+              hash = hash * Hash::base + values[position] + 50;
             }
             return hash;
           }));

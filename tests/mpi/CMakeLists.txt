@@ -3,7 +3,7 @@ if(NOT TARGET truefold::mpi)
   return()
 endif()
 
-set(device_tests exact_test.cpp labels_test.cpp operators_test.cpp)
+set(device_tests diagnostics_test.cpp exact_test.cpp labels_test.cpp operators_test.cpp)
 add_executable(truefold_mpi_tests world.cpp bad_calls_test.cpp views_test.cpp ${device_tests}
   ../manual/mpi_test.cpp)
 target_link_libraries(truefold_mpi_tests PRIVATE truefold_harness truefold_engines truefold::mpi)

@@ -1,6 +1,8 @@
 // The other operators over ranks, against naive loops over the whole array.
 #include "world.hpp"
 
+#include <harness/hash.hpp>
+
 #include <numeric>
 
 using namespace tests;
@@ -24,24 +26,6 @@ Doubles expected(Op op, Problem shape, const Doubles& values) {
   }
   return results;
 }
-
-/// A polynomial hash, which any change of order changes.
-struct Hash {
-  struct State {
-    std::uint64_t value;
-    std::uint64_t power;
-  };
-  static constexpr bool commutative = false;
-
-  TRUEFOLD_FUNCTION State identity() const { return {0, 1}; }
-  TRUEFOLD_FUNCTION void accumulate(State& state, double x) const {
-    state = combine(state, {static_cast<std::uint64_t>(x + 50), 131});
-  }
-  TRUEFOLD_FUNCTION State combine(const State& a, const State& b) const {
-    return {a.value * b.power + b.value, a.power * b.power};
-  }
-  TRUEFOLD_FUNCTION std::uint64_t finalize(const State& state) const { return state.value; }
-};
 
 std::vector<std::uint64_t> hashes(const Problem& shape, const Doubles& values) {
   return naively(shape, [&](const Integers& members) {

@@ -103,7 +103,7 @@ struct Atomics {
 
 template <class R, class T>
 __global__ void __attribute__((amdgpu_flat_work_group_size(1, gpu::max_block_threads)))
-tally(gpu::TallyKernel<R, gpu::LabelledInput<Operand<0>, Operand<1>, Tuple<T, int>>, Atomics>
+tally(gpu::TallyKernel<R, gpu::LabelledInput<Operand<0>, Operand<1>, Tuple<T, int>>, Atomics, false>
           kernel) {
   kernel(Team{});
 }

@@ -32,7 +32,29 @@ climatology_example)
 bench_labels)
   expect 0 'f64,bands,18,Mean' "$build/bench/by_label" 10 f64,bands
   expect 0 'f32,runs,180,Sum' "$build/bench/by_label" 12 f32,runs,180,
-  expect 1 usage "$build/bench/by_label" many
+  expect 1 log2_of_elements "$build/bench/by_label" many
+  ;;
+bench_diagnostics)
+  for row in eight,ExactSum running,masked team,ExactSum; do
+    expect 0 "f64,$row" "$build/bench/diagnostics" 12 f64,"${row%,*}"
+  done
+  ;;
+heat_example)
+  [[ -x $build/examples/heat ]] || skip "this build has no MPI"
+  heat() {
+    expect 0 "step $2" "$source_dir/tests/on_ranks" "$1" "$build/examples/heat" "${@:2}"
+    grep -E '^(step|band|over time)' "$work/printed" || true
+  }
+  heat 1 20 >"$work/unbroken"
+  grep -q 'step 20: .* imbalance 0$' "$work/unbroken"
+  for ranks in 2 3 4 5 6 7 8; do
+    heat "$ranks" 20 | diff - "$work/unbroken"
+  done
+  for ranks in '3 2' '1 5'; do
+    heat "${ranks% *}" 10 "$work/$ranks" | grep ^step >"$work/resumed"
+    heat "${ranks#* }" 20 "$work/$ranks" >>"$work/resumed"
+    diff "$work/resumed" "$work/unbroken"
+  done
   ;;
 poisson_example)
   if [[ ! -x $build/examples/poisson_cg ]]; then

@@ -51,7 +51,8 @@ template <int Size> struct Listed {
 template <class R, class In, class Out> struct FollowLists {
   static constexpr int width = fitting(64, sizeof(typename R::State), 2);
   /// Lists are short, so each wait for memory counts.
-  static constexpr int batch = width > 1 ? fitting(64, std::max(In::value_bytes, 1), 16) : 4;
+  static constexpr int batch = width > 1 ? fitting(64, std::max(In::value_bytes, 1), In::most_kept)
+                                         : 4;
   static constexpr int lanes = 16;
   static constexpr int tile_columns = width * lanes;
   Ending<R, Out> end;

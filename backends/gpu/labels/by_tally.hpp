@@ -12,8 +12,8 @@ struct ClearCells {
 };
 
 template <class R, class In, class Atomics, bool InRuns> struct TallyKernel {
-  static constexpr int batch = InRuns ? fitting(64, std::max(In::value_bytes, 1), 16)
-                                      : fitting(96, std::max(In::element_bytes, 1), 16);
+  static constexpr int batch = InRuns ? fitting(64, std::max(In::value_bytes, 1), In::most_kept)
+                                      : fitting(96, std::max(In::element_bytes, 1), In::most_kept);
   static constexpr int pack_width = std::min(batch, TallyPlan::pack_width);
   static constexpr bool in_runs = InRuns;
 

@@ -91,15 +91,22 @@ struct LabelRange {
   }
 };
 
-template <class Values, class Labels, class Arrays> struct LabelledInput;
+template <class Source, class Labels, class Arrays> struct LabelledInput;
 
 /// Each function loads from all the arrays, and the compiler drops the loads that it does not use.
-template <class Values, class Labels, std::size_t... I, class... Ts>
-struct LabelledInput<Values, Labels, Items<std::index_sequence<I...>, Ts...>> {
+template <class Source, class Labels, std::size_t... I, class... Ts>
+struct LabelledInput<Source, Labels, Items<std::index_sequence<I...>, Ts...>> {
   static constexpr int element_bytes = (0 + ... + (Stored<Ts> ? int{sizeof(Ts)} : 0));
   static constexpr int value_bytes =
-      (0 + ... + (Stored<Ts> && (Values::slots & bit_of_slot(I)) != 0 ? int{sizeof(Ts)} : 0));
-  Values values;
+      (0 + ... + (Stored<Ts> && (Source::slots & bit_of_slot(I)) != 0 ? int{sizeof(Ts)} : 0));
+  /// Such a batch of what the user's function returns still fits the registers.
+  static constexpr int most_kept =
+      Source::calls_user ? fitting(128,
+                                   sizeof(decltype(std::declval<Source>().value(
+                                       std::declval<Tuple<const Gathered<Ts, 1>*...>>(), 0))),
+                                   16)
+                         : 16;
+  Source values;
   Labels labels;
   Tuple<Input<Ts>...> arrays;
 

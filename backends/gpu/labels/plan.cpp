@@ -29,7 +29,8 @@ TallyPlan::TallyPlan(const LabelShape& shape, const Slots& slots, const TallySiz
       batches(std::max<std::int64_t>(divide_up(shape.length, batch), 1)) {
   if (in_runs) {
     // A run's first batch may start up to a pack in front of it.
-    run_batches = {divide_up(shape.run + pack_width - std::gcd(shape.run, pack_width), batch)};
+    const int pack = std::min(batch, pack_width);
+    run_batches = {divide_up(shape.run + pack - std::gcd(shape.run, pack), batch)};
     batches = shape.length / shape.run * run_batches.size;
   }
   lanes = power_of_two_down(batches, across ? threads / power_of_two_down(shape.abreast, warp_size)

@@ -62,7 +62,7 @@ public:
     } else {
       launch<decltype(job.cut)>(kernel_form(job, own));
     }
-    download(device_.exec, states, own, bytes);
+    download(device_.call, device_.exec, states, own, bytes);
   }
 
   template <class DenseJob>
@@ -73,9 +73,13 @@ public:
                     form.shape);
   }
 
+  template <class Work> void each(std::int64_t count, const Work& work) const {
+    launch_threads(device_.call, device_.exec, count, work);
+  }
+
   template <class T> T* slot_for(T* /*value*/) { return static_cast<T*>(device_.scratch.result()); }
   template <class T> void finish(T* value) {
-    download(device_.exec, value, device_.scratch.result(), sizeof(T));
+    download(device_.call, device_.exec, value, device_.scratch.result(), sizeof(T));
   }
 
   static int output_tile_length(const Traversal& traversal) {
@@ -87,7 +91,8 @@ public:
   static std::shared_ptr<void> allocate(const char* call, const Exec& exec, std::size_t bytes) {
     const auto view = std::make_shared<Bytes>(
         allocate_view<Bytes>(call, uninitialized<Bytes>(exec, call), bytes));
-    return {view, view->data()};
+    // Under HIP, Kokkos frees before it waits.
+    return {view->data(), [view, exec](void* /*memory*/) { exec.fence(); }};
   }
 
   /// No kernel writes a state's padding, and copying that would trip compute-sanitizer.
@@ -103,22 +108,18 @@ public:
                     std::int64_t count) {
     const std::size_t bytes = count * sizeof(Result);
     const std::shared_ptr<void> values = allocate(call, exec, bytes);
-    upload(exec, values.get(), put_each.values, bytes);
+    upload(call, exec, values.get(), put_each.values, bytes);
     put_each.values = static_cast<Result*>(values.get());
     launch_threads(call, exec, count, put_each);
     exec.fence();
   }
 
-  static void fetch(const char* /*call*/, const Exec& exec, void* to, const void* from,
-                    std::size_t bytes) {
-    download(exec, to, from, bytes);
-  }
-
-  /// Both copy in the instance's order, and wait for that.
-  static void upload(const Exec& exec, void* to, const void* from, std::size_t bytes) {
+  static void upload(const char* /*call*/, const Exec& exec, void* to, const void* from,
+                     std::size_t bytes) {
     copy<Bytes, HostBytes>(exec, to, from, bytes);
   }
-  static void download(const Exec& exec, void* to, const void* from, std::size_t bytes) {
+  static void download(const char* /*call*/, const Exec& exec, void* to, const void* from,
+                       std::size_t bytes) {
     copy<HostBytes, Bytes>(exec, to, from, bytes);
   }
 

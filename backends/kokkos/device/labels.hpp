@@ -23,14 +23,6 @@ public:
   using Atomics = KokkosAtomics;
 
   explicit LabelLauncher(const Device<Exec>& device) : device_(device) {}
-  LabelLauncher(const LabelLauncher&) = delete;
-  LabelLauncher& operator=(const LabelLauncher&) = delete;
-  /// Under HIP, Kokkos frees before it waits.
-  ~LabelLauncher() {
-    if (more_) {
-      device_.exec.fence();
-    }
-  }
 
   gpu::DeviceLimits limits() const { return limits_of(device_.exec); }
   int most_team_bytes() const { return max_team_bytes; }

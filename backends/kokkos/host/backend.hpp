@@ -118,6 +118,15 @@ public:
     return text;
   }
 
+  template <class Work> void each(std::int64_t count, const Work& work) const {
+    constexpr std::int64_t task = 4096;
+    threads_.run(divide_up(count, task), [&](std::int64_t first, std::int64_t last) {
+      for (std::int64_t i = first * task, end = std::min(last * task, count); i < end; ++i) {
+        work(i);
+      }
+    });
+  }
+
   template <class T> T* slot_for(T* value) { return value; }
   template <class T> void finish(T* /*value*/) {}
 
@@ -127,6 +136,15 @@ public:
 
   static std::shared_ptr<void> allocate(const char* call, const auto& /*exec*/, std::size_t bytes) {
     return allocate_on_host(call, bytes);
+  }
+
+  static void download(const char* /*call*/, const auto& /*exec*/, void* to, const void* from,
+                       std::size_t bytes) {
+    std::memcpy(to, from, bytes);
+  }
+  static void upload(const char* call, const auto& exec, void* to, const void* from,
+                     std::size_t bytes) {
+    download(call, exec, to, from, bytes);
   }
 
   template <class Out, class Result>

@@ -44,13 +44,12 @@ template <class F> struct NarrowLabels {
   }
 };
 
-template <class F> struct Reads<NarrowLabels<F>> : Reads<F> {};
-
 template <class... Ts, class F>
 Supply labels_from(const NarrowLabels<F>& formula, std::span<const RawInput> arrays) {
   if constexpr (is_operand<F>) {
-    constexpr std::size_t slot = Reads<F>::fields[0];
-    if constexpr (sizeof(std::tuple_element_t<slot, std::tuple<Ts...>>) == sizeof(std::int32_t)) {
+    constexpr std::size_t slot = std::countr_zero(F::slots);
+    if constexpr (slot < 63 &&
+                  sizeof(std::tuple_element_t<slot, std::tuple<Ts...>>) == sizeof(std::int32_t)) {
       return Supply::of(arrays[slot]);
     }
   }

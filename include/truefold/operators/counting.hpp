@@ -33,17 +33,22 @@ struct IsNonzero {
   }
 };
 
-template <class T> CountReducer make_reducer(Count /*op*/, Element<T> /*type*/) { return {}; }
-template <Numeric T>
-Mapped<IsNonzero, SumReducer<bool>> make_reducer(CountNonzero /*op*/, Element<T> /*type*/) {
+template <class T> TRUEFOLD_FUNCTION CountReducer make_reducer(Count /*op*/, Element<T> /*type*/) {
   return {};
 }
 template <Numeric T>
-Mapped<IsNonzero, ReducerFor<Max, bool>> make_reducer(Any /*op*/, Element<T> /*type*/) {
+TRUEFOLD_FUNCTION Mapped<IsNonzero, SumReducer<bool>> make_reducer(CountNonzero /*op*/,
+                                                                   Element<T> /*type*/) {
   return {};
 }
 template <Numeric T>
-Mapped<IsNonzero, ReducerFor<Min, bool>> make_reducer(All /*op*/, Element<T> /*type*/) {
+TRUEFOLD_FUNCTION Mapped<IsNonzero, ReducerFor<Max, bool>> make_reducer(Any /*op*/,
+                                                                        Element<T> /*type*/) {
+  return {};
+}
+template <Numeric T>
+TRUEFOLD_FUNCTION Mapped<IsNonzero, ReducerFor<Min, bool>> make_reducer(All /*op*/,
+                                                                        Element<T> /*type*/) {
   return {};
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <truefold/detail/reducer/binding.hpp>
+#include <truefold/detail/exact/methods.hpp>
 #include <truefold/detail/utility/tuple.hpp>
 
 #include <tuple>
@@ -20,6 +20,7 @@ struct FusedReducer<Items<std::index_sequence<I...>, Rs...>> {
   using Result = Tuple<typename Rs::Result...>;
   static constexpr bool uses_count = (UsesCount<Rs> || ...);
   static constexpr bool uses_positions = (UsesPositions<Rs> || ...);
+  static constexpr bool holds_exact = (HoldsExact<Rs> || ...);
   static constexpr bool ordered = (Ordered<Rs> || ...);
   Tuple<Rs...> parts;
 
@@ -41,24 +42,28 @@ template <std::size_t Index, class... Outs>
   requires(Index < sizeof...(Outs))
 struct PartOf<Index, Separate<Outs...>> : std::tuple_element<Index, std::tuple<Outs...>> {};
 
+TRUEFOLD_DETAIL_HOST_ONLY
 template <class T, Side Where, class Out, std::size_t... I, class... Ops>
-auto fused_reducer(const Items<std::index_sequence<I...>, Ops...>& ops) {
+TRUEFOLD_FUNCTION auto fused_reducer(const Items<std::index_sequence<I...>, Ops...>& ops) {
   using Parts =
       Tuple<decltype(reducer_for<T, Where, typename PartOf<I, Out>::type>(at<I>(ops)))...>;
   return FusedReducer<Parts>{
       {{reducer_for<T, Where, typename PartOf<I, Out>::type>(at<I>(ops))}...}};
 }
 
+TRUEFOLD_DETAIL_HOST_ONLY
 template <class... Ops, class T, Side Where, class Out>
-auto make_reducer(const Fused<Ops...>& fused, Context<T, Where, Out> /*context*/) {
+TRUEFOLD_FUNCTION auto make_reducer(const Fused<Ops...>& fused,
+                                    Context<T, Where, Out> /*context*/) {
   return fused_reducer<T, Where, Out>(fused.ops);
 }
 
 } // namespace detail
 
 /// Several operators in one pass. The result is a std::tuple, and so is an output.
+TRUEFOLD_DETAIL_HOST_ONLY
 template <class First, class... Rest>
-detail::Fused<First, Rest...> fuse(const First& first, const Rest&... rest) {
+TRUEFOLD_FUNCTION detail::Fused<First, Rest...> fuse(const First& first, const Rest&... rest) {
   return {{{first}, {rest}...}};
 }
 

@@ -176,7 +176,8 @@ template <Numeric T> struct LogSumExpReducer {
   }
 };
 
-template <Numeric T> LogSumExpReducer<T> make_reducer(LogSumExp /*op*/, Element<T> /*type*/) {
+template <Numeric T>
+TRUEFOLD_FUNCTION LogSumExpReducer<T> make_reducer(LogSumExp /*op*/, Element<T> /*type*/) {
   return {};
 }
 

@@ -136,7 +136,7 @@ template <class T, class W> struct WeightedMeanReducer {
   }
 };
 
-template <Numeric T> auto make_reducer(Mean /*op*/, Element<T> /*type*/) {
+template <Numeric T> TRUEFOLD_FUNCTION auto make_reducer(Mean /*op*/, Element<T> /*type*/) {
   if constexpr (Integer<T>) {
     return IntegerMeanReducer<T>{};
   } else {
@@ -144,7 +144,8 @@ template <Numeric T> auto make_reducer(Mean /*op*/, Element<T> /*type*/) {
   }
 }
 template <class T, class W>
-WeightedMeanReducer<T, W> make_reducer(Mean /*op*/, Element<Weighted<T, W>> /*type*/) {
+TRUEFOLD_FUNCTION WeightedMeanReducer<T, W> make_reducer(Mean /*op*/,
+                                                         Element<Weighted<T, W>> /*type*/) {
   return {};
 }
 

@@ -35,11 +35,13 @@ template <Real T, Extreme Which> struct ExtremeReducer {
   }
 };
 
-template <Real T> ExtremeReducer<T, Extreme::least> make_reducer(Min /*op*/, Element<T> /*type*/) {
+template <Real T>
+TRUEFOLD_FUNCTION ExtremeReducer<T, Extreme::least> make_reducer(Min /*op*/, Element<T> /*type*/) {
   return {};
 }
 template <Real T>
-ExtremeReducer<T, Extreme::greatest> make_reducer(Max /*op*/, Element<T> /*type*/) {
+TRUEFOLD_FUNCTION ExtremeReducer<T, Extreme::greatest> make_reducer(Max /*op*/,
+                                                                    Element<T> /*type*/) {
   return {};
 }
 

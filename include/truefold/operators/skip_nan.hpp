@@ -11,15 +11,21 @@ template <class Op> struct SkipNan {
 };
 template <class Op> inline constexpr int exact_count<SkipNan<Op>> = exact_count<Op>;
 
+template <Numeric T> TRUEFOLD_FUNCTION bool has_no_nan(const T& value) { return !is_nan(value); }
+template <std::size_t... I, class... Ts>
+TRUEFOLD_FUNCTION bool has_no_nan(const Items<std::index_sequence<I...>, Ts...>& values) {
+  return (int{is_nan(at<I>(values))} | ...) == 0;
+}
+
 template <class Batch, bool ExactProducts> struct BatchWithoutNan : BatchView<Batch> {
   TRUEFOLD_FUNCTION bool present(int i) const {
     bool is_number = true;
     if constexpr (ExactProducts) {
       is_number = !is_exactly_nan(this->batch[i]);
     } else if constexpr (is_weighted<decltype(this->batch[i])>) {
-      is_number = both(!is_nan(this->batch[i].value), !is_nan(this->batch[i].weight));
+      is_number = both(has_no_nan(this->batch[i].value), has_no_nan(this->batch[i].weight));
     } else {
-      is_number = !is_nan(plain(this->batch[i]));
+      is_number = has_no_nan(plain(this->batch[i]));
     }
     return this->batch.present(i) && is_number;
   }
@@ -36,9 +42,11 @@ template <HasOptimisticTwin R>
 struct Optimistic<SkipNanReducer<R, false>>
     : OptimisticInside<SkipNanReducer<OptimisticForm<R>, false>, R> {};
 
+TRUEFOLD_DETAIL_HOST_ONLY
 template <class Op, class T, Side Where, class Out>
-  requires Numeric<Plain<T>>
-auto make_reducer(const SkipNan<Op>& skipping, Context<T, Where, Out> /*context*/) {
+  requires is_numbers<Plain<T>>
+TRUEFOLD_FUNCTION auto make_reducer(const SkipNan<Op>& skipping,
+                                    Context<T, Where, Out> /*context*/) {
   const auto inner = counted(reducer_for<T, Where, Out>(skipping.op));
   constexpr bool exact_products = exact_count<Op> > 0 && is_factors<T> && HasSummands<T>;
   return SkipNanReducer<std::remove_const_t<decltype(inner)>, exact_products>{inner};
@@ -46,7 +54,8 @@ auto make_reducer(const SkipNan<Op>& skipping, Context<T, Where, Out> /*context*
 
 } // namespace detail
 
-/// `op`, as if every NaN were masked out, and every element whose weight is NaN.
-template <class Op> detail::SkipNan<Op> skip_nan(const Op& op) { return {op}; }
+/// `op`, as if every NaN were masked out, and every element with a NaN weight or among its values.
+TRUEFOLD_DETAIL_HOST_ONLY
+template <class Op> TRUEFOLD_FUNCTION detail::SkipNan<Op> skip_nan(const Op& op) { return {op}; }
 
 } // namespace truefold

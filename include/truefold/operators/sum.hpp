@@ -116,7 +116,9 @@ template <class T>
   requires overflows_float<T>
 struct Optimistic<SumReducer<T>> : SumInFloat<SumReducer<T>, T> {};
 
-template <Numeric T> SumReducer<T> make_reducer(Sum /*op*/, Element<T> /*type*/) { return {}; }
+template <Numeric T> TRUEFOLD_FUNCTION SumReducer<T> make_reducer(Sum /*op*/, Element<T> /*type*/) {
+  return {};
+}
 
 struct TimesWeight {
   template <class T> TRUEFOLD_FUNCTION auto operator()(const T& element) const {
@@ -125,8 +127,8 @@ struct TimesWeight {
 };
 
 template <class T, class W>
-Mapped<TimesWeight, SumReducer<Product<T, W>>> make_reducer(Sum /*op*/,
-                                                            Element<Weighted<T, W>> /*type*/) {
+TRUEFOLD_FUNCTION Mapped<TimesWeight, SumReducer<Product<T, W>>>
+make_reducer(Sum /*op*/, Element<Weighted<T, W>> /*type*/) {
   return {};
 }
 

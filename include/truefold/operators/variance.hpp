@@ -61,6 +61,10 @@ struct IntegerCentre {
   }
 };
 
+TRUEFOLD_FUNCTION IntegerCentre choose(bool first, IntegerCentre a, IntegerCentre b) {
+  return first ? a : b;
+}
+
 /// A compiler that cancelled `a - (a + step)` would lose the rounding of the new centre.
 template <class Centre> TRUEFOLD_FUNCTION auto distance_between(Centre a, Centre b) {
   if constexpr (std::is_same_v<Centre, IntegerCentre>) {
@@ -98,6 +102,10 @@ template <class Number, class Centre> struct Moments {
     const Number step = distance_between(centre, other);
     const Number moved = deviations + step * weight;
     return {other, moved, squares + dot(step, deviations + moved), weight};
+  }
+  /// Both must have the same centre.
+  TRUEFOLD_FUNCTION Moments operator+(const Moments& other) const {
+    return {centre, deviations + other.deviations, squares + other.squares, weight + other.weight};
   }
   TRUEFOLD_FUNCTION Moments overflowed() const {
     return {{}, {}, from_bits<double>(std::uint64_t{FloatFormat<double>::infinity}), weight};
@@ -186,21 +194,21 @@ template <class T, class Out> struct VarianceReducer {
         for (int i = Batch::size - 1; i > 0; --i) {
           state.centre = batch.present(i) ? as_centre(batch[i]) : state.centre;
         }
-      } else if (Batch::size >= 4 &&
+      } else if ((Batch::size >= 4 || InLongChain<Batch>) &&
                  2 * dot(state.deviations, state.deviations) > state.weight * state.squares) {
-        // The first element may have been an outlier. Small batches come only in short chains.
+        // The first element may have been an outlier. A short chain of small batches can bear that.
         state = state.about(state.rough_mean());
       }
-      state = checked(added(state, moments(batch, state.centre, count_present(batch))), batch,
-                      was_finite);
+      state =
+          checked(state + moments(batch, state.centre, count_present(batch)), batch, was_finite);
     }
   }
 
   /// Moves the centre to the mean. It starts from the heavier one, which keeps constant data exact.
   TRUEFOLD_FUNCTION State combine(const State& a, const State& b) const {
     const Centre heavier = a.weight < b.weight ? b.centre : a.centre;
-    const Centre mean = added(a.about(heavier), b.about(heavier)).rough_mean();
-    const State joined = added(a.about(mean), b.about(mean));
+    const Centre mean = (a.about(heavier) + b.about(heavier)).rough_mean();
+    const State joined = a.about(mean) + b.about(mean);
     if constexpr (may_overflow) {
       if (__builtin_expect(!is_finite(joined.squares), false) && is_finite(a.deviations) &&
           is_finite(b.deviations)) {
@@ -227,11 +235,6 @@ template <class T, class Out> struct VarianceReducer {
     const double variance = is_rough ? spread * reciprocal_of_count(divisor) : spread / divisor;
     const auto result = static_cast<Result>(takes_root ? std::sqrt(variance) : variance);
     return choose(both(has_count, !is_nan(squares)), result, quiet_nan<Result>());
-  }
-
-  /// Both must have the same centre.
-  TRUEFOLD_FUNCTION static State added(const State& a, const State& b) {
-    return {a.centre, a.deviations + b.deviations, a.squares + b.squares, a.weight + b.weight};
   }
 };
 
@@ -291,11 +294,11 @@ template <class Op>
 concept Spread = std::is_same_v<Op, Variance> || std::is_same_v<Op, StdDev>;
 
 template <Spread Op, Numeric T>
-VarianceReducer<T, Scalar<T>> make_reducer(Op op, Element<T> /*type*/) {
+TRUEFOLD_FUNCTION VarianceReducer<T, Scalar<T>> make_reducer(Op op, Element<T> /*type*/) {
   return {op.ddof, std::is_same_v<Op, StdDev>};
 }
 template <Spread Op, class T, class W>
-VarianceReducer<Weighted<T, W>, Scalar<WeightedAverage<T, W>>>
+TRUEFOLD_FUNCTION VarianceReducer<Weighted<T, W>, Scalar<WeightedAverage<T, W>>>
 make_reducer(Op op, Element<Weighted<T, W>> /*type*/) {
   return {op.ddof, std::is_same_v<Op, StdDev>};
 }

@@ -16,6 +16,8 @@ template <class Wide, bool Exact> struct Widen {
     } else if constexpr (is_weighted<T>) {
       using Pair = Weighted<decltype((*this)(element.value)), decltype(element.weight)>;
       return Pair{(*this)(element.value), element.weight};
+    } else if constexpr (is_values<T>) {
+      return map_values(*this, element);
     } else if constexpr (Complex<T>) {
       using Part = std::common_type_t<Wide, Scalar<T>>;
       const auto z = to_native(element);
@@ -32,9 +34,11 @@ template <class Wide, bool Exact> struct Widen {
   }
 };
 
+TRUEFOLD_DETAIL_HOST_ONLY
 template <class Wide, class Op, class T, Side Where, class Out>
-  requires Numeric<Plain<T>>
-auto make_reducer(const Widened<Wide, Op>& widened, Context<T, Where, Out> /*context*/) {
+  requires is_numbers<Plain<T>>
+TRUEFOLD_FUNCTION auto make_reducer(const Widened<Wide, Op>& widened,
+                                    Context<T, Where, Out> /*context*/) {
   using Map = Widen<Wide, (exact_count<Op> > 0)>;
   return mapped<Map>(reducer_for<std::invoke_result_t<Map, T>, Where, Out>(widened.op));
 }
@@ -42,7 +46,8 @@ auto make_reducer(const Widened<Wide, Op>& widened, Context<T, Where, Out> /*con
 } // namespace detail
 
 /// `op`, on the elements converted to `Wide`: `widened<double>(Sum{})` sums floats to a double.
-template <class Wide, class Op> detail::Widened<Wide, Op> widened(const Op& op) {
+TRUEFOLD_DETAIL_HOST_ONLY
+template <class Wide, class Op> TRUEFOLD_FUNCTION detail::Widened<Wide, Op> widened(const Op& op) {
   static_assert(std::is_same_v<Wide, float> || std::is_same_v<Wide, double>,
                 "truefold: widened<Wide> takes float or double");
   return {op};

@@ -153,7 +153,9 @@ private:
 
 template <class Doubts> struct ByEstimate {
   Doubts doubts;
-  template <class Task> EstimateReducer<Task, Doubts> reducer() const { return {{}, doubts, {}}; }
+  template <class Task> TRUEFOLD_FUNCTION EstimateReducer<Task, Doubts> reducer() const {
+    return {{}, doubts, {}};
+  }
 };
 
 } // namespace truefold::detail::kokkos

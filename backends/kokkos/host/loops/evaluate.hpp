@@ -15,6 +15,10 @@ using MaskFor = MaskOf<std::conditional_t<
     std::conditional_t<sizeof(T) >= 4, std::int32_t,
                        std::conditional_t<sizeof(T) >= 2, std::int16_t, std::int8_t>>>>;
 
+template <class Types, class Last>
+using Appended = decltype(std::tuple_cat(std::declval<Types>(), std::declval<std::tuple<Last>>()));
+template <class T> using OrInt = std::conditional_t<std::is_void_v<T>, int, T>;
+
 /// A formula's value as the operands of a loop, and the formula that puts those together again.
 template <class Value> struct Fields {
   using Types = std::tuple<Value>;
@@ -23,17 +27,47 @@ template <class Value> struct Fields {
     new (static_cast<Value*>(to[0]) + place) Value(value);
   }
 };
-template <class Step, class X, class Y> struct TwoFields {
+template <class X, class Y> struct Fields<Factors<X, Y>> {
   using Types = std::tuple<X, Y>;
-  using Joined = Formula<Step, Tuple<Operand<0>, Operand<1>>>;
-  static void store(void* const* to, std::int64_t place, const auto& value) {
-    const auto& [x, y] = value;
-    static_cast<X*>(to[0])[place] = x;
-    static_cast<Y*>(to[1])[place] = y;
+  using Joined = Formula<PairFactors, Tuple<Operand<0>, Operand<1>>>;
+  static void store(void* const* to, std::int64_t place, const Factors<X, Y>& value) {
+    Fields<X>::store(to, place, value.x);
+    Fields<Y>::store(to + 1, place, value.y);
   }
 };
-template <class X, class Y> struct Fields<Factors<X, Y>> : TwoFields<PairFactors, X, Y> {};
-template <class T, class W> struct Fields<Weighted<T, W>> : TwoFields<AttachWeight, T, W> {};
+template <class T, class W> struct Fields<Weighted<T, W>> {
+  static constexpr std::size_t last = std::tuple_size_v<typename Fields<T>::Types>;
+  using Types = Appended<typename Fields<T>::Types, W>;
+  using Joined = Formula<AttachWeight, Tuple<typename Fields<T>::Joined, Operand<last>>>;
+  static void store(void* const* to, std::int64_t place, const Weighted<T, W>& value) {
+    Fields<T>::store(to, place, value.value);
+    Fields<W>::store(to + last, place, value.weight);
+  }
+};
+template <class Parts> struct ZippedFields;
+template <std::size_t... I, class... Ts>
+struct ZippedFields<Items<std::index_sequence<I...>, Ts...>> {
+  using Types = std::tuple<Ts...>;
+  using Joined = Formula<Zip, Tuple<Operand<I>...>>;
+  __attribute__((always_inline)) static void store(void* const* to, std::int64_t place,
+                                                   const Values<Ts...>& value) {
+    (new (static_cast<Ts*>(to[I]) + place) Ts(at<I>(value)), ...);
+  }
+};
+template <class... Ts> struct Fields<Values<Ts...>> : ZippedFields<Tuple<Ts...>> {};
+
+template <class Types> struct Buffers;
+template <class... Ts> struct Buffers<std::tuple<Ts...>> {
+  static constexpr bool hold_them = ((CopyableAsBytes<Ts> && sizeof(Ts) <= 64) && ...);
+  static constexpr std::span<const int> bytes = sizes_of<Ts...>;
+};
+
+/// The types of a Supply's operands. Either may be void.
+template <class Value, class Mask>
+using OperandTypes = std::conditional_t<
+    std::is_void_v<Value>, std::tuple<Mask>,
+    std::conditional_t<std::is_void_v<Mask>, typename Fields<OrInt<Value>>::Types,
+                       Appended<typename Fields<OrInt<Value>>::Types, OrInt<Mask>>>>;
 
 /// The HostReducer of those operands.
 template <class R, class Value, bool Masks, class Types = typename Fields<Value>::Types>
@@ -50,28 +84,33 @@ struct Supplied<R, Value, true, std::tuple<T, Others...>> {
 template <class F> inline constexpr bool is_operand = false;
 template <std::size_t Slot> inline constexpr bool is_operand<Operand<Slot>> = true;
 
-/// `masks` has bits for the arrays that a formula's masks read. `fields` has the
-/// slots of its value's fields, if those are arrays, and `has_plain_masks` says whether all masks
-/// are.
+template <std::size_t... A, std::size_t... B>
+std::index_sequence<A..., B...> operator+(std::index_sequence<A...>, std::index_sequence<B...>);
+
+/// `masks` has bits for the arrays that a formula's masks read, and `has_plain_masks` says whether
+/// all masks are arrays. `Slots` has those of its value's fields, if all of those are arrays.
 template <class F> struct Reads;
 template <std::size_t Slot> struct Reads<Operand<Slot>> {
   static constexpr std::uint64_t masks = 0;
   static constexpr bool has_plain_masks = true;
-  static constexpr int fields[2] = {Slot, -1};
+  using Slots = std::index_sequence<Slot>;
 };
 template <class Step, class Indices, class First, class... Rest>
 struct Reads<Formula<Step, Items<Indices, First, Rest...>>> {
   using Left = Reads<First>;
-  using Right = Reads<std::tuple_element_t<sizeof...(Rest), std::tuple<First, Rest...>>>;
   static constexpr bool is_mask = std::is_same_v<Step, ApplyMask>;
-  static constexpr bool is_pair = !is_mask && !is_call<Step> && Left::fields[1] < 0 &&
-                                  Right::fields[1] < 0 && Right::fields[0] >= 0;
+  static constexpr bool keeps_fields =
+      !is_call<Step> && ((Reads<Rest>::Slots::size() == 1) && ...) &&
+      (Left::Slots::size() == 1 || (Left::Slots::size() > 1 && std::is_same_v<Step, AttachWeight>));
   static constexpr std::uint64_t masks =
       (Left::masks | ... | (is_mask ? Rest::slots : Reads<Rest>::masks));
   static constexpr bool has_plain_masks =
       (Left::has_plain_masks && ... && (is_mask ? is_operand<Rest> : Reads<Rest>::has_plain_masks));
-  static constexpr int fields[2] = {is_mask || is_pair ? Left::fields[0] : -1,
-                                    is_mask ? Left::fields[1] : (is_pair ? Right::fields[0] : -1)};
+  using Slots = std::conditional_t<
+      is_mask, typename Left::Slots,
+      std::conditional_t<keeps_fields,
+                         decltype((typename Left::Slots{} + ... + typename Reads<Rest>::Slots{})),
+                         std::index_sequence<>>>;
 };
 
 /// One row of an array. A Counter's step is `Step`, unless that is negative.
@@ -115,7 +154,8 @@ private:
   template <int... Steps>
   __attribute__((always_inline)) static void run(const F& formula, const Plane& plane) {
     const Plane::Source sources[] = {plane.sources[I]...};
-    void* const to[] = {plane.to[0], plane.to[1], plane.to[2]};
+    void* to[std::tuple_size_v<OperandTypes<Value, Mask>>];
+    std::copy_n(plane.to, std::size(to), to);
     const int rows = plane.rows;
     const int length = plane.length;
     const std::int64_t to_spacing = plane.to_spacing;
@@ -150,19 +190,8 @@ private:
 /// The Supply of a formula's values, of its mask, or of both.
 template <class Value, class Mask, class... Ts, class F>
 Supply evaluated(const F& formula, std::span<const RawInput> arrays, std::uint64_t reads) {
-  Supply supply{arrays, reads,
-                Evaluator<F, Value, Mask, std::index_sequence_for<Ts...>, Ts...>::evaluate,
-                &formula};
-  int* bytes = supply.bytes;
-  if constexpr (!std::is_void_v<Value>) {
-    [&]<class... Types>(std::tuple<Types...>* /*types*/) {
-      ((*bytes++ = sizeof(Types)), ...);
-    }(static_cast<typename Fields<Value>::Types*>(nullptr));
-  }
-  if constexpr (!std::is_void_v<Mask>) {
-    *bytes = sizeof(Mask);
-  }
-  return supply;
+  return {arrays, reads, Evaluator<F, Value, Mask, std::index_sequence_for<Ts...>, Ts...>::evaluate,
+          &formula, Buffers<OperandTypes<Value, Mask>>::bytes};
 }
 
 /// The Supply of an array of Counters.
@@ -187,29 +216,26 @@ template <class... Ts, class F> Supply mask_of(const F& formula, std::span<const
 /// Calls `use(supplies, host_reducer)` for a reducer of the inputs' values.
 template <class R, Side Where, class Value, class F, class... Ts, class Use>
 void with_supplies(const R& reducer, const Inputs<Where, Value, F, Ts...>& inputs, const Use& use) {
-  constexpr int first = Reads<F>::fields[0];
-  constexpr int second = Reads<F>::fields[1];
-  if constexpr (first < 0 && !(CopyableAsBytes<Value> && sizeof(Value) <= 64)) {
-    // No buffer holds such values, so the loops work them out.
+  using Types = typename Fields<Value>::Types;
+  using Own = typename Supplied<R, Value, F::masks>::type;
+  if constexpr (Reads<F>::Slots::size() == std::tuple_size_v<Types>) {
+    [&]<std::size_t... Slot>(std::index_sequence<Slot...> /*fields*/) {
+      Supply supplies[sizeof...(Slot) + (F::masks ? 1 : 0)] = {Supply::of(inputs.arrays[Slot])...};
+      if constexpr (F::masks) {
+        supplies[sizeof...(Slot)] = mask_of<Ts...>(inputs.formula, inputs.arrays);
+      }
+      use(std::span<const Supply>(supplies), Own{reducer});
+    }(typename Reads<F>::Slots{});
+  } else if constexpr (Buffers<Types>::hold_them) {
+    const Supply supply = evaluated<Value, std::conditional_t<F::masks, Flag, void>, Ts...>(
+        inputs.formula, inputs.arrays, F::slots);
+    use(std::span(&supply, 1), Own{reducer});
+  } else {
+    // The loops work such values out.
     [&]<std::size_t... I>(std::index_sequence<I...> /*slots*/) {
       const Supply supplies[] = {(Stored<Ts> ? Supply::of : counters)(inputs.arrays[I])...};
       use(std::span(supplies), HostReducer<R, F, Ts...>{reducer, inputs.formula});
     }(std::index_sequence_for<Ts...>{});
-  } else {
-    Supply supplies[first < 0 ? 1 : 1 + (second < 0 ? 0 : 1) + (F::masks ? 1 : 0)];
-    if constexpr (first < 0) {
-      supplies[0] = evaluated<Value, std::conditional_t<F::masks, Flag, void>, Ts...>(
-          inputs.formula, inputs.arrays, F::slots);
-    } else {
-      supplies[0] = Supply::of(inputs.arrays[first]);
-      if constexpr (second >= 0) {
-        supplies[1] = Supply::of(inputs.arrays[second]);
-      }
-      if constexpr (F::masks) {
-        supplies[second < 0 ? 1 : 2] = mask_of<Ts...>(inputs.formula, inputs.arrays);
-      }
-    }
-    use(std::span<const Supply>(supplies), typename Supplied<R, Value, F::masks>::type{reducer});
   }
 }
 

@@ -48,10 +48,11 @@ struct RowLoops<HostReducer<R, F, Ts...>, std::index_sequence<I...>> {
   static constexpr int word_bytes = Reducer::word_bytes;
   static constexpr int short_batch = min_dealt_size / 2;
   /// Several operands of a large state leave no registers for the lanes of a large batch.
-  static constexpr int adjacent_batch = SmallBatches<R> || (word_bytes > 0 && !ExactReducer<R> &&
-                                                            (word_bytes > 4 || sizeof(State) > 8))
-                                            ? min_dealt_size
-                                            : max_batch_size;
+  static constexpr int adjacent_batch =
+      SmallBatches<R> || (word_bytes > 0 && !HoldsExact<R> && !LargeBatches<R> &&
+                          (word_bytes > 4 || sizeof(State) > 8))
+          ? min_dealt_size
+          : max_batch_size;
 
   static void strided(const void* reducer, void* states, const RowBlock& block) {
     for_each_row(states, block, [&](State& state, Row row) __attribute__((always_inline)) {

@@ -1,13 +1,11 @@
-// Where the operands of a CPU's loops come from. A loop takes values, perhaps weights or second
-// factors, and perhaps a mask. Each is an array of the job, or is worked out from those a few KiB
-// at a time. So the loops of a reducer do not depend on the formula.
+// Where the operands of a CPU's loops come from. A loop takes one or more values, perhaps weights
+// or second factors, and perhaps a mask. Each is an array of the job, or is worked out from those a
+// few KiB at a time. So the loops of a reducer do not depend on the formula.
 #pragma once
 
 #include <truefold/detail/job/job.hpp>
 
 namespace truefold::detail::kokkos {
-
-inline constexpr int max_operands = 3;
 
 /// A table of elements to work out. Those of a stored array are adjacent along a row, as are those
 /// that are written.
@@ -21,11 +19,14 @@ struct Plane {
   };
 
   const Source* sources;
-  void* to[max_operands];
+  /// One for each operand.
+  void* const* to;
   std::int64_t to_spacing;
   int rows;
   int length;
 };
+
+template <class... Ts> inline constexpr int sizes_of[] = {int{sizeof(Ts)}...};
 
 /// One or more of a loop's operands.
 struct Supply {
@@ -35,11 +36,11 @@ struct Supply {
   /// If it is null, the one operand is the one array.
   void (*evaluate)(const void* formula, const Plane&) = nullptr;
   const void* formula = nullptr;
-  /// Of an element of each operand, and 0 for those that it lacks.
-  int bytes[max_operands] = {};
+  /// Of an element of each operand.
+  std::span<const int> bytes = {};
 
   static Supply of(const RawInput& array) {
-    return {{&array, 1}, 1, nullptr, nullptr, {array.element_bytes}};
+    return {{&array, 1}, 1, nullptr, nullptr, {&array.element_bytes, 1}};
   }
 };
 

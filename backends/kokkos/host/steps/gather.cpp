@@ -10,7 +10,7 @@ namespace {
 constexpr int min_length = 8;
 
 bool reads(const Supply& supply, std::size_t array) {
-  return (supply.reads >> std::min<std::size_t>(array, 63) & 1U) != 0;
+  return (supply.reads & bit_of_slot(array)) != 0;
 }
 
 template <class T> T* cleared(Scratch& scratch, std::size_t count) {
@@ -38,7 +38,9 @@ Gather::Gather(const Supply& supply, Scratch& scratch, std::int64_t capacity)
       kept_(joint(&Shape::kept)), reduced_(joint(&Shape::reduced)),
       offsets_(cleared<std::int64_t>(scratch, 2 * count_)), zeros_(offsets_ + count_),
       sources_(cleared<Plane::Source>(scratch, count_)),
-      spares_(cleared<std::byte*>(scratch, count_ + max_operands)) {
+      buffers_(cleared<Untyped>(scratch, supply.bytes.size()), supply.bytes.size()),
+      targets_(cleared<void*>(scratch, buffers_.size())),
+      spares_(cleared<std::byte*>(scratch, count_ + buffers_.size())) {
   // The last of `generated`'s indices, or else the largest array.
   std::int64_t most = -1;
   for (std::size_t array = 0; array < count_; ++array) {
@@ -51,8 +53,9 @@ Gather::Gather(const Supply& supply, Scratch& scratch, std::int64_t capacity)
       most = bytes;
     }
   }
-  for (int operand = 0; operand < max_operands && supply.bytes[operand] > 0; ++operand) {
-    buffers_[operand] = scratch.allocate(capacity, supply.bytes[operand]);
+  for (std::size_t operand = 0; operand < buffers_.size(); ++operand) {
+    // The spare elements keep many buffers from sharing their sets in the cache.
+    buffers_[operand] = scratch.allocate(capacity + 16, supply.bytes[operand]);
   }
 }
 
@@ -212,8 +215,8 @@ void Gather::evaluate_planes(const Axis* axes, std::int64_t to) {
     for (std::size_t array = 0; array < count_; ++array) {
       sources_[array].offset += outer.steps[array];
     }
-    for (int operand = 0; operand < max_operands; ++operand) {
-      plane->to[operand] = buffers_[operand][to];
+    for (std::size_t operand = 0; operand < buffers_.size(); ++operand) {
+      targets_[operand] = buffers_[operand][to];
     }
     supply_.evaluate(supply_.formula, *plane);
   }
@@ -236,10 +239,7 @@ std::optional<Plane> Gather::evaluate(Axis along, Axis down, std::int64_t to) {
   const int rows = repeats(down) ? 1 : down.extent;
   const bool is_direct = along.to_step == 1 && rows == down.extent;
   const bool is_one_row = !is_direct && continues(along, down);
-  Plane plane{sources_,
-              {},
-              is_direct ? down.to_step : along.extent,
-              is_one_row ? 1 : rows,
+  Plane plane{sources_, targets_, is_direct ? down.to_step : along.extent, is_one_row ? 1 : rows,
               along.extent * (is_one_row ? rows : 1)};
   bool has_copies = !is_direct;
   for (std::size_t array = 0; array < count_; ++array) {
@@ -262,13 +262,12 @@ std::optional<Plane> Gather::evaluate(Axis along, Axis down, std::int64_t to) {
       }
     }
   }
-  for (int operand = 0; operand < max_operands && supply_.bytes[operand] > 0; ++operand) {
-    plane.to[operand] =
+  for (std::size_t operand = 0; operand < buffers_.size(); ++operand) {
+    targets_[operand] =
         is_direct ? buffers_[operand][to] : spare(count_ + operand, supply_.bytes[operand]);
   }
   supply_.evaluate(supply_.formula, plane);
-  for (int operand = 0; operand < max_operands && supply_.bytes[operand] > 0 && !is_direct;
-       ++operand) {
+  for (std::size_t operand = 0; operand < buffers_.size() && !is_direct; ++operand) {
     copy({plane.to[operand], 1, rows > 1 ? along.extent : 0, buffers_[operand][to], along.to_step,
           down.to_step, down.extent, along.extent},
          supply_.bytes[operand]);

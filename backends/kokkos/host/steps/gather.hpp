@@ -80,7 +80,9 @@ private:
   std::int64_t* offsets_;
   const std::int64_t* zeros_;
   Plane::Source* sources_;
-  Untyped buffers_[max_operands];
+  std::span<Untyped> buffers_;
+  /// Where the current plane writes each operand.
+  void** targets_;
   /// One for each array, and then one for each operand. They are allocated when they are needed.
   std::byte** spares_;
   Range held_[2] = {};

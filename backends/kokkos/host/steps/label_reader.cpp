@@ -47,39 +47,24 @@ void LabelReader::take(GroupStates& states, const GroupBlock& block, std::int64_
     const std::int64_t in_run = !across_ && run >= min_in_place ? run - begin % run : capacity_;
     count = static_cast<int>(
         std::min<std::int64_t>({end - begin, in_run, is_wide ? 1 : capacity_ / block.width}));
-    const Tile tile{{block.output, block.width, across_ ? 1 : count},
-                    {begin, count, across_ ? block.width : 1}};
+    const Patch patch{{block.output, block.width, across_ ? 1 : count},
+                      {begin, count, across_ ? block.width : 1}};
     for (std::size_t operand = 0; operand < arrays_.size(); ++operand) {
-      arrays_[operand] = read(worker_.readers[operand], tile);
+      arrays_[operand] = read(worker_.readers[operand], patch);
     }
-    across_ ? take_across(states, block, tile) : take_along(states, block, tile);
+    across_ ? take_across(states, block, patch) : take_along(states, block, patch);
   }
-}
-
-/// The tile's rows, one behind the other.
-Strided LabelReader::read(Reader& reader, const Tile& tile) const {
-  const Range& along = across_ ? tile.outputs : tile.indices;
-  const IndexMap& map = across_ ? reader.kept : reader.reduced;
-  if (reader.is_stored() && along.count == tile.outputs.count * tile.indices.count &&
-      (along.count == 1 ||
-       (map.stride() == 1 && map.is_even_between(along.first, along.first + along.count - 1)))) {
-    return {reader.at(reader.kept(tile.outputs.first) + reader.reduced(tile.indices.first)), 1, 0,
-            across_ ? reader.reduced.stride() * reader.bytes : 0, reader.bytes};
-  }
-  Gather& gather = worker_.gather_of(reader);
-  gather.run(tile.outputs, tile.indices);
-  return {gather.buffer(reader.operand), 1, 0, 0, reader.bytes};
 }
 
 /// The number of each element's state, or -1.
-const std::int32_t* LabelReader::slots_of(const GroupBlock& block, const Tile& tile) {
-  const auto* labels = static_cast<const std::int32_t*>(read(labels_, tile).data);
+const std::int32_t* LabelReader::slots_of(const GroupBlock& block, const Patch& patch) {
+  const auto* labels = static_cast<const std::int32_t*>(read(labels_, patch).data);
   slots_ = slots_ != nullptr ? slots_ : worker_.allocate<std::int32_t>(capacity_);
   const auto first = static_cast<std::uint32_t>(block.first_label);
   const auto groups = static_cast<std::uint32_t>(block.groups);
   const auto width = static_cast<std::uint32_t>(block.width);
-  const std::uint32_t rows = across_ ? tile.indices.count : width;
-  const std::uint32_t length = across_ ? width : tile.indices.count;
+  const std::uint32_t rows = across_ ? patch.indices.count : width;
+  const std::uint32_t length = across_ ? width : patch.indices.count;
   std::int32_t* slots = slots_;
   for (std::uint32_t row = 0; row < rows; ++row, labels += length, slots += length) {
     for (std::uint32_t i = 0; i < length; ++i) {
@@ -91,11 +76,11 @@ const std::int32_t* LabelReader::slots_of(const GroupBlock& block, const Tile& t
   return slots_;
 }
 
-void LabelReader::take_across(GroupStates& states, const GroupBlock& block, const Tile& tile) {
-  const int rows = tile.indices.count;
-  const std::int64_t index = tile.indices.first;
+void LabelReader::take_across(GroupStates& states, const GroupBlock& block, const Patch& patch) {
+  const int rows = patch.indices.count;
+  const std::int64_t index = patch.indices.first;
   if (loops_.across == nullptr || !worker_.gather_of(labels_).repeats_across()) {
-    const std::int32_t* slots = slots_of(block, tile);
+    const std::int32_t* slots = slots_of(block, patch);
     for (int row = 0; row < rows; ++row, slots += block.width, advance(block.width)) {
       states.scatter({arrays_.data(), slots, 0, index + row, 0}, 0, block.width);
     }
@@ -112,14 +97,14 @@ void LabelReader::take_across(GroupStates& states, const GroupBlock& block, cons
   }
 }
 
-void LabelReader::take_along(GroupStates& states, const GroupBlock& block, const Tile& tile) {
-  const int length = tile.indices.count;
-  LabelledRow row{arrays_.data(), nullptr, 0, tile.indices.first, 1};
+void LabelReader::take_along(GroupStates& states, const GroupBlock& block, const Patch& patch) {
+  const int length = patch.indices.count;
+  LabelledRow row{arrays_.data(), nullptr, 0, patch.indices.first, 1};
   if (block.width == 1) {
-    row.labels = static_cast<const std::int32_t*>(read(labels_, tile).data);
+    row.labels = static_cast<const std::int32_t*>(read(labels_, patch).data);
     row.first_label = static_cast<std::uint32_t>(block.first_label);
   } else {
-    row.labels = slots_of(block, tile);
+    row.labels = slots_of(block, patch);
   }
   for (int output = 0; output < block.width; ++output, row.labels += length) {
     take_row(states, row, length, block.size());

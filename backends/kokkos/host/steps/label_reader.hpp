@@ -26,16 +26,12 @@ public:
   void take(GroupStates& states, const GroupBlock& block, std::int64_t begin, std::int64_t end);
 
 private:
-  /// Elements that are read at once.
-  struct Tile {
-    Range outputs;
-    Range indices;
-  };
-
-  Strided read(Reader& reader, const Tile& tile) const;
-  const std::int32_t* slots_of(const GroupBlock& block, const Tile& tile);
-  void take_across(GroupStates& states, const GroupBlock& block, const Tile& tile);
-  void take_along(GroupStates& states, const GroupBlock& block, const Tile& tile);
+  Strided read(Reader& reader, const Patch& patch) const {
+    return worker_.adjacent(reader, patch, across_);
+  }
+  const std::int32_t* slots_of(const GroupBlock& block, const Patch& patch);
+  void take_across(GroupStates& states, const GroupBlock& block, const Patch& patch);
+  void take_along(GroupStates& states, const GroupBlock& block, const Patch& patch);
   void take_row(GroupStates& states, const LabelledRow& row, int length, std::int64_t size);
   void ask_ahead(const std::int32_t* labels, int count) const;
   void advance(std::int64_t elements);

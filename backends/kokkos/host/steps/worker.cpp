@@ -13,11 +13,14 @@ Reader::Reader(const Supply& own, int number)
 Worker::Worker(const HostJob& own_job, const Loops& own_loops)
     : job(own_job), loops(own_loops),
       states_out{static_cast<std::byte*>(job.states), loops.traits.state_bytes} {
-  auto* const all =
-      allocate<Reader>(std::max<std::int64_t>(std::ssize(job.supplies), max_operands));
+  std::int64_t count = 0;
+  for (const Supply& supply : job.supplies) {
+    count += std::ssize(supply.bytes);
+  }
+  auto* const all = allocate<Reader>(count);
   Reader* next = all;
   for (const Supply& supply : job.supplies) {
-    for (int operand = 0; operand < max_operands && supply.bytes[operand] > 0; ++operand) {
+    for (int operand = 0; operand < std::ssize(supply.bytes); ++operand) {
       std::construct_at(next++, supply, operand);
     }
   }
@@ -32,6 +35,20 @@ Gather& Worker::gather_of(Reader& reader) {
     first.gather = std::construct_at(allocate<Gather>(1), reader.supply, *this, capacity);
   }
   return *first.gather;
+}
+
+Strided Worker::adjacent(Reader& reader, const Patch& patch, bool across) {
+  const Range& along = across ? patch.outputs : patch.indices;
+  const IndexMap& map = across ? reader.kept : reader.reduced;
+  if (reader.is_stored() && along.count == patch.outputs.count * patch.indices.count &&
+      (along.count == 1 ||
+       (map.stride() == 1 && map.is_even_between(along.first, along.first + along.count - 1)))) {
+    return {reader.at(reader.kept(patch.outputs.first) + reader.reduced(patch.indices.first)), 1, 0,
+            across ? reader.reduced.stride() * reader.bytes : 0, reader.bytes};
+  }
+  Gather& gather = gather_of(reader);
+  gather.run(patch.outputs, patch.indices);
+  return {gather.buffer(reader.operand), 1, 0, 0, reader.bytes};
 }
 
 const std::byte* Worker::repeated(Reader& reader, const void* first, std::int64_t step, int rows,

@@ -57,6 +57,12 @@ struct Reader {
   }
 };
 
+/// Elements that are read at once.
+struct Patch {
+  Range outputs;
+  Range indices;
+};
+
 /// The most elements that are gathered at a time. All operands' together stay in the first-level
 /// cache.
 constexpr int gather_capacity(const KernelTraits& traits) {
@@ -74,6 +80,8 @@ public:
 
   /// Of that operand's supply.
   Gather& gather_of(Reader& reader);
+  /// The patch's rows, one behind the other. They go `across` the outputs, or along the indices.
+  Strided adjacent(Reader& reader, const Patch& patch, bool across);
   /// A table with `length` copies in each row, of elements that are `step` apart from `first` on.
   /// It holds no more than gather_capacity.
   const std::byte* repeated(Reader& reader, const void* first, std::int64_t step, int rows,

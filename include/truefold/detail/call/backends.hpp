@@ -2,6 +2,7 @@
 //
 //   run(job)                     queues a Job
 //   run_to_states(job, states)   brings each output's state to the host, in the job's order
+//   each(count, work)            queues `work(i)` for each i below `count`
 //   slot_for(&value)             where a job must write, for its result to reach `value`
 //   finish(&value)               waits, and brings that result there
 //
@@ -12,7 +13,8 @@
 //   wait(exec)                   waits for all that is queued
 //   check_may_block(exec)        throws where nothing may wait
 //   allocate(bytes)              memory for a plain array
-//   fetch(to, from, bytes)       on a device: copies to the host, and waits
+//   allocate_zeros(bytes)        on a device: the same, filled with zeros
+//   download(to, from, bytes)    copies to the host, and waits; `upload` goes the other way
 //   store(put_each, count)       writes results that are on the host, and waits
 #pragma once
 

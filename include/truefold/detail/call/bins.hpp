@@ -48,8 +48,8 @@ template <AnyArray Array> auto elements_of(const char* call, const Array& array)
       check_location(call, exec, "edges", array);
       const std::int64_t lowest = std::min<std::int64_t>((size - 1) * stride, 0);
       span.resize((size - 1) * std::abs(stride) + 1);
-      BackendFor<std::decay_t<decltype(exec)>>::fetch(call, exec, span.data(), first + lowest,
-                                                      span.size() * sizeof(*first));
+      BackendFor<std::decay_t<decltype(exec)>>::download(call, exec, span.data(), first + lowest,
+                                                         span.size() * sizeof(*first));
       first = span.data() - lowest;
     }
   }

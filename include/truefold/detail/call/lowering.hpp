@@ -3,8 +3,8 @@
 
 #include <truefold/concepts.hpp>
 #include <truefold/detail/call/backends.hpp>
-
 #include <truefold/detail/call/source.hpp>
+#include <truefold/detail/job/exact_operators.hpp>
 
 namespace truefold::detail {
 
@@ -102,7 +102,8 @@ auto job_of(const Source& source, std::span<const Argument> operands, const Trav
             const Op& op, const Results<Out>& results) {
   [[maybe_unused]] const Binding<Exec, Source, Op, Out> checks{};
   return dense_job<Whole, InputsOf<Exec, Source>>(formula_of<side_of<Exec>, Source, 0>(source),
-                                                  operands, traversal, op, results);
+                                                  operands, traversal,
+                                                  spelled_out<ElementOf<Source>>(op), results);
 }
 
 template <class Out>

@@ -48,6 +48,10 @@ template <class SumFormat, int Parts> struct Superaccumulators {
   }
 };
 
+template <class State> inline constexpr bool is_superaccumulators = false;
+template <class Format, int Parts>
+inline constexpr bool is_superaccumulators<Superaccumulators<Format, Parts>> = true;
+
 /// What is to be computed, from elements of type T. Each method's reducer derives from this.
 template <Outcome Wanted, class T> struct ExactTask : Summands<T> {
   using Task = ExactTask;
@@ -64,6 +68,10 @@ template <Outcome Wanted, class T> struct ExactTask : Summands<T> {
 /// True of a single exact operator's reducer, inside any wrappers but `fuse`.
 template <class R>
 concept ExactReducer = requires { typename R::Task; };
+
+/// The same, inside `fuse` too.
+template <class R>
+concept HoldsExact = ExactReducer<R> || requires { requires R::holds_exact; };
 
 /// `Method` has `reducer<Task>()`.
 template <Outcome Wanted, class Method> struct Exactly {

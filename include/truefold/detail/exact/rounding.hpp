@@ -92,7 +92,7 @@ template <class Binary, bool Mean, class Format, class Digits>
 TRUEFOLD_FUNCTION typename Binary::Bits rounded_bits(const Digits& digits, unsigned marks,
                                                      std::int64_t count) {
   const unsigned infinities = marks & (plus_infinity | minus_infinity);
-  if (infinities == (plus_infinity | minus_infinity) || (Mean && count == 0)) {
+  if (infinities == (plus_infinity | minus_infinity) || (Mean && count <= 0)) {
     return Binary::quiet_nan;
   }
   if (infinities != 0) {

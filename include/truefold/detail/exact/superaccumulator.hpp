@@ -110,6 +110,19 @@ template <class Format> struct Superaccumulator {
     note_load(0);
   }
 
+  /// With the count negated too. A difference of zero is +0.
+  TRUEFOLD_FUNCTION Superaccumulator negated() const {
+    Superaccumulator other = *this;
+    TRUEFOLD_DETAIL_KEEP_LOOP
+    for (int i = 0; i <= count; ++i) {
+      other.cells[i] = -cells[i];
+    }
+    other.cells[first_mark] = cells[first_mark + 1];
+    other.cells[first_mark + 1] = cells[first_mark];
+    other.add_marks(plus_sign);
+    return other;
+  }
+
   /// For a format of less range.
   template <class Narrow> TRUEFOLD_FUNCTION void merge(Superaccumulator<Narrow> other) {
     other.carry();

@@ -118,7 +118,8 @@ private:
 };
 
 struct BySuperaccumulator {
-  template <class Task> SuperaccumulatorReducer<typename Task::Summed> reducer() const {
+  template <class Task>
+  TRUEFOLD_FUNCTION SuperaccumulatorReducer<typename Task::Summed> reducer() const {
     return {{}, Task::is_mean};
   }
 };

@@ -1,38 +1,71 @@
-// Finds the exact operators among those that fuse, skip_nan and widened have wrapped.
+// Finds the exact operators among those that fuse, each, skip_nan and widened have wrapped.
 #pragma once
 
 #include <truefold/detail/job/output.hpp>
+#include <truefold/operators/each.hpp>
 #include <truefold/operators/exact.hpp>
-#include <truefold/operators/fuse.hpp>
 #include <truefold/operators/skip_nan.hpp>
 #include <truefold/operators/widened.hpp>
 
+#include <functional>
+
 namespace truefold::detail {
 
-template <class Op, class Inner> SkipNan<Inner> rewrapped(const SkipNan<Op>& /*was*/, Inner op) {
+TRUEFOLD_DETAIL_HOST_ONLY
+template <class Op, class Inner>
+TRUEFOLD_FUNCTION SkipNan<Inner> rewrapped(const SkipNan<Op>& /*was*/, const Inner& op) {
   return {op};
 }
+TRUEFOLD_DETAIL_HOST_ONLY
 template <class Wide, class Op, class Inner>
-Widened<Wide, Inner> rewrapped(const Widened<Wide, Op>& /*was*/, Inner op) {
+TRUEFOLD_FUNCTION Widened<Wide, Inner> rewrapped(const Widened<Wide, Op>& /*was*/,
+                                                 const Inner& op) {
   return {op};
+}
+TRUEFOLD_DETAIL_HOST_ONLY
+template <int Index, bool Alike, class Op, class Inner>
+TRUEFOLD_FUNCTION OnValue<Index, Alike, Inner> rewrapped(const OnValue<Index, Alike, Op>& was,
+                                                         const Inner& op) {
+  return {op, was.index};
 }
 
-/// The same operator, with `replace(exact)` in the place of each exact one, from left to right.
-template <class Op, class Replace>
-auto replace_exact(const Op& op, [[maybe_unused]] const Replace& replace) {
-  if constexpr (exact_count<Op> == 0) {
-    return op;
-  } else if constexpr (requires { op.ops; }) {
-    return
-        [&]<std::size_t... I, class... Ops>(const Items<std::index_sequence<I...>, Ops...>& ops) {
-          return Fused<decltype(replace_exact(at<I>(ops), replace))...>{
-              {{replace_exact(at<I>(ops), replace)}...}};
-        }(op.ops);
-  } else if constexpr (requires { op.op; }) {
-    return rewrapped(op, replace_exact(op.op, replace));
-  } else {
-    return replace(op);
+template <class Op> inline constexpr bool is_each = false;
+template <class... Ops> inline constexpr bool is_each<Each<Ops...>> = true;
+
+/// Rebuilds an operator with `replace(exact)` in the place of each exact one, from left to right.
+/// An `each` that holds one becomes a fusion for the Element's values, so that they can be counted.
+template <class Element, class Replace> struct Rebuild {
+  const Replace& replace;
+
+  TRUEFOLD_DETAIL_HOST_ONLY
+  template <class Op> TRUEFOLD_FUNCTION auto operator()(const Op& op) const {
+    if constexpr (exact_count<Op> == 0 || (is_each<Op> && !is_values<Element>)) {
+      return op;
+    } else if constexpr (is_each<Op>) {
+      return (*this)(as_fused(op, static_cast<const Element*>(nullptr)));
+    } else if constexpr (requires { op.ops; }) {
+      return fused(op.ops);
+    } else if constexpr (requires { op.op; }) {
+      return rewrapped(op, (*this)(op.op));
+    } else {
+      return replace(op);
+    }
   }
+
+  TRUEFOLD_DETAIL_HOST_ONLY
+  template <std::size_t... I, class... Ops>
+  TRUEFOLD_FUNCTION auto fused(const Items<std::index_sequence<I...>, Ops...>& ops) const {
+    return Fused<decltype((*this)(at<I>(ops)))...>{{{(*this)(at<I>(ops))}...}};
+  }
+};
+
+/// A job's operator has passed through this.
+template <class Element, class Op> auto spelled_out(const Op& op) {
+  return Rebuild<Plain<Element>, std::identity>{{}}(op);
+}
+
+template <class Op, class Replace> auto replace_exact(const Op& op, const Replace& replace) {
+  return Rebuild<void, Replace>{replace}(op);
 }
 
 template <Outcome Wanted, class Method>
@@ -60,6 +93,13 @@ auto part_of(const Results<Items<Indices, Ts...>>& results) {
   return Results<std::remove_reference_t<decltype(part)>>{&part, {}};
 }
 
+/// The exact operators of several values can then share their kernels.
+template <class Op> const Op& without_fixed_index(const Op& op) { return op; }
+template <int Index, class Op>
+OnValue<-1, true, Op> without_fixed_index(const OnValue<Index, true, Op>& own) {
+  return {own.op, own.index};
+}
+
 /// Calls `visit(exact, its_results)` for each exact operator, from left to right. It comes inside
 /// all of its wrappers but `fuse`.
 template <class Op, class Out, class Visit>
@@ -73,7 +113,7 @@ void for_each_exact([[maybe_unused]] const Op& op, [[maybe_unused]] const Result
     }(op.ops);
   } else if constexpr (requires { op.op; }) {
     for_each_exact(op.op, results, [&](const auto& exact, const auto& its_results) {
-      visit(rewrapped(op, exact), its_results);
+      visit(without_fixed_index(rewrapped(op, exact)), its_results);
     });
   } else {
     visit(op, results);

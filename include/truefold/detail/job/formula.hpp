@@ -55,6 +55,13 @@ struct AttachWeight {
   }
 };
 
+struct Zip {
+  template <class... Ts>
+  TRUEFOLD_FUNCTION Values<Plain<Ts>...> operator()(const Ts&... elements) const {
+    return {{{plain(elements)}...}};
+  }
+};
+
 /// What the user's function gets for an element.
 template <class T> TRUEFOLD_FUNCTION auto as_argument(const T& element) {
   if constexpr (Stored<T>) {
@@ -146,13 +153,29 @@ template <class R> struct AccumulateInto {
   }
 };
 
+/// A GPU's registers have no room for a batch of many values.
+template <class Consume, class Value> inline constexpr bool takes_singly = false;
+#ifdef TRUEFOLD_DETAIL_ON_DEVICE
+template <class R, class Value>
+  requires is_values<Plain<Value>>
+inline constexpr bool takes_singly<AccumulateInto<R>, Value> = std::tuple_size_v<Plain<Value>> > 2;
+#endif
+
 /// Calls `consume` with the formula's elements at a batch's places. It does not call the user's
 /// function for absent ones.
 template <class F, class Places, class Operands, class Consume>
 TRUEFOLD_FUNCTION void apply_at(const F& formula, const Places& places, const Operands& operands,
                                 const Consume& consume) {
   using Lazy = FormulaBatch<F, Places, Operands>;
-  if constexpr (const Lazy lazy{{places}, formula, operands}; F::calls_user) {
+  const Lazy lazy{{places}, formula, operands};
+  if constexpr (F::calls_user && takes_singly<Consume, decltype(lazy[0])>) {
+    TRUEFOLD_DETAIL_UNROLL
+    for (int i = 0; i < Places::size; ++i) {
+      if (lazy.present(i)) {
+        consume(batch_of_one(lazy[i], 0, lazy.index(i)));
+      }
+    }
+  } else if constexpr (F::calls_user) {
     consume(KeptBatch<Lazy, F::masks>(lazy));
   } else {
     consume(lazy);

@@ -15,9 +15,9 @@ struct InGroup {
 };
 
 template <class F> inline constexpr bool is_by_label = false;
-template <class Two, class Values, class Operands>
+template <class Two, class Source, class Operands>
 inline constexpr bool
-    is_by_label<Formula<ApplyMask, Items<Two, Values, Formula<InGroup, Operands>>>> = true;
+    is_by_label<Formula<ApplyMask, Items<Two, Source, Formula<InGroup, Operands>>>> = true;
 
 template <class AnyJob>
 concept ByLabel = is_by_label<decltype(std::declval<AnyJob>().inputs.formula)>;

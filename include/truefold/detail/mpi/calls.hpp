@@ -3,6 +3,7 @@
 
 #include <truefold/detail/call/allocate.hpp>
 #include <truefold/detail/job/exact_operators.hpp>
+#include <truefold/detail/job/leaves.hpp>
 #include <truefold/detail/mpi/communicator.hpp>
 #include <truefold/detail/mpi/operation.hpp>
 
@@ -29,13 +30,20 @@ template <class Task> struct BlankReducer {
   }
 };
 
+template <class Exec, class Source, class Op, class Out>
+using InexactState =
+    typename Binding<Exec, Source,
+                     decltype(with_reducer<BlankReducer>(
+                         spelled_out<ElementOf<Source>>(std::declval<const Op&>()))),
+                     Out>::Reducer::State;
+
 /// Calls `visit(its_operator, no_results, place)` for each Part of an operator whose output holds
 /// Out. The second argument has the type of the part's job. An exact part is rounded to `*place`,
 /// which lies in `result` and may be wider.
 template <class Exec, class Source, class Out, class Op, class Result, class Visit>
-void for_each_part(const Op& op, Result& result, const Visit& visit) {
-  using Others = decltype(with_reducer<BlankReducer>(op));
-  if constexpr (!is_blank<typename Binding<Exec, Source, Others, Out>::Reducer::State>) {
+void for_each_part(const Op& given, Result& result, const Visit& visit) {
+  const auto op = spelled_out<ElementOf<Source>>(given);
+  if constexpr (!is_blank<InexactState<Exec, Source, Op, Out>>) {
     visit(with_reducer<BlankReducer>(op), Results<Out>{}, &result);
   }
   for_each_exact(op, Results<Result>{&result, {}},
@@ -62,6 +70,33 @@ template <class Exec, class Source, class Out, class Op> Operation operation_of(
   return operation;
 }
 
+/// Copies a whole operator's state, less its exact sums.
+template <class State, class Part> void copy_inexact(const State& state, Part& part) {
+  if constexpr (std::is_same_v<State, Part>) {
+    part = state;
+  } else if constexpr (is_counted_state<Part>) {
+    copy_inexact(state.inner, part.inner);
+    part.count = state.count;
+  } else if constexpr (!std::is_same_v<Part, Blank>) {
+    [&]<std::size_t... I, class... Ts>(Items<std::index_sequence<I...>, Ts...>& parts) {
+      (copy_inexact(at<I>(state), at<I>(parts)), ...);
+    }(part);
+  }
+}
+
+/// Copies the state of the Part with this number out of the whole operator's.
+template <class Inexact, class R>
+void copy_part(const R& reducer, typename R::State& state, int number, void* part) {
+  if (!is_blank<Inexact> && number-- == 0) {
+    return copy_inexact(state, *static_cast<Inexact*>(part));
+  }
+  for_each_leaf(reducer, state, [&]<class Leaf>(const void* /*reducer*/, const Leaf& leaf) {
+    if (is_superaccumulators<Leaf> && number-- == 0) {
+      save(part, leaf);
+    }
+  });
+}
+
 /// Calls `use(work)`.
 template <bool Whole, class Out, class Exec, class Source, class Axes, class Op, class Use>
 auto with_local_work(const char* call, const Exec& exec, const Source& source, const Axes& axes,
@@ -78,16 +113,29 @@ auto with_local_work(const char* call, const Exec& exec, const Source& source, c
     }
     BackendFor<Exec>::check_may_block(call, exec);
   };
+  using Reducer = typename Binding<Exec, Source, Op, Out>::Reducer;
+  std::unique_ptr<typename Reducer::State> all;
   const auto reduce = [&](int wanted, std::span<const Argument> windows, const Traversal& traversal,
                           void* states) {
-    typename Binding<Exec, Source, Op, Out>::Result unused{};
-    for_each_part<Exec, Source, Out>(
-        op, unused,
-        [&]<class Into>(const auto& own, const Results<Into>& /*none*/, void* /*place*/) {
-          if (wanted-- == 0) {
-            reduce_to_states<Whole, Into>(call, exec, source, windows, traversal, own, states);
-          }
-        });
+    if constexpr (Whole && HostExec<Exec> && is_values<Plain<ElementOf<Source>>> &&
+                  exact_count<Op> > 0) {
+      // One pass serves all the parts, so that each element's values are worked out once.
+      if (wanted == 0) {
+        all = std::make_unique<typename Reducer::State>();
+        reduce_to_states<true, Out>(call, exec, source, windows, traversal, op, all.get());
+      }
+      copy_part<InexactState<Exec, Source, Op, Out>>(
+          InputsOf<Exec, Source>::template bind<Op, Out>(op), *all, wanted, states);
+    } else {
+      typename Reducer::Result unused{};
+      for_each_part<Exec, Source, Out>(
+          op, unused,
+          [&]<class Into>(const auto& own, const Results<Into>& /*none*/, void* /*place*/) {
+            if (wanted-- == 0) {
+              reduce_to_states<Whole, Into>(call, exec, source, windows, traversal, own, states);
+            }
+          });
+    }
   };
   return use(LocalWork{block, check, reduce}, operands);
 }

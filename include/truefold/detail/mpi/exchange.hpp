@@ -1,6 +1,7 @@
 // The collectives of a reduction over ranks. They are compiled once, and know no types.
 #pragma once
 
+#include <truefold/detail/exact/total.hpp>
 #include <truefold/detail/job/job.hpp>
 #include <truefold/detail/mpi/attempt.hpp>
 #include <truefold/detail/mpi/part.hpp>
@@ -88,6 +89,13 @@ private:
   /// It comes last, so that it ends its collectives while their data live.
   std::unique_ptr<Collectives> collectives_;
 };
+
+using TotalPart = ExactTotal<1>::Part;
+
+/// Replaces each by the sum of all ranks', in one collective. If a rank has failed in its
+/// `attempt`, all throw, and nothing changes.
+void merge_totals(Collectives& collectives, std::span<TotalPart* const> sums,
+                  const Attempt& attempt);
 
 /// The states of one chunk of the outputs, or their results.
 inline constexpr std::int64_t max_chunk_bytes = std::int64_t{4} << 20;

@@ -4,7 +4,6 @@
 #include <truefold/detail/job/exact_operators.hpp>
 #include <truefold/detail/mpi/fingerprint.hpp>
 #include <truefold/operators/custom.hpp>
-#include <truefold/operators/variance.hpp>
 
 #include <typeinfo>
 
@@ -17,7 +16,7 @@ template <class Op> void add_operator(Fingerprint& print, [[maybe_unused]] const
     print.add(sizeof(CustomState<Op>));
   } else {
     print.add(typeid(Op).name());
-    if constexpr (Spread<Op>) {
+    if constexpr (requires { op.ddof; }) {
       print.add(op.ddof);
     }
   }
@@ -32,6 +31,9 @@ template <class Op> void add_operator(Fingerprint& print, const SkipNan<Op>& ski
 template <class Wide, class Op>
 void add_operator(Fingerprint& print, const Widened<Wide, Op>& widened) {
   add_operator(print.add("widened").add(sizeof(Wide)), widened.op);
+}
+template <class... Ops> void add_operator(Fingerprint& print, const Each<Ops...>& each) {
+  add_operator(print.add("each"), Fused<Ops...>{each.ops});
 }
 template <class... Ops> void add_operator(Fingerprint& print, const Fused<Ops...>& fused) {
   [&]<std::size_t... I>(std::index_sequence<I...> /*parts*/) {

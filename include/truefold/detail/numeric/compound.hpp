@@ -1,7 +1,10 @@
-// The elements of products(x, y) and weighted(x, w), which keep both of their numbers.
+// The elements of products(x, y), weighted(x, w) and zipped(x, y), which keep all their numbers.
 #pragma once
 
 #include <truefold/detail/numeric/numbers.hpp>
+#include <truefold/detail/utility/tuple.hpp>
+
+#include <tuple>
 
 namespace truefold::detail {
 
@@ -42,9 +45,16 @@ template <class T, class W> struct Weighted {
   W weight;
 };
 
+template <class... Ts> struct Values : Tuple<Ts...> {
+  /// For a structured binding.
+  template <std::size_t Index> TRUEFOLD_FUNCTION auto get() const { return at<Index>(*this); }
+};
+
 /// The result of a weighted mean: weights in double make it a double, as they do in NumPy.
 template <class T, class W> using WeightedAverage = Average<Product<Average<T>, W>>;
 
+template <class T> inline constexpr bool is_values = false;
+template <class... Ts> inline constexpr bool is_values<Values<Ts...>> = true;
 template <class T> inline constexpr bool is_factors = false;
 template <class X, class Y> inline constexpr bool is_factors<Factors<X, Y>> = true;
 template <class T> inline constexpr bool is_weighted = false;
@@ -62,4 +72,22 @@ template <class T> TRUEFOLD_FUNCTION auto plain(const T& element) {
 }
 template <class T> using Plain = decltype(detail::plain(std::declval<const T&>()));
 
+/// A number, or Values that are all numbers.
+template <class T> inline constexpr bool is_numbers = Numeric<T>;
+template <class... Ts> inline constexpr bool is_numbers<Values<Ts...>> = (Numeric<Ts> && ...);
+
+/// Values of `map(value)`.
+template <class Map, std::size_t... I, class... Ts>
+TRUEFOLD_FUNCTION auto map_values(const Map& map,
+                                  const Items<std::index_sequence<I...>, Ts...>& all) {
+  return Values<decltype(map(at<I>(all)))...>{{{map(at<I>(all))}...}};
+}
+
 } // namespace truefold::detail
+
+template <class... Ts>
+struct std::tuple_size<truefold::detail::Values<Ts...>>
+    : std::integral_constant<std::size_t, sizeof...(Ts)> {};
+template <std::size_t Index, class... Ts>
+struct std::tuple_element<Index, truefold::detail::Values<Ts...>>
+    : std::tuple_element<Index, std::tuple<Ts...>> {};

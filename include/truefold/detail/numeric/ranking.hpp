@@ -97,6 +97,20 @@ template <Real T, Extreme Which> struct TieRanking : KeyMaximum<T> {
   TRUEFOLD_FUNCTION Key term(const T& value) const {
     return from_rough(RoughRanking<T, Which>{}.term(value));
   }
+
+  /// One of the values that have this key.
+  TRUEFOLD_FUNCTION T value_of(Key key) const {
+    if constexpr (Integer<T>) {
+      return ValueRanking<T, Which>{}.value_of(key);
+    } else {
+      using Format = FloatFormat<T>;
+      const auto size = static_cast<typename Format::Bits>(key < 0 ? -key : key);
+      const bool is_negative = Which == Extreme::greatest ? key < 0 : key > 0;
+      return size > Format::infinity ? quiet_nan<T>()
+                                     : from_bits<T>(static_cast<typename Format::Bits>(
+                                           size | (is_negative ? Format::sign : 0)));
+    }
+  }
 };
 
 } // namespace truefold::detail

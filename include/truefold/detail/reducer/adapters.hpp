@@ -1,6 +1,7 @@
 // Reducers that are made from other reducers.
 #pragma once
 
+#include <truefold/detail/arch/side.hpp>
 #include <truefold/detail/reducer/reducer.hpp>
 #include <truefold/detail/shape/index_map.hpp>
 
@@ -18,7 +19,10 @@ template <class Map, class R> struct Mapped : R {
   }
 };
 
-template <class Map, class R> Mapped<Map, R> mapped(const R& reducer) { return {reducer}; }
+TRUEFOLD_DETAIL_HOST_ONLY
+template <class Map, class R> TRUEFOLD_FUNCTION Mapped<Map, R> mapped(const R& reducer) {
+  return {reducer};
+}
 
 template <class R> struct LeanReducer : R {
   static constexpr bool lean = true;
@@ -50,7 +54,9 @@ template <class R> struct Counted : R {
 template <HasOptimisticTwin R>
 struct Optimistic<Counted<R>> : OptimisticInside<Counted<OptimisticForm<R>>, R> {};
 
-template <class R> std::conditional_t<UsesCount<R>, Counted<R>, R> counted(const R& reducer) {
+TRUEFOLD_DETAIL_HOST_ONLY
+template <class R>
+TRUEFOLD_FUNCTION std::conditional_t<UsesCount<R>, Counted<R>, R> counted(const R& reducer) {
   return {reducer};
 }
 

@@ -52,6 +52,14 @@ TRUEFOLD_FUNCTION LoadedBatch<T, 1> batch_of_one(const T& value, std::int64_t ou
   return {{{{value}}}, index, 1, 1, output};
 }
 
+/// A single element, which may be followed by any number of others for the same state.
+template <class T> struct OneOfMany : LoadedBatch<T, 1> {
+  static constexpr bool in_long_chain = true;
+};
+
+template <class Batch>
+concept InLongChain = requires { requires Batch::in_long_chain; };
+
 /// A CPU takes such batches for many outputs in one loop, which a branch would keep from becoming
 /// vector instructions.
 template <class Batch>
@@ -67,6 +75,7 @@ inline constexpr int word_bytes_of<Batch> = Batch::word_bytes;
 template <class Batch> struct BatchView {
   static constexpr int size = Batch::size;
   static constexpr bool in_vector_loop = InVectorLoop<Batch>;
+  static constexpr bool in_long_chain = InLongChain<Batch>;
   static constexpr int word_bytes = word_bytes_of<Batch>;
   const Batch& batch;
 

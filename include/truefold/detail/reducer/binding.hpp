@@ -1,4 +1,4 @@
-// From an operator and an element type to a reducer.
+// From an operator and an element type to a reducer. A kernel can do that too, for reduce_in_team.
 #pragma once
 
 #include <truefold/detail/arch/side.hpp>
@@ -34,7 +34,12 @@ struct ToPlain {
 // A call binds its operator more than once. So each check stands in a function that depends on
 // neither the side nor the output, and fails only once.
 template <class Op, class T> constexpr void explain_refusal() {
-  if constexpr (is_weighted<T>) {
+  if constexpr (takes_values<Op>) {
+    static_assert(never<Op>, "truefold: this operator takes several numbers for each element: "
+                             "write zipped(x, y), or return values(a, b) from your function");
+  } else if constexpr (is_values<Plain<T>>) {
+    static_assert(never<Op>, "truefold: each element has several values: write each(op)");
+  } else if constexpr (is_weighted<T>) {
     static_assert(never<Op>, "truefold: this operator has no weighted form");
   } else if constexpr (std::is_invocable_v<const Op&, const T&, const T&>) {
     static_assert(never<Op>, "truefold: a function of two elements is not an operator: write "
@@ -59,7 +64,9 @@ template <class Out> struct NoReducer {
   TRUEFOLD_FUNCTION Result finalize(State /*state*/, std::int64_t /*count*/) const { return {}; }
 };
 
-template <class T, Side Where, class Out, class Op> auto direct_reducer(const Op& op) {
+TRUEFOLD_DETAIL_HOST_ONLY
+template <class T, Side Where, class Out, class Op>
+TRUEFOLD_FUNCTION auto direct_reducer(const Op& op) {
   if constexpr (Takes<Op, T, Where, Out>) {
     return make_reducer(op, Context<T, Where, Out>{});
   } else if constexpr (is_factors<T> || (is_weighted<T> && ignores_weights<Op>)) {
@@ -79,7 +86,9 @@ template <class Out, class Result> constexpr bool is_more_precise() {
 }
 
 /// A wider floating-point output gets its full precision, not a rounded result converted.
-template <class T, Side Where, class Out = void, class Op> auto reducer_for(const Op& op) {
+TRUEFOLD_DETAIL_HOST_ONLY
+template <class T, Side Where, class Out = void, class Op>
+TRUEFOLD_FUNCTION auto reducer_for(const Op& op) {
   using Result = typename decltype(direct_reducer<T, Where, Out>(op))::Result;
   if constexpr (is_more_precise<std::conditional_t<std::is_void_v<Out>, int, Out>, Result>() &&
                 Numeric<Plain<T>> && (is_weighted<T> || !Integer<Plain<T>>)) {

@@ -40,6 +40,9 @@ concept Ordered = requires { requires R::ordered; };
 /// bytes. The loads of a large batch would then jump too far for a CPU's prefetcher.
 template <class R>
 concept SmallBatches = requires { requires R::small_batches; };
+/// It sets `large_batches` if it has much work to do once for each batch.
+template <class R>
+concept LargeBatches = requires { requires R::large_batches; };
 
 /// For a reducer that sets `lean`, a backend has only its plainest kernel, which compiles quickly.
 template <class R>
@@ -82,6 +85,9 @@ using ReducerFor = decltype(make_reducer(std::declval<const Op&>(), Element<T>{}
 
 /// An operator for which this is true takes weighted input, and looks at the values alone.
 template <class Op> inline constexpr bool ignores_weights = false;
+
+/// True of an operator whose elements are Values.
+template <class Op> inline constexpr bool takes_values = false;
 
 /// How many exact operators an operator is, or wraps.
 template <class Op> inline constexpr int exact_count = 0;
