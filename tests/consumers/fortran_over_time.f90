@@ -43,11 +43,11 @@ program fortran_over_time
   call check(all(places == maxloc(t, dim=3)), 'positions after a merge')
 
   include 'fortran_running.inc'
-  call check(all(near(mean, sum(t, 3)/steps) .or. .not. wet), 'a running mean')
+  call check(all(near(pack(mean, wet), pack(sum(t, 3), wet)/steps)), 'a running mean')
   call later%create(tf_op_mean, part)
   call later%load(bytes, first=[1, -2])
   call later%results(part)
-  call check(all(near(part, mean(:, 4:5)) .or. .not. wet(:, 4:5)), 'a part of the saved states')
+  call check(all(near(pack(part, wet(:, 4:5)), pack(mean(:, 4:5), wet(:, 4:5)))), 'a part')
   call later%add(mean, stat=status, errmsg=message)
   call check(index(message, 'has shape (67, 12), but the running reduction has (67, 2)') > 0, message)
   call monthly%add(mean, stat=status, errmsg=message)

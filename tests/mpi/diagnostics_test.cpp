@@ -23,7 +23,8 @@ TEMPLATE_TEST_CASE("Each value is reduced over ranks, however the array is cut",
   take_traffic();
   const auto [sum, place, mean] =
       tf::mpi::reduce_1d(MPI_COMM_WORLD, Place<TestType>::exec(), all, op, share.block());
-  CHECK(take_traffic().collectives == 2);
+  // One for both exact sums, one for the other state, and the scan for positions.
+  CHECK(take_traffic().collectives == 3);
   CHECK(difference(Doubles{sum, mean}, {rounded_sum(Type::f64, a), 1e12 + 619.5}) == "");
   CHECK(place == std::ranges::max_element(b) - b.begin());
 
