@@ -164,7 +164,7 @@ public:
     }
   }
 
-  /// Each rank takes its rows from all the old ranks' files.
+  /// Each rank takes its rows from the old ranks' files.
   void resume(const fs::path& folder) {
     int old_ranks = 0;
     if (!(std::ifstream(folder / "latest") >> model_.step >> old_ranks)) {
@@ -176,8 +176,11 @@ public:
         return read_file(part(folder, step(), old, name));
       };
       std::ranges::copy(file("t"), std::back_inserter(whole));
-      surface_.load(file("surface"), {first_row(old, old_ranks) - model_.first, 0});
-      response_.load(file("response"), {first_row(old, old_ranks) - model_.first, 0});
+      if (const int offset = first_row(old, old_ranks) - model_.first;
+          offset < model_.count && first_row(old + 1, old_ranks) > model_.first) {
+        surface_.load(file("surface"), {offset, 0});
+        response_.load(file("response"), {offset, 0});
+      }
       if (old % ranks_ == rank_) {
         supplied_.merge(Total::load(file("supplied")));
       }

@@ -97,6 +97,9 @@ public:
   /// Kokkos's fence would abort where this throws.
   static void wait(const char* call, const Queue& queue) { cuda::wait(call, queue); }
 
+  static bool is_captured(const char* call, const Queue& queue) {
+    return cuda::is_captured(call, queue);
+  }
   static void check_may_block(const char* call, const Queue& queue) {
     cuda::check_may_block(call, queue);
   }

@@ -111,10 +111,15 @@ public:
     static_assert(holds_all<ElementOfOutput<Out>, Result>,
                   "truefold: the output's element type cannot hold the operator's result, and "
                   "fuse() takes a std::tuple of outputs");
+    static_assert(
+        std::is_same_v<typename decltype(reducer_for<Element, side, ElementOfOutput<Out>>(
+                           std::declval<const Op&>()))::Result,
+                       Result>,
+        "truefold: for running results of more precision, make it with widened<double>(op)");
     const RunningKind& kind = *states_.kind(results_name);
     const Place place = place_for(results_name);
     checked_outputs(results_name, exec_, {}, states_.field(), AxisSet{0}, out);
-    place.with_backend(states_.field(), [&](void* backend) {
+    states_.use(place, [&](void* backend) {
       const auto finish = [&]<class T>(const Kind<T>& own) {
         own.finish(*static_cast<Backend*>(backend), states_.memory(),
                    results_of(out, states_.traversal()));
@@ -181,9 +186,9 @@ public:
     states_.load(place_for(load_name), saved, kinds_, {});
   }
   /// The same for the bytes of another block of the field, whose first element lies at `offsets`
-  /// in this one, or outside it. Only the states that both have are replaced.
+  /// in this one, or before it. Only the states that both have are replaced.
   void load(std::span<const std::byte> saved, const detail::AxisValues& offsets) {
-    states_.load(place_for(load_name), saved, kinds_, offsets);
+    states_.load(place_for(load_name), saved, kinds_, {offsets});
   }
 
 private:

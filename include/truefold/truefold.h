@@ -190,7 +190,7 @@ truefold_status truefold_running_merge(truefold_running* running, const truefold
 truefold_status truefold_running_reset(truefold_running* running);
 truefold_status truefold_running_save(const truefold_running* running, void** bytes, size_t* size);
 /* Unless `offsets` is null, the bytes are those of a block that starts there in this field, or
- * outside it, and only the states that both have are replaced. */
+ * before it, and only the states that both have are replaced. */
 truefold_status truefold_running_load(truefold_running* running, const void* bytes, size_t size,
                                       const int64_t* offsets);
 

@@ -77,6 +77,8 @@ void merge_over_ranks(const char* call, const void* comm, truefold_accumulator* 
 
 truefold_running* create_running(const char* call, truefold_operator op, const Complete& complete);
 void add_to_running(const char* call, truefold_running* running, const Complete& complete);
+void load_running(const char* call, truefold_running* running, const void* bytes, std::size_t size,
+                  const Placement& placement);
 /// `complete` gives the output.
 void write_running_results(const char* call, const truefold_running* running,
                            const Complete& complete);

@@ -20,7 +20,7 @@ void with_place(const char* call, const truefold_running& running,
       {call, running.field.input.on_device, stream, start_kokkos(call, stream)}, use);
 }
 
-/// Weights, or factors, of doubles make doubles of floats.
+/// Weights of doubles make doubles of floats.
 void add_kinds(truefold_running& running) {
   const Invocation& field = running.field;
   const truefold_operator op = lowered(field).op;
@@ -34,7 +34,7 @@ void add_kinds(truefold_running& running) {
   for (const bool has_weights : {false, true}) {
     if (!has_weights || (is_real && table::facts_of(op).has_weights)) {
       add(field.type, has_weights);
-      if (field.type == TRUEFOLD_FLOAT) {
+      if (has_weights && field.type == TRUEFOLD_FLOAT) {
         add(TRUEFOLD_DOUBLE, has_weights);
       }
     }
@@ -98,6 +98,9 @@ void add_to_running(const char* call, truefold_running* pointer, const Complete&
         return type_of(each.type) == own.roles.type &&
                each.has_weights == own.roles.weights.is_given();
       });
+      if (form == running.forms.end()) {
+        reject(call, "the factors are wider than the field, which only a sum takes");
+      }
       table::add_step(own, *running.states, running.kinds.at(form - running.forms.begin()));
     };
   });
@@ -129,6 +132,13 @@ void write_running_results(const char* call, const truefold_running* pointer,
     invocation.instead = [&](const table::Call& own) {
       table::write_results(own, *running.states);
     };
+  });
+}
+
+void load_running(const char* call, truefold_running* running, const void* bytes, std::size_t size,
+                  const Placement& placement) {
+  with_place(call, created(call, running), [&](const RunningPlace& place) {
+    running->states->load(place, saved_bytes(call, bytes, size), running->kinds, placement);
   });
 }
 
@@ -202,11 +212,11 @@ truefold_status truefold_running_load(truefold_running* running, const void* byt
                                       const int64_t* offsets) {
   constexpr const char* call = "truefold_running_load";
   return status_of([&] {
-    with_place(call, created(call, running), [&](const RunningPlace& place) {
-      const int rank = running->field.input.layout.rank();
-      running->states->load(place, saved_bytes(call, bytes, size), running->kinds,
-                            offsets != nullptr ? std::optional<AxisValues>(std::span(offsets, rank))
-                                               : std::nullopt);
-    });
+    Placement placement;
+    if (offsets != nullptr) {
+      placement.offsets =
+          AxisValues(std::span(offsets, created(call, running).field.input.layout.rank()));
+    }
+    load_running(call, running, bytes, size, placement);
   });
 }

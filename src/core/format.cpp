@@ -1,8 +1,6 @@
 #include <truefold/detail/store/format.hpp>
 #include <truefold/detail/utility/host_memory.hpp>
 
-#include "text.hpp"
-
 #include <algorithm>
 
 namespace truefold::detail {
@@ -161,13 +159,6 @@ void SavedReader::expect(const std::string& description) const {
   }
 }
 
-void SavedReader::expect(const AxisValues& extents) const {
-  if (!std::ranges::equal(heading_.extents, extents)) {
-    reject(call_, "the saved bytes have the shape " + to_text(heading_.extents) + ", not " +
-                      to_text(extents));
-  }
-}
-
 std::span<const std::byte> SavedReader::next(std::size_t size) {
   if (size > rest_.size()) {
     malformed("they end before their last state");
@@ -176,6 +167,13 @@ std::span<const std::byte> SavedReader::next(std::size_t size) {
 }
 
 std::uint64_t SavedReader::take(int size) { return word_in(next(size)); }
+
+unsigned SavedReader::flags(unsigned bits, unsigned most) const {
+  if (bits > most) {
+    malformed("a flag is unknown");
+  }
+  return bits;
+}
 
 void SavedReader::count(std::int64_t& value) {
   number(value);
@@ -225,7 +223,9 @@ template <int Parts>
 ExactTotal<Parts> load_total(const char* call, std::span<const std::byte> saved) {
   SavedReader reader(call, saved);
   reader.expect(heading_of_total(Parts).description);
-  reader.expect(AxisValues{});
+  if (reader.heading().extents.size() > 0 || reader.heading().steps != 0) {
+    reader.malformed("an accumulator has neither extents nor steps");
+  }
   ExactTotal<Parts> total{};
   for (auto& part : total.parts) {
     transfer(reader, part);

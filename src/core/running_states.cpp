@@ -38,6 +38,44 @@ void for_each_state(const Layout& order, const AxisValues& box, const AxisValues
   }
 }
 
+/// Whether the saved block replaces only some of the states. Throws unless it suits the field.
+bool check_block(const char* call, const AxisValues& field, const AxisValues& block,
+                 const Placement& placement) {
+  const auto text = [&](const AxisValues& values, std::int64_t origin = 0) {
+    AxisValues shown;
+    for (int axis = 0; axis < values.size(); ++axis) {
+      shown.push_back(placement.is_fortran ? values[values.size() - 1 - axis] + origin
+                                           : values[axis]);
+    }
+    return to_text(shown);
+  };
+  if (!placement.offsets) {
+    if (!std::ranges::equal(block, field)) {
+      reject(call, "the saved bytes have the shape " + text(block) + ", not " + text(field));
+    }
+    return false;
+  }
+  const AxisValues& offsets = *placement.offsets;
+  const auto refuse = [&](const char* what) {
+    reject(call, "saved bytes of shape " + text(block) +
+                     (placement.is_fortran ? " that start at " : " at the offsets ") +
+                     text(offsets, 1) + what + text(field));
+  };
+  if (offsets.size() != field.size() || block.size() != field.size() ||
+      std::ranges::any_of(offsets, [](std::int64_t own) { return own > INT64_MAX / 2; })) {
+    refuse(" do not suit the shape ");
+  }
+  const bool is_empty = std::ranges::count(block, 0) + std::ranges::count(field, 0) > 0;
+  bool is_partial = false;
+  for (int axis = 0; axis < field.size(); ++axis) {
+    if (!is_empty && (offsets[axis] >= field[axis] || offsets[axis] + block[axis] <= 0)) {
+      refuse(" lie wholly outside the shape ");
+    }
+    is_partial = is_partial || offsets[axis] > 0 || offsets[axis] + block[axis] < field[axis];
+  }
+  return is_partial;
+}
+
 } // namespace
 
 RunningStates::RunningStates(const RunningPlace& place, const Layout& field, const Kind& kind)
@@ -70,10 +108,10 @@ RunningStates::Held RunningStates::held_for(const RunningPlace& place, const Kin
     return held_;
   }
   if (is_settled_) {
-    reject(place.call,
-           "the running reduction holds " + own->description + ", and cannot take " +
-               wanted->description +
-               ": its first add has settled its elements, and whether they have weights");
+    reject(place.call, "the running reduction holds " + own->description + ", and cannot take " +
+                           wanted->description +
+                           ": its first add, or a captured call, has settled its elements, and "
+                           "whether they have weights");
   }
   return make(place, wanted);
 }
@@ -97,20 +135,24 @@ void RunningStates::add(const RunningPlace& place, const Argument& input, const 
   place.with_backend(input, add);
 }
 
+void RunningStates::use(const RunningPlace& place, FunctionRef<void*> work) const {
+  // A graph keeps the states' address.
+  is_settled_ = is_settled_ || place.is_captured();
+  place.with_backend(field(), work);
+}
+
 void RunningStates::reset(const RunningPlace& place) {
   const Kind& own = kind(place.call);
-  place.with_backend(field(), [&](void* backend) { own->reset(backend, memory()); });
+  use(place, [&](void* backend) { own->reset(backend, memory()); });
 }
 
 void RunningStates::merge(const RunningPlace& place, const RunningStates& other) {
   check_shape(place.call, "the other one", other.field());
   const Kind& wanted = other.kind(place.call);
+  other.is_settled_ = other.is_settled_ || place.is_captured();
   if (other.is_settled_) {
     settle(held_for(place, wanted));
-  }
-  // One that is still empty may have steps by the time that a graph is replayed.
-  if (kind(place.call)->description == wanted->description) {
-    place.with_backend(field(), [&](void* backend) {
+    use(place, [&](void* backend) {
       held_.kind->merge(backend, memory(), other.memory(), traversal().output(other.order_));
     });
   }
@@ -139,26 +181,27 @@ std::vector<std::byte> RunningStates::save(const RunningPlace& place) const {
 }
 
 void RunningStates::load(const RunningPlace& place, std::span<const std::byte> saved,
-                         std::span<const Kind> kinds, const std::optional<AxisValues>& offsets) {
+                         std::span<const Kind> kinds, const Placement& placement) {
   SavedReader reader(place.call, saved);
   const Heading& heading = reader.heading();
   const auto found = std::ranges::find(kinds, heading.description, &RunningKind::description);
   const Kind wanted = found != kinds.end() ? *found : kind(place.call);
   reader.expect(wanted->description);
-  if (!offsets) {
-    reader.expect(order_.extents);
-  } else if (offsets->size() != order_.rank() || heading.extents.size() != order_.rank() ||
-             std::ranges::any_of(*offsets, [](std::int64_t own) { return own > INT64_MAX / 2; })) {
-    reject(place.call, "saved bytes of shape " + to_text(heading.extents) + " at the offsets " +
-                           to_text(*offsets) + " do not suit the shape " + to_text(order_.extents));
-  }
+  const bool is_partial = check_block(place.call, order_.extents, heading.extents, placement);
   Held held = held_for(place, wanted);
   const std::shared_ptr<void> copy = copy_on_host(place, held);
-  for_each_state(order_, heading.extents, offsets.value_or(AxisValues{}), [&](std::int64_t number) {
-    held.kind->read(reader, {copy.get(), order_.size()}, number);
-  });
+  for_each_state(
+      order_, heading.extents, placement.offsets.value_or(AxisValues{}),
+      [&](std::int64_t number) { held.kind->read(reader, {copy.get(), order_.size()}, number); });
   reader.finish();
-  static_cast<Steps*>(copy.get())->all = heading.steps;
+  if (is_partial && std::ranges::count(heading.extents, 0) > 0) {
+    return;
+  }
+  const std::int64_t steps = std::exchange(static_cast<Steps*>(copy.get())->all, heading.steps);
+  if (is_partial && steps != 0 && steps != heading.steps) {
+    reject(place.call, "the saved block is from step " + std::to_string(heading.steps) +
+                           ", but the other states are from step " + std::to_string(steps));
+  }
   place.upload(held.memory.get(), copy.get(), held.bytes);
   // Bytes from before the first add leave it open whether there are weights.
   if (heading.steps > 0 || held.memory != held_.memory) {

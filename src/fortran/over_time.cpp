@@ -27,6 +27,11 @@ extern "C" int truefold_detail_accumulate(truefold_accumulator* accumulator,
                                           const CFI_cdesc_t* array, const CFI_cdesc_t* mask,
                                           const CFI_cdesc_t* factors, const CFI_cdesc_t* fill_value,
                                           bool skips_nan, bool on_device, void* const* stream) {
+  if (array->rank == 0 && array->type == CFI_type_double && mask == nullptr && factors == nullptr &&
+      fill_value == nullptr && !skips_nan && !on_device) {
+    truefold_accumulator_add_number(accumulator, *static_cast<const double*>(array->base_addr));
+    return TRUEFOLD_SUCCESS;
+  }
   return status_of([&] {
     add_to_accumulator("tf_accumulator%add", accumulator, [&](Invocation& invocation) {
       read_input(invocation, {array, mask, nullptr, factors, fill_value, skips_nan, on_device},
@@ -93,21 +98,16 @@ extern "C" int truefold_detail_running_results(const truefold_running* running,
 extern "C" int truefold_detail_load_running(truefold_running* running, const void* bytes,
                                             std::size_t size, const CFI_cdesc_t* first) {
   constexpr const char* call = "tf_running%load";
-  AxisValues offsets;
-  const truefold_status status = status_of([&] {
-    if (first != nullptr && running != nullptr) {
+  return status_of([&] {
+    Placement placement{.is_fortran = true};
+    if (first != nullptr) {
+      AxisValues& offsets = placement.offsets.emplace();
       for (const std::int64_t subscript : reversed(integers_in(call, "first", *first))) {
         offsets.push_back(std::max(subscript, -INT64_MAX) - 1);
       }
-      if (offsets.size() != running->field.input.layout.rank()) {
-        reject(call, "first must have one subscript for each dimension");
-      }
     }
+    load_running(call, running, bytes, size, placement);
   });
-  return status != TRUEFOLD_SUCCESS
-             ? status
-             : truefold_running_load(running, bytes, size,
-                                     first != nullptr ? offsets.begin() : nullptr);
 }
 
 } // namespace truefold::detail::c

@@ -179,7 +179,7 @@ void write_results(const Call& call, const RunningStates& states) {
   check_output(call, states.field(), AxisSet{0});
   const Traversal traversal = states.traversal();
   with_running_place(place_of(call), [&](const RunningPlace& place) {
-    place.with_backend(states.field(), [&](void* backend) {
+    states.use(place, [&](void* backend) {
       call.entry.running->finish(backend, *states.kind(call.name), states.memory(),
                                  {{},
                                   nullptr,

@@ -153,5 +153,16 @@ TEST_CASE("From C, a running reduction names what does not fit it", "[running][c
                 "Mean of float32 gives float");
   check_refused(truefold_running_merge(mean.get(), created(TRUEFOLD_MAX, field).get()),
                 "the other one holds Max of float32");
+  const truefold_array wide = on_host(doubles, TRUEFOLD_DOUBLE, {2, 3});
+  truefold_options options{};
+  options.factors = &wide;
+  check_refused(truefold_running_add(mean.get(), field, &options), "the factors are wider");
+  void* bytes = nullptr;
+  std::size_t size = 0;
+  REQUIRE(truefold_running_save(created(TRUEFOLD_MEAN, wide).get(), &bytes, &size) ==
+          TRUEFOLD_SUCCESS);
+  check_refused(truefold_running_load(mean.get(), bytes, size, nullptr),
+                "Mean of float64, not Mean of float32");
+  std::free(bytes);
   check_refused(truefold_running_load(mean.get(), nullptr, 9, nullptr), "is null");
 }

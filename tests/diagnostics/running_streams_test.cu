@@ -11,6 +11,13 @@ TEST_CASE("Each replay of a graph is a step of a running reduction", "[running][
   const Stream stream;
   auto running = tf::running(stream.exec(), x.array(), tf::fuse(tf::Mean{}, tf::ArgMax{}));
   check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), "cudaStreamBeginCapture");
+  running.reset();
+  cudaGraph_t resets = nullptr;
+  check(cudaStreamEndCapture(stream, &resets), "cudaStreamEndCapture");
+  cudaGraphDestroy(resets);
+  CHECK_THROWS_AS(running.add(tf::weighted(x.array(), x.array())), std::invalid_argument);
+
+  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), "cudaStreamBeginCapture");
   running.add(x.array());
   running.results(std::tuple(means.array(), peaks.array()));
   CHECK_THROWS_AS(running.save(), std::logic_error);

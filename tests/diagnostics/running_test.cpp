@@ -178,8 +178,14 @@ TEMPLATE_TEST_CASE("A restart keeps every bit, and may take the field in other b
 
   auto resumed = running_on<TestType>(block(2, 5, 0).array(), op);
   run(resumed, 2, 5, 20, 22);
+  CHECK_THROWS_WITH(resumed.load(unbroken.save(), {1, 0}),
+                    ContainsSubstring("from step 9, but the other states are from step 2"));
+  CHECK_THROWS_WITH(resumed.load(unbroken.save(), {5, 0}), ContainsSubstring("lie wholly outside"));
+  CHECK_THROWS_WITH(resumed.load(unbroken.save(), {-5, 0}),
+                    ContainsSubstring("lie wholly outside"));
+  resumed.reset();
   for (const auto& [first, rows] :
-       {std::pair(0, 3), std::pair(3, 1), std::pair(4, 6), std::pair(10, 2)}) {
+       {std::pair(0, 3), std::pair(3, 1), std::pair(4, 6), std::pair(10, 0)}) {
     auto old = running_on<TestType>(block(first, rows, 0).array(), op);
     run(old, first, rows, 0, 4);
     resumed.load(old.save(), {first - 2, 0});

@@ -107,6 +107,33 @@ TEMPLATE_TEST_CASE("One operator serves all values, masked and weighted, flat an
                shape.naively(mean_of), 1e-6) == 0);
 }
 
+TEST_CASE("Long sums of a function take each element once, whatever the rows' length", "[values]") {
+  require_kokkos();
+  const auto cell = [](std::int64_t k, std::int64_t j, std::int64_t i) {
+    return tf::values(static_cast<double>(i), static_cast<double>(j + k));
+  };
+  for (const std::int64_t n : {1, 3, 63, 64, 257, 2049, 70'001}) {
+    for (const std::int64_t rows : {std::int64_t{1}, 5000 / n + 2, 300'000 / n}) {
+      CAPTURE(n, rows);
+      const Kokkos::DefaultHostExecutionSpace exec;
+      const auto [sums, means] = fetched<Host>(tf::reduce_axis(
+          exec, tf::generated(cell, 2, rows, n), {1, 2}, tf::each(tf::Sum{}, tf::Mean{})));
+      CHECK(sums == Doubles(2, 0.5 * static_cast<double>(rows * n * (n - 1))));
+      CHECK(means ==
+            Doubles{0.5 * static_cast<double>(rows - 1), 0.5 * static_cast<double>(rows + 1)});
+
+      // With one array across its layout, and one that repeats.
+      const Field<Host, double> x(column_major({rows, n}), [](std::int64_t i) { return i % 1000; });
+      const Field<Host, double> y(Doubles(n, 2));
+      const auto twice =
+          tf::transformed([](double a, double b) { return a * b; }, x.array(), y.array());
+      const std::int64_t rest = rows * n % 1000;
+      CHECK(tf::reduce_1d(exec, twice) ==
+            static_cast<double>((rows * n - rest) * 999 + rest * (rest - 1)));
+    }
+  }
+}
+
 TEST_CASE("A CPU calls the function once for each element", "[values]") {
   require_kokkos();
   std::atomic<std::int64_t> calls = 0;

@@ -51,9 +51,9 @@ void load(const Bytes& bytes, const AxisValues& extents, const Op& op) {
   const Bytes empty = states.save(place);
   try {
     states.load(place, bytes, kinds,
-                bytes.size() % 2 == 0
-                    ? std::nullopt
-                    : std::optional(extents.size() == 1 ? AxisValues(-1) : extents));
+                {bytes.size() % 2 == 0
+                     ? std::nullopt
+                     : std::optional(extents.size() == 1 ? AxisValues(-1) : extents)});
   } catch (const std::invalid_argument&) {
     return require(states.save(place) == empty);
   }

@@ -44,6 +44,8 @@ void misuse(const View<int**>& a, const View<std::int64_t*>& out, int* ints, std
   tf::reduce_1d(tf::zipped(a, a, a), tf::each(tf::Sum{}, tf::Max{}));
   // error: make it from weighted(field, weights)
   tf::running(View<float*>(), tf::Mean{}).add(tf::weighted(View<float*>(), View<double*>()));
+  // error: for running results of more precision
+  tf::running(View<float*>(), tf::Mean{}).results(View<double*>());
   // error: labels are followed by the number of groups
   tf::reduce_by_label(a, a, tf::Mean{});
   // error: bins know their number

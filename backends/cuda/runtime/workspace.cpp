@@ -183,9 +183,13 @@ void Workspace::check_may_block() const {
   }
 }
 
-void check_may_block(const char* call, const Queue& queue) {
+bool is_captured(const char* call, const Queue& queue) {
   const DeviceScope scope(call, queue);
-  if (is_capturing(call, queue.stream)) {
+  return is_capturing(call, queue.stream);
+}
+
+void check_may_block(const char* call, const Queue& queue) {
+  if (is_captured(call, queue)) {
     refuse_to_block(call);
   }
 }

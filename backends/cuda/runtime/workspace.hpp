@@ -128,6 +128,7 @@ private:
   bool in_use_ = false;
 };
 
+bool is_captured(const char* call, const Queue& queue);
 /// Throws std::logic_error while the stream is captured in a graph, where nothing can block.
 void check_may_block(const char* call, const Queue& queue);
 void wait(const char* call, const Queue& queue);

@@ -3,6 +3,8 @@
 
 #include <truefold/backends/kokkos/host/loops/rows.hpp>
 #include <truefold/backends/kokkos/host/loops/supply.hpp>
+#include <truefold/operators/each.hpp>
+#include <truefold/operators/mean.hpp>
 
 #include <new>
 
@@ -130,10 +132,26 @@ template <int Step> struct SourceRow<Counter, Step> {
   }
 };
 
+template <class F, class Value>
+inline constexpr bool drains = F::calls_user && !std::is_void_v<Value>;
+
+template <class Types> inline constexpr bool are_doubles = false;
+template <class... Ts>
+inline constexpr bool are_doubles<std::tuple<Ts...>> = (std::is_same_v<Ts, double> && ...);
+
+/// Whether a reducer needs only the sums of its doubles.
+template <class R>
+inline constexpr bool only_adds =
+    std::is_same_v<R, SumReducer<double>> || std::is_same_v<R, MeanReducer<double>>;
+template <int Index, class R>
+inline constexpr bool only_adds<Mapped<PickValue<Index>, R>> = only_adds<R>;
+template <class Indices, class... Rs>
+inline constexpr bool only_adds<FusedReducer<Items<Indices, Rs...>>> = (only_adds<Rs> && ...);
+
 /// Works out F's values unless Value is void, and its mask unless Mask is.
-template <class F, class Value, class Mask, class Indices, class... Ts> struct Evaluator;
-template <class F, class Value, class Mask, std::size_t... I, class... Ts>
-struct Evaluator<F, Value, Mask, std::index_sequence<I...>, Ts...> {
+template <class F, class Value, class Mask, bool Adds, class Indices, class... Ts> struct Evaluator;
+template <class F, class Value, class Mask, bool Adds, std::size_t... I, class... Ts>
+struct Evaluator<F, Value, Mask, Adds, std::index_sequence<I...>, Ts...> {
   static void evaluate(const void* formula, const Plane& plane) {
     // Along the last axis of `generated`, only its last index moves. A compiler that knows that
     // finds the addresses in the user's function once for each row.
@@ -159,15 +177,44 @@ private:
     const int rows = plane.rows;
     const int length = plane.length;
     const std::int64_t to_spacing = plane.to_spacing;
+    Drain* const drain = drains<F, Value> ? plane.drain : nullptr;
     for (int row = 0; row < rows; ++row) {
       [&](const SourceRow<Ts, Steps>... lines) __attribute__((always_inline)) {
         const auto operands = tuple_of(&lines...);
-        TRUEFOLD_DETAIL_INDEPENDENT
-        for (int i = 0; i < length; ++i) {
-          write(formula, operands, i, to, row * to_spacing + i);
+        for (int begin = 0, end = 0; begin < length; begin = end) {
+          end = drain != nullptr ? std::min(length, begin + drain->room - drain->filled) : length;
+          const std::int64_t offset = drain != nullptr ? drain->filled - begin : row * to_spacing;
+          if constexpr (Adds) {
+            if (drain != nullptr) {
+              TRUEFOLD_DETAIL_INDEPENDENT
+              for (int i = begin; i < end; ++i) {
+                add(to, offset + i, formula.value(operands, i));
+              }
+            }
+          }
+          if (!Adds || drain == nullptr) {
+            TRUEFOLD_DETAIL_INDEPENDENT
+            for (int i = begin; i < end; ++i) {
+              write(formula, operands, i, to, offset + i);
+            }
+          }
+          if (drain != nullptr) {
+            drain->advance(end - begin);
+          }
         }
       }({sources[I], row}...);
     }
+  }
+
+  __attribute__((always_inline)) static void add(void* const* to, std::int64_t place,
+                                                 double value) {
+    static_cast<double*>(to[0])[place] += value;
+  }
+  template <std::size_t... J, class... Parts>
+  __attribute__((always_inline)) static void
+  add(void* const* to, std::int64_t place,
+      const Items<std::index_sequence<J...>, Parts...>& values) {
+    (add(to + J, place, at<J>(values)), ...);
   }
 
   template <class Operands>
@@ -188,10 +235,16 @@ private:
 };
 
 /// The Supply of a formula's values, of its mask, or of both.
-template <class Value, class Mask, class... Ts, class F>
-Supply evaluated(const F& formula, std::span<const RawInput> arrays, std::uint64_t reads) {
-  return {arrays, reads, Evaluator<F, Value, Mask, std::index_sequence_for<Ts...>, Ts...>::evaluate,
-          &formula, Buffers<OperandTypes<Value, Mask>>::bytes};
+template <class Value, class Mask, class... Ts, class F, bool Adds = false>
+Supply evaluated(const F& formula, std::span<const RawInput> arrays, std::uint64_t reads,
+                 std::bool_constant<Adds> /*adds*/ = {}) {
+  return {arrays,
+          reads,
+          Evaluator<F, Value, Mask, Adds, std::index_sequence_for<Ts...>, Ts...>::evaluate,
+          &formula,
+          Buffers<OperandTypes<Value, Mask>>::bytes,
+          drains<F, Value>,
+          Adds};
 }
 
 /// The Supply of an array of Counters.
@@ -227,8 +280,9 @@ void with_supplies(const R& reducer, const Inputs<Where, Value, F, Ts...>& input
       use(std::span<const Supply>(supplies), Own{reducer});
     }(typename Reads<F>::Slots{});
   } else if constexpr (Buffers<Types>::hold_them) {
+    constexpr bool adds = F::calls_user && !F::masks && only_adds<R> && are_doubles<Types>;
     const Supply supply = evaluated<Value, std::conditional_t<F::masks, Flag, void>, Ts...>(
-        inputs.formula, inputs.arrays, F::slots);
+        inputs.formula, inputs.arrays, F::slots, std::bool_constant<adds>{});
     use(std::span(&supply, 1), Own{reducer});
   } else {
     // The loops work such values out.

@@ -109,6 +109,8 @@ struct Loops {
   /// Whether a copy that makes rows adjacent and as long as that costs less than taking them as
   /// they lie.
   bool needs_whole_batches = false;
+  /// Whether the reducer cares neither for its elements' order nor for their positions.
+  bool takes_any_order = false;
 
   /// They take `depth` rows at a time, 2 and 1.
   using ColumnsByDepth = std::array<Columns, 3>;

@@ -56,6 +56,7 @@ Loops loops_of(const HostReducer<R, F, T, Others...>& reducer) {
     loops.min_adjacent_length = sizeof...(Others) > 0 ? Rows::short_batch : 0;
     loops.adjacent_batch = Rows::adjacent_batch;
     loops.needs_whole_batches = HoldsExact<R>;
+    loops.takes_any_order = !Ordered<R> && !UsesPositions<R>;
   }
   if constexpr (Set == LoopSet::all && sizeof(typename R::State) <= 128 && !ExactReducer<R>) {
     using Columns = ColumnLoops<Reducer, std::index_sequence_for<Others...>>;

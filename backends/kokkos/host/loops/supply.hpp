@@ -4,8 +4,30 @@
 #pragma once
 
 #include <truefold/detail/job/job.hpp>
+#include <truefold/detail/utility/function_ref.hpp>
 
 namespace truefold::detail::kokkos {
+
+/// Takes the buffers' elements whenever they hold `room`. Such small steps keep the buffers in the
+/// first-level cache, and memory busy.
+struct Drain {
+  FunctionRef<int> take;
+  int room;
+  /// For sums: so many elements are added into each place of the buffers, which start as zeros.
+  int laps = 1;
+  int filled = 0;
+  int lap = 0;
+
+  void advance(int count) {
+    if ((filled += count) == room) {
+      filled = 0;
+      if (++lap == laps) {
+        flush();
+      }
+    }
+  }
+  void flush() { take(std::exchange(lap, 0) > 0 ? room : filled); }
+};
 
 /// A table of elements to work out. Those of a stored array are adjacent along a row, as are those
 /// that are written.
@@ -24,6 +46,8 @@ struct Plane {
   std::int64_t to_spacing;
   int rows;
   int length;
+  /// Unless it is null, the elements go behind those that it has, in place of `to_spacing` apart.
+  Drain* drain = nullptr;
 };
 
 template <class... Ts> inline constexpr int sizes_of[] = {int{sizeof(Ts)}...};
@@ -38,6 +62,10 @@ struct Supply {
   const void* formula = nullptr;
   /// Of an element of each operand.
   std::span<const int> bytes = {};
+  /// Whether `evaluate` heeds a Drain.
+  bool drains = false;
+  /// Whether it then adds to the buffers.
+  bool adds = false;
 
   static Supply of(const RawInput& array) {
     return {{&array, 1}, 1, nullptr, nullptr, {&array.element_bytes, 1}};

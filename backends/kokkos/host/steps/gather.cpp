@@ -94,6 +94,14 @@ void Gather::run(Range outputs, Range indices) {
   });
 }
 
+void Gather::run(std::int64_t output, Range indices, Drain& drain) {
+  drain_ = &drain;
+  held_[0] = {};
+  run({output, 1, 0}, indices);
+  held_[0] = {};
+  drain_ = nullptr;
+}
+
 /// Cuts a range into boxes, each of which is whole along all of its axes but the slowest.
 template <class Take>
 void Gather::for_each_box(const JointDims& dims, const Range& range, std::int64_t to,
@@ -216,7 +224,7 @@ void Gather::evaluate_planes(const Axis* axes, std::int64_t to) {
       sources_[array].offset += outer.steps[array];
     }
     for (std::size_t operand = 0; operand < buffers_.size(); ++operand) {
-      targets_[operand] = buffers_[operand][to];
+      targets_[operand] = buffers_[operand][drain_ != nullptr ? 0 : to];
     }
     supply_.evaluate(supply_.formula, *plane);
   }
@@ -236,11 +244,16 @@ std::optional<Plane> Gather::evaluate(Axis along, Axis down, std::int64_t to) {
     std::swap(along, down);
   }
   // Equal rows are worked out once.
-  const int rows = repeats(down) ? 1 : down.extent;
-  const bool is_direct = along.to_step == 1 && rows == down.extent;
+  const int rows = repeats(down) && drain_ == nullptr ? 1 : down.extent;
+  const bool is_direct = drain_ != nullptr || (along.to_step == 1 && rows == down.extent);
+  to = drain_ != nullptr ? 0 : to;
   const bool is_one_row = !is_direct && continues(along, down);
-  Plane plane{sources_, targets_, is_direct ? down.to_step : along.extent, is_one_row ? 1 : rows,
-              along.extent * (is_one_row ? rows : 1)};
+  Plane plane{sources_,
+              targets_,
+              is_direct ? down.to_step : along.extent,
+              is_one_row ? 1 : rows,
+              along.extent * (is_one_row ? rows : 1),
+              drain_};
   bool has_copies = !is_direct;
   for (std::size_t array = 0; array < count_; ++array) {
     const RawInput& own = supply_.arrays[array];

@@ -37,6 +37,8 @@ public:
 
   /// Fills each operand's buffer, unless it has these elements already.
   void run(Range outputs, Range indices);
+  /// Hands one output's elements to the drain, in any order.
+  void run(std::int64_t output, Range indices, Drain& drain);
   std::byte* buffer(int operand) const { return buffers_[operand].data; }
 
 private:
@@ -86,6 +88,7 @@ private:
   /// One for each array, and then one for each operand. They are allocated when they are needed.
   std::byte** spares_;
   Range held_[2] = {};
+  Drain* drain_ = nullptr;
 };
 
 } // namespace truefold::detail::kokkos

@@ -22,6 +22,16 @@ bool has_runs(const Reader& reader, const Loops& loops) {
          reader.shape().reduced.fastest().extent >= min_run(loops);
 }
 
+/// A Drain holds about so much, or one batch.
+constexpr int drained_bytes = 4096;
+/// So many doubles are added into each place of a Drain.
+constexpr int added_laps = 32;
+
+bool drains(const Worker& worker) {
+  return worker.job.supplies.size() == 1 && worker.job.supplies[0].drains &&
+         worker.loops.takes_any_order;
+}
+
 bool is_plain(const Worker& worker) {
   const Reader& array = worker.readers[0];
   return worker.job.is_plain() &&
@@ -78,7 +88,11 @@ RowReader::RowReader(Worker& worker)
       });
   const std::int64_t run = run_ > 0 ? run_ : worker.job.shape.length();
   most_rows_ = most / std::clamp<std::int64_t>(worker.loops.adjacent_batch, 1, run);
-  most = is_in_place_ ? max_in_place : most;
+  const bool needs_no_room =
+      drains(worker) &&
+      std::ranges::all_of(worker.job.supplies[0].arrays,
+                          [](const RawInput& array) { return array.element_bytes == 0; });
+  most = is_in_place_ || needs_no_room ? max_in_place : most;
   const std::int64_t period = std::upper_bound(all.values, all.values + all.count, most)[-1];
   chunk_ = period == worker.job.shape.length() ? most : most / period * period;
 }
@@ -87,6 +101,9 @@ std::int64_t RowReader::leaf_length() const {
   // A run or a chunk may end in 12 small batches.
   constexpr std::int64_t chain = max_chain / 4;
   const std::int64_t batch = takes_adjacent() ? worker_.loops.adjacent_batch : 8;
+  if (drains(worker_) && interleaved_ == 0) {
+    return chain * batch * (worker_.job.supplies[0].adds ? added_laps : 1);
+  }
   const std::int64_t run = std::max<std::int64_t>(
       chunk_ == 0 || interleaved_ > 0 ? worker_.job.shape.reduced.fastest().extent
                                       : (run_ > 0 ? std::min(run_, chunk_) : chunk_),
@@ -170,6 +187,9 @@ void RowReader::take_plain(void* states, std::int64_t output, int count, std::in
 
 void RowReader::take_one(void* state, std::int64_t output, std::int64_t begin, std::int64_t end,
                          std::int64_t origin) {
+  if (drains(worker_)) {
+    return drain_into(state, output, begin, end);
+  }
   while (begin < end) {
     RowBlock block{arrays_, 1, std::min(chunk_ - begin % chunk_, end - begin), begin, true};
     if (run_ > 0) {
@@ -183,6 +203,39 @@ void RowReader::take_one(void* state, std::int64_t output, std::int64_t begin, s
     take_block(state, output, block, origin);
     begin += block.rows * block.length;
   }
+}
+
+void RowReader::drain_into(void* state, std::int64_t output, std::int64_t begin, std::int64_t end) {
+  const Loops& loops = worker_.loops;
+  Gather& gather = worker_.gather_of(worker_.readers[0]);
+  Strided* place = arrays_;
+  for (const Reader& reader : worker_.readers) {
+    *place++ = {gather.buffer(reader.operand), 1, 0, 0, reader.bytes};
+  }
+  const bool adds = worker_.job.supplies[0].adds;
+  const auto clear = [&](std::int64_t count) {
+    for (const Reader& reader : worker_.readers) {
+      std::fill_n(gather.buffer(reader.operand), adds ? count * reader.bytes : 0, std::byte{0});
+    }
+  };
+  const auto take = [&](int count) {
+    const Loops::Rows loop =
+        count >= loops.min_adjacent_length ? loops.adjacent_rows : loops.strided_rows;
+    loop(loops.reducer, state, {arrays_, 1, count, 0, true});
+    clear(count);
+  };
+  const int batch_bytes =
+      loops.adjacent_batch * (loops.traits.element_bytes + loops.traits.secondary_bytes);
+  Drain drain{take,
+              std::min(std::max(drained_bytes / batch_bytes, 1) * loops.adjacent_batch,
+                       gather_capacity(loops.traits)),
+              adds ? added_laps : 1};
+  clear(std::min<std::int64_t>(drain.room, end - begin));
+  for (std::int64_t stop = 0; begin < end; begin = stop) {
+    stop = std::min(begin - begin % chunk_ + chunk_, end);
+    gather.run(output, {begin, static_cast<int>(stop - begin), 1}, drain);
+  }
+  drain.flush();
 }
 
 void RowReader::take_block(void* states, std::int64_t output, RowBlock block, std::int64_t origin) {

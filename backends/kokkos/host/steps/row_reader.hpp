@@ -40,6 +40,7 @@ private:
   std::int64_t rows_in_place(std::int64_t output) const;
   void take_one(void* state, std::int64_t output, std::int64_t begin, std::int64_t end,
                 std::int64_t origin);
+  void drain_into(void* state, std::int64_t output, std::int64_t begin, std::int64_t end);
   void take_block(void* states, std::int64_t output, RowBlock block, std::int64_t origin);
 
   Worker& worker_;

@@ -47,6 +47,13 @@ public:
   void upload(void* to, const void* from, std::size_t bytes) const override {
     Own::upload(call, exec_, to, from, bytes);
   }
+  bool is_captured() const override {
+    if constexpr (requires { Own::is_captured(call, exec_); }) {
+      return Own::is_captured(call, exec_);
+    } else {
+      return false;
+    }
+  }
 
 private:
   const Exec& exec_;

@@ -40,6 +40,7 @@ public:
   template <Real T> void number(const T& value) {
     put(from_bits<UnsignedFor<T>>(value), sizeof(T));
   }
+  static unsigned flags(unsigned bits, unsigned /*most*/) { return bits; }
   /// An integer that later additions must not overflow.
   void count(std::int64_t value) { number(value); }
   void bytes(const void* data, std::size_t size);
@@ -60,29 +61,30 @@ public:
   SavedReader(const char* call, std::span<const std::byte> saved);
 
   const Heading& heading() const { return heading_; }
-  /// Throws unless the heading has these.
+  /// Throws unless the heading has it.
   void expect(const std::string& description) const;
-  void expect(const AxisValues& extents) const;
 
   template <Real T> void number(T& value) {
     const auto bits = static_cast<UnsignedFor<T>>(take(sizeof(T)));
     if constexpr (std::is_same_v<T, bool>) {
-      value = bits != 0;
+      value = flags(bits, 1) != 0;
     } else {
       value = from_bits<T>(bits);
     }
   }
+  /// Gives these back, unless they are over `most`.
+  unsigned flags(unsigned bits, unsigned most) const;
   void count(std::int64_t& value);
   void bytes(void* data, std::size_t size);
   void digits(const StoredDigits& own);
 
   /// Throws if anything is left.
   void finish() const;
+  [[noreturn]] void malformed(const char* what) const;
 
 private:
   std::uint64_t take(int size);
   std::span<const std::byte> next(std::size_t size);
-  [[noreturn]] void malformed(const char* what) const;
 
   const char* call_;
   std::span<const std::byte> rest_;
@@ -95,7 +97,7 @@ template <class Stream, class Format> void transfer(Stream& stream, Superaccumul
   stream.count(sum.cells[sum.count]);
   auto marks = static_cast<std::uint8_t>(sum.marks());
   stream.number(marks);
-  sum.add_marks(marks);
+  sum.add_marks(stream.flags(marks, 7));
   if constexpr (is_quotient<Format>) {
     using Weights = typename Format::Divisor;
     constexpr int border = Format::Dividend::words;

@@ -22,12 +22,21 @@ public:
   virtual std::shared_ptr<void> allocate(std::size_t bytes) const = 0;
   virtual void download(void* to, const void* from, std::size_t bytes) const = 0;
   virtual void upload(void* to, const void* from, std::size_t bytes) const = 0;
+  virtual bool is_captured() const { return false; }
 
   const char* call;
 };
 
-/// Its first add, merge or load may change its kind, as to one with weights. Each member that
-/// throws leaves it as it was.
+/// Where saved states go in a field.
+struct Placement {
+  /// With these, the saved ones may have other extents.
+  std::optional<AxisValues> offsets = {};
+  /// For messages.
+  bool is_fortran = false;
+};
+
+/// Its first add, merge or load may change its kind, as to one with weights. A member that
+/// refuses its arguments changes nothing.
 class RunningStates {
 public:
   using Kind = std::shared_ptr<const RunningKind>;
@@ -48,12 +57,14 @@ public:
   /// Calls `add(backend)` for a checked input of that kind.
   void add(const RunningPlace& place, const Argument& input, const Kind& wanted,
            FunctionRef<void*> add);
+  /// Calls `work(backend)`.
+  void use(const RunningPlace& place, FunctionRef<void*> work) const;
   void reset(const RunningPlace& place);
   void merge(const RunningPlace& place, const RunningStates& other);
   std::vector<std::byte> save(const RunningPlace& place) const;
-  /// The saved bytes may be of any of these kinds. With `offsets`, they may have other extents.
+  /// The saved bytes may be of any of these kinds.
   void load(const RunningPlace& place, std::span<const std::byte> saved,
-            std::span<const Kind> kinds, const std::optional<AxisValues>& offsets);
+            std::span<const Kind> kinds, const Placement& placement);
 
 private:
   struct Held {
@@ -71,7 +82,7 @@ private:
 
   Layout order_;
   Held held_;
-  bool is_settled_ = false;
+  mutable bool is_settled_ = false;
 };
 
 } // namespace truefold::detail
