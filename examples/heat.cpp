@@ -61,7 +61,7 @@ struct Model {
     const double mean =
         tf::reduce_in_team(team, levels, [&](int k) { return t(j, i, k); }, tf::ExactMean{});
     const double sun = flux(((first + j) * 7 + i * 3 + step * 5) % 23 - mean, 0.3);
-    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, levels), [&](int k) {
+    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, int{levels}), [&](int k) {
       const double own = t(j, i, k);
       const double mixing = mean > 1 ? 0.2 : 0.1;
       next(j, i, k) = own + flux(t(j - 1, i, k) - own, 0.1) + flux(t(j + 1, i, k) - own, 0.1) +

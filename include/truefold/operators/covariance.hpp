@@ -60,49 +60,32 @@ template <class T, class Out> struct CovarianceReducer {
 
   TRUEFOLD_FUNCTION State identity() const { return {}; }
 
-  /// The centres first move to the state's means, or if the batch outweighs the state, to its
-  /// heaviest element. Either lies near enough to the new means.
   template <class Batch> TRUEFOLD_FUNCTION void accumulate(State& state, const Batch& batch) const {
+    Sums old = Sums::of(state);
+    // A float's result cannot show what a poor centre costs in a short chain.
+    constexpr bool moves = InLongChain<Batch> || !std::is_same_v<Out, float>;
     double weight = 0;
     if constexpr (is_weighted<T>) {
       weight = sum_of<WeightOf, double>(batch);
     } else {
       weight = static_cast<int>(count_present(batch));
     }
-    Sums old = Sums::of(state);
-    // A float's result cannot show what a poor centre costs in a short chain.
-    constexpr bool moves =
-        !InVectorLoop<Batch> || InLongChain<Batch> || is_weighted<T> || !std::is_same_v<Out, float>;
-    X x = old.x.centre;
-    Y y = old.y.centre;
-    if constexpr (moves) {
-      // As in rough_mean, but without a branch.
+    if constexpr (is_weighted<T> || (InVectorLoop<Batch> && moves)) {
+      // Either the state's means or the heaviest element lie near enough to the new means. This is
+      // rough_mean without a branch.
       const double share =
           rough_reciprocal(choose(exceeds(old.x.weight, 0x1p-1000), old.x.weight, 1.0));
-      x = x + old.x.deviations * share;
-      y = y + old.y.deviations * share;
-    }
-    const bool outweighs = exceeds(moves ? weight : 1, old.x.weight);
-    if (!InVectorLoop<Batch> && !is_weighted<T> && outweighs && batch.present(0)) {
-      x = as_centre(at<0>(plain(batch[0])));
-      y = as_centre(at<1>(plain(batch[0])));
-    } else if (InVectorLoop<Batch> || outweighs) {
-      double heaviest = choose(outweighs, 0.0, 0x1.fp1023);
-      TRUEFOLD_DETAIL_UNROLL
-      for (int i = 0; i < Batch::size; ++i) {
-        const bool is_heavier = both(batch.present(i), exceeds(weight_of(batch[i]), heaviest));
-        heaviest = choose(is_heavier, weight_of(batch[i]), heaviest);
-        x = choose(is_heavier, as_centre(at<0>(plain(batch[i]))), x);
-        y = choose(is_heavier, as_centre(at<1>(plain(batch[i]))), y);
-      }
-    }
-    if constexpr (moves) {
+      X x = old.x.centre + old.x.deviations * share;
+      Y y = old.y.centre + old.y.deviations * share;
+      take_heaviest(exceeds(weight, old.x.weight), batch, x, y);
       old = old.about(x, y);
     } else {
-      old.x.centre = x;
-      old.y.centre = y;
+      take_heaviest(exceeds(1, old.x.weight), batch, old.x.centre, old.y.centre);
+      if (moves && (old.x.is_off_centre() || old.y.is_off_centre())) {
+        old = old.about(old.x.rough_mean(), old.y.rough_mean());
+      }
     }
-    state = (old + sums_about(batch, x, y, weight)).state();
+    state = (old + sums_about(batch, old.x.centre, old.y.centre, weight)).state();
   }
 
   /// As for a variance.
@@ -122,7 +105,11 @@ template <class T, class Out> struct CovarianceReducer {
     if (is_zero(x.weight)) {
       return quiet_nan<Result>();
     }
-    const double x_shift = x.deviations / x.weight;
+    // A float's result hides a few roundings, and its squares' product is in range.
+    constexpr bool is_rough = !is_weighted<T> && std::is_same_v<Out, float>;
+    const double share = is_rough ? reciprocal_of_count(x.weight) : 0;
+    const double x_shift = is_rough ? x.deviations * share : x.deviations / x.weight;
+    const double y_shift = is_rough ? y.deviations * share : y.deviations / y.weight;
     const double spread = products - x_shift * y.deviations;
     if (!correlates) {
       const double count = x.weight - ddof;
@@ -132,12 +119,14 @@ template <class T, class Out> struct CovarianceReducer {
                  : quiet_nan<Result>();
     }
     const double x_squares = x.squares - x_shift * x.deviations;
-    const double y_squares = y.squares - y.deviations / y.weight * y.deviations;
+    const double y_squares = y.squares - y_shift * y.deviations;
     if (!is_usable(x_squares) || !is_usable(y_squares)) {
       return quiet_nan<Result>();
     }
     // The detour through the bits keeps -ffast-math from multiplying before it takes the roots.
-    const double ratio = spread / (magnitude(std::sqrt(x_squares)) * std::sqrt(y_squares));
+    const double ratio =
+        spread / (is_rough ? std::sqrt(x_squares * y_squares)
+                           : magnitude(std::sqrt(x_squares)) * std::sqrt(y_squares));
     return static_cast<Result>(ratio > 1 ? 1 : (ratio < -1 ? -1 : ratio));
   }
 
@@ -154,6 +143,24 @@ private:
       return convert<double>(element.weight);
     } else {
       return 1;
+    }
+  }
+
+  /// If it is `wanted`, the first of the heaviest elements becomes the centres.
+  template <class Batch>
+  TRUEFOLD_FUNCTION static void take_heaviest(bool wanted, const Batch& batch, X& x, Y& y) {
+    if (!InVectorLoop<Batch> && !is_weighted<T> && wanted && batch.present(0)) {
+      x = as_centre(at<0>(plain(batch[0])));
+      y = as_centre(at<1>(plain(batch[0])));
+    } else if (InVectorLoop<Batch> || wanted) {
+      double heaviest = choose(wanted, 0.0, 0x1.fp1023);
+      TRUEFOLD_DETAIL_UNROLL
+      for (int i = 0; i < Batch::size; ++i) {
+        const bool is_heavier = both(batch.present(i), exceeds(weight_of(batch[i]), heaviest));
+        heaviest = choose(is_heavier, weight_of(batch[i]), heaviest);
+        x = choose(is_heavier, as_centre(at<0>(plain(batch[i]))), x);
+        y = choose(is_heavier, as_centre(at<1>(plain(batch[i]))), y);
+      }
     }
   }
 

@@ -98,6 +98,10 @@ template <class Number, class Centre> struct Moments {
     // The reciprocal of a smaller weight would overflow.
     return centre + deviations * (weight > 0x1p-1000 ? rough_reciprocal(weight) : 0);
   }
+  /// Whether the centre lies further from the mean than the spread is.
+  TRUEFOLD_FUNCTION bool is_off_centre() const {
+    return 2 * dot(deviations, deviations) > weight * squares;
+  }
   TRUEFOLD_FUNCTION Moments about(Centre other) const {
     const Number step = distance_between(centre, other);
     const Number moved = deviations + step * weight;
@@ -194,8 +198,7 @@ template <class T, class Out> struct VarianceReducer {
         for (int i = Batch::size - 1; i > 0; --i) {
           state.centre = batch.present(i) ? as_centre(batch[i]) : state.centre;
         }
-      } else if ((Batch::size >= 4 || InLongChain<Batch>) &&
-                 2 * dot(state.deviations, state.deviations) > state.weight * state.squares) {
+      } else if ((Batch::size >= 4 || InLongChain<Batch>) && state.is_off_centre()) {
         // The first element may have been an outlier. A short chain of small batches can bear that.
         state = state.about(state.rough_mean());
       }
