@@ -16,7 +16,7 @@ struct AddToStates<RunningJob<In, Own, R>, std::index_sequence<I...>, Ts...> {
   using Job = RunningJob<In, Own, R>;
   using Reducer = typename Job::Reducer;
   static constexpr int count =
-      fitting(96, int{(sizeof(typename Reducer::State) + ... + sizeof(Ts))}, 4);
+      fitting(64, int{(sizeof(typename Reducer::State) + ... + sizeof(Ts))}, 2);
 
   Reducer reducer;
   decltype(In::formula) formula;

@@ -31,6 +31,12 @@ template <class R> struct TeamReducer {
   KOKKOS_INLINE_FUNCTION bool references_scalar() const { return true; }
 };
 
+/// All its elements are present, so an exact sum can read them where they lie.
+template <class T, int Size> struct WholeBatch : BatchView<LoadedBatch<T, Size>> {
+  TRUEFOLD_FUNCTION bool present(int /*i*/) const { return true; }
+  const T* in_place() const { return this->batch.packs[0].values; }
+};
+
 /// The elements `function(i)` for each i below `count`.
 template <class Function, class Index> struct TeamElements {
   using Value = std::decay_t<std::invoke_result_t<const Function&, Index>>;
@@ -58,7 +64,11 @@ template <class Function, class Index> struct TeamElements {
         for (int i = batch.count; i < Size; ++i) {
           batch.packs[i].values[0] = Value{};
         }
-        reducer.accumulate(state, batch);
+        if (batch.count == Size) {
+          reducer.accumulate(state, WholeBatch<Value, Size>{{batch}});
+        } else if constexpr (Size > Least) {
+          reducer.accumulate(state, batch);
+        }
         begin += batch.count;
       }
     }
