@@ -177,32 +177,42 @@ private:
     const int rows = plane.rows;
     const int length = plane.length;
     const std::int64_t to_spacing = plane.to_spacing;
-    Drain* const drain = drains<F, Value> ? plane.drain : nullptr;
-    for (int row = 0; row < rows; ++row) {
-      [&](const SourceRow<Ts, Steps>... lines) __attribute__((always_inline)) {
-        const auto operands = tuple_of(&lines...);
-        for (int begin = 0, end = 0; begin < length; begin = end) {
-          end = drain != nullptr ? std::min(length, begin + drain->room - drain->filled) : length;
-          const std::int64_t offset = drain != nullptr ? drain->filled - begin : row * to_spacing;
-          if constexpr (Adds) {
-            if (drain != nullptr) {
-              TRUEFOLD_DETAIL_INDEPENDENT
-              for (int i = begin; i < end; ++i) {
-                add(to, offset + i, formula.value(operands, i));
-              }
-            }
-          }
-          if (!Adds || drain == nullptr) {
-            TRUEFOLD_DETAIL_INDEPENDENT
-            for (int i = begin; i < end; ++i) {
-              write(formula, operands, i, to, offset + i);
-            }
-          }
-          if (drain != nullptr) {
-            drain->advance(end - begin);
-          }
+    const auto for_each_row = [&](const auto& take) __attribute__((always_inline)) {
+      for (int row = 0; row < rows; ++row) {
+        [&](const SourceRow<Ts, Steps>... lines) __attribute__((always_inline)) {
+          take(tuple_of(&lines...), row);
+        }({sources[I], row}...);
+      }
+    };
+    if constexpr (drains<F, Value>) {
+      if (Drain* const drain = plane.drain; drain != nullptr) {
+        return for_each_row([&](const auto& operands, int /*row*/) __attribute__((always_inline)) {
+          drain_row(formula, operands, length, to, *drain);
+        });
+      }
+    }
+    for_each_row([&](const auto& operands, int row) __attribute__((always_inline)) {
+      TRUEFOLD_DETAIL_INDEPENDENT
+      for (int i = 0; i < length; ++i) {
+        write(formula, operands, i, to, row * to_spacing + i);
+      }
+    });
+  }
+
+  template <class Operands>
+  __attribute__((always_inline)) static void drain_row(const F& formula, const Operands& operands,
+                                                       int length, void* const* to, Drain& drain) {
+    for (int begin = 0, end = 0; begin < length; drain.advance(end - begin), begin = end) {
+      const std::int64_t offset = drain.filled - begin;
+      end = std::min(length, begin + drain.room - drain.filled);
+      TRUEFOLD_DETAIL_INDEPENDENT
+      for (int i = begin; i < end; ++i) {
+        if constexpr (Adds) {
+          add(to, offset + i, formula.value(operands, i));
+        } else {
+          write(formula, operands, i, to, offset + i);
         }
-      }({sources[I], row}...);
+      }
     }
   }
 

@@ -27,9 +27,12 @@ constexpr int drained_bytes = 4096;
 /// So many doubles are added into each place of a Drain.
 constexpr int added_laps = 32;
 
-bool drains(const Worker& worker) {
+/// On shorter runs, a Drain's bookkeeping would cost more than it saves.
+bool suits_drain(const Worker& worker, std::int64_t run) {
+  const KernelTraits& traits = worker.loops.traits;
   return worker.job.supplies.size() == 1 && worker.job.supplies[0].drains &&
-         worker.loops.takes_any_order;
+         worker.loops.takes_any_order &&
+         run >= std::max(1024 / (traits.element_bytes + traits.secondary_bytes), min_dealt_size);
 }
 
 bool is_plain(const Worker& worker) {
@@ -88,10 +91,11 @@ RowReader::RowReader(Worker& worker)
       });
   const std::int64_t run = run_ > 0 ? run_ : worker.job.shape.length();
   most_rows_ = most / std::clamp<std::int64_t>(worker.loops.adjacent_batch, 1, run);
+  drains_ = interleaved_ == 0 && all.count > 1 && suits_drain(worker, all.values[1]);
   const bool needs_no_room =
-      drains(worker) &&
-      std::ranges::all_of(worker.job.supplies[0].arrays,
-                          [](const RawInput& array) { return array.element_bytes == 0; });
+      drains_ && std::ranges::all_of(worker.job.supplies[0].arrays, [](const RawInput& array) {
+        return array.element_bytes == 0;
+      });
   most = is_in_place_ || needs_no_room ? max_in_place : most;
   const std::int64_t period = std::upper_bound(all.values, all.values + all.count, most)[-1];
   chunk_ = period == worker.job.shape.length() ? most : most / period * period;
@@ -101,7 +105,7 @@ std::int64_t RowReader::leaf_length() const {
   // A run or a chunk may end in 12 small batches.
   constexpr std::int64_t chain = max_chain / 4;
   const std::int64_t batch = takes_adjacent() ? worker_.loops.adjacent_batch : 8;
-  if (drains(worker_) && interleaved_ == 0) {
+  if (drains_) {
     return chain * batch * (worker_.job.supplies[0].adds ? added_laps : 1);
   }
   const std::int64_t run = std::max<std::int64_t>(
@@ -187,7 +191,7 @@ void RowReader::take_plain(void* states, std::int64_t output, int count, std::in
 
 void RowReader::take_one(void* state, std::int64_t output, std::int64_t begin, std::int64_t end,
                          std::int64_t origin) {
-  if (drains(worker_)) {
+  if (drains_) {
     return drain_into(state, output, begin, end);
   }
   while (begin < end) {

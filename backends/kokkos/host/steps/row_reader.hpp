@@ -50,6 +50,8 @@ private:
   Strided* arrays_ = nullptr;
   /// Whether no operand is gathered.
   bool is_in_place_ = false;
+  /// Whether a long output goes through a Drain.
+  bool drains_ = false;
   /// Of a block: so many rows' repeated elements fit their buffer.
   std::int64_t most_rows_ = 0;
   /// How many elements of one output to take at a time.
