@@ -117,8 +117,8 @@ template <class T> void eight_sums(const std::string& name, std::int64_t size) {
   const Gas<T> gas{View<T****>(memory.data(), 5, whole, whole, whole), 0.3F};
   typename GasLoop<T>::value_type expected{};
   const double loop = time_of([&] {
-    Kokkos::parallel_reduce(Range(0, side * side * (on_host ? 1 : side)), GasLoop<T>{gas, side},
-                            expected);
+    Kokkos::parallel_reduce(Range(0, std::int64_t{side} * side * (on_host ? 1 : side)),
+                            GasLoop<T>{gas, side}, expected);
   });
   print_row(name + "loop", loop, loop);
   const auto time = [&](const char* what, const auto& op) {
@@ -194,13 +194,15 @@ template <class T> void column_sums(const std::string& name, std::int64_t size) 
                                                View<T**>(dp.data(), columns, levels), sums});
       });
     };
-    const std::string team = " in teams of " + std::to_string(threads);
+    const auto row = [&](const char* call) {
+      return name + call + " in teams of " + std::to_string(threads);
+    };
     const double nested = time(std::type_identity<void>{});
     const double expected = first_of(sums);
-    print_row(name + "nested" + team, nested, nested);
-    print_row(name + "Sum" + team, time(std::type_identity<tf::Sum>{}), nested);
+    print_row(row("nested"), nested, nested);
+    print_row(row("Sum"), time(std::type_identity<tf::Sum>{}), nested);
     expect_near(first_of(sums), expected);
-    print_row(name + "ExactSum" + team, time(std::type_identity<tf::ExactSum>{}), nested);
+    print_row(row("ExactSum"), time(std::type_identity<tf::ExactSum>{}), nested);
     expect_near(first_of(sums), expected);
   }
 }

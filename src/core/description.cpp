@@ -15,11 +15,11 @@ std::string plain_name(const std::type_info& type) {
   for (const char letter : std::string_view(whole ? whole.get() : type.name())) {
     depth += letter == '<' ? 1 : 0;
     if (depth == 0) {
-      name = letter == ':' ? "" : name + letter;
+      name += letter;
     }
     depth -= letter == '>' ? 1 : 0;
   }
-  return name;
+  return name.substr(name.rfind(':') + 1);
 }
 
 std::string call_text(const char* name, std::initializer_list<std::string> arguments) {

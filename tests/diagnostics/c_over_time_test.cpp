@@ -4,6 +4,8 @@
 
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include <algorithm>
+#include <cmath>
 #include <cstdlib>
 
 using namespace tests;
@@ -65,7 +67,7 @@ TEMPLATE_TEST_CASE("From C, every running operator equals its reduction over the
   constexpr std::int64_t size = 70;
   Doubles reals(steps * size);
   std::vector<std::uint8_t> flags(reals.size());
-  for (std::size_t i = 0; i < reals.size(); ++i) {
+  for (std::int64_t i = 0; i < steps * size; ++i) {
     reals[i] = static_cast<double>(random_word(1, i) % 9) - 3;
     flags[i] = random_word(2, i) % 4 != 0 ? 1 : 0;
   }

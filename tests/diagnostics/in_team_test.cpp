@@ -5,6 +5,8 @@
 
 using namespace tests;
 
+namespace own = tf::detail::kokkos;
+
 // nvcc takes no kernel's type from an anonymous namespace.
 namespace team_tests {
 
@@ -16,7 +18,6 @@ template <class Space, bool AsDevice> struct Columns {
   template <class Team, class Function, class Op>
   KOKKOS_INLINE_FUNCTION auto reduce(const Team& team, const Function& function,
                                      const Op& op) const {
-    namespace own = tf::detail::kokkos;
     const auto levels = static_cast<int>(x.extent(1));
     if constexpr (AsDevice) {
       return own::ForKernel{}(

@@ -128,6 +128,7 @@ TEMPLATE_TEST_CASE("Exact running results have MPFR's bits, across a restart on 
       hard_values(Type::f64, make_problem(Type::f64, Op::sum, row_major({length, size}), {0}), 4);
   const Doubles weights = hard_row(Type::f64, Hardness::ordinary, length, 1);
   std::vector<Doubles> steps;
+  steps.reserve(length);
   for (std::int64_t step = 0; step < length; ++step) {
     steps.emplace_back(values.begin() + step * size, values.begin() + (step + 1) * size);
   }
@@ -237,7 +238,7 @@ TEST_CASE("A running reduction refuses what does not fit, and stays as it was", 
       std::invalid_argument);
 
   const auto moved = std::move(mean);
-  CHECK_THROWS_WITH(mean.reset(),
-                    ContainsSubstring("has been moved from")); // NOLINT(*-use-after-move, *.Move)
+  // NOLINTNEXTLINE(bugprone-use-after-move)
+  CHECK_THROWS_WITH(mean.reset(), ContainsSubstring("has been moved from"));
   CHECK(fetched<Host>(moved.results()) == values);
 }

@@ -146,5 +146,5 @@ TEST_CASE("A CPU calls the function once for each element", "[values]") {
       tf::reduce_1d(Place<Host>::exec(), tf::generated(cell, 300, 301),
                     tf::each(tf::ExactSum{}, tf::ExactSum{}, tf::skip_nan(tf::Min{})));
   CHECK(std::tuple(none, total, least) == std::tuple(0.0, 300.0 * 300 * 301 / 2, 0.0F));
-  CHECK(calls == 300 * 301);
+  CHECK(calls == 300L * 301);
 }

@@ -60,9 +60,9 @@ void add_supplied(const HostThreads& threads, const HostJob& job,
 
 } // namespace kokkos
 
-template <class Value, class F, class... Ts, class Own, class R>
+template <Side Where, class Value, class F, class... Ts, class Own, class R>
 void add_to_states(kokkos::HostBackend& backend,
-                   const RunningJob<Inputs<Side::host, Value, F, Ts...>, Own, R>& job) {
+                   const RunningJob<Inputs<Where, Value, F, Ts...>, Own, R>& job) {
   kokkos::with_supplies(
       job.reducer, job.inputs, [&](std::span<const kokkos::Supply> supplies, const auto& reducer) {
         kokkos::add_supplied<F::masks>(backend.threads(), {job.inputs.shape(), supplies, {}},

@@ -19,7 +19,8 @@ struct Drain {
   int lap = 0;
 
   void advance(int count) {
-    if ((filled += count) == room) {
+    filled += count;
+    if (filled == room) {
       filled = 0;
       if (++lap == laps) {
         flush();

@@ -94,7 +94,7 @@ auto part_of(const Results<Items<Indices, Ts...>>& results) {
 }
 
 /// The exact operators of several values can then share their kernels.
-template <class Op> const Op& without_fixed_index(const Op& op) { return op; }
+template <class Op> Op without_fixed_index(const Op& op) { return op; }
 template <int Index, class Op>
 OnValue<-1, true, Op> without_fixed_index(const OnValue<Index, true, Op>& own) {
   return {own.op, own.index};
