@@ -177,31 +177,29 @@ private:
     const int rows = plane.rows;
     const int length = plane.length;
     const std::int64_t to_spacing = plane.to_spacing;
-    const auto for_each_row = [&](const auto& take) __attribute__((always_inline)) {
-      for (int row = 0; row < rows; ++row) {
-        [&](const SourceRow<Ts, Steps>... lines) __attribute__((always_inline)) {
-          take(tuple_of(&lines...), row);
-        }({sources[I], row}...);
-      }
-    };
     if constexpr (drains<F, Value>) {
       if (Drain* const drain = plane.drain; drain != nullptr) {
-        return for_each_row([&](const auto& operands, int /*row*/) __attribute__((always_inline)) {
-          drain_row(formula, operands, length, to, *drain);
-        });
+        for (int row = 0; row < rows; ++row) {
+          drain_row(formula, length, to, *drain, SourceRow<Ts, Steps>(sources[I], row)...);
+        }
+        return;
       }
     }
-    for_each_row([&](const auto& operands, int row) __attribute__((always_inline)) {
-      TRUEFOLD_DETAIL_INDEPENDENT
-      for (int i = 0; i < length; ++i) {
-        write(formula, operands, i, to, row * to_spacing + i);
-      }
-    });
+    for (int row = 0; row < rows; ++row) {
+      [&](const SourceRow<Ts, Steps>... lines) __attribute__((always_inline)) {
+        const auto operands = tuple_of(&lines...);
+        TRUEFOLD_DETAIL_INDEPENDENT
+        for (int i = 0; i < length; ++i) {
+          write(formula, operands, i, to, row * to_spacing + i);
+        }
+      }({sources[I], row}...);
+    }
   }
 
-  template <class Operands>
-  __attribute__((always_inline)) static void drain_row(const F& formula, const Operands& operands,
-                                                       int length, void* const* to, Drain& drain) {
+  template <class... Lines>
+  __attribute__((always_inline)) static void
+  drain_row(const F& formula, int length, void* const* to, Drain& drain, const Lines... lines) {
+    const auto operands = tuple_of(&lines...);
     for (int begin = 0, end = 0; begin < length; drain.advance(end - begin), begin = end) {
       const std::int64_t offset = drain.filled - begin;
       end = std::min(length, begin + drain.room - drain.filled);
