@@ -17,9 +17,10 @@ template <class T> struct StepBatch : SlotBatch<T, 1> {
 };
 
 template <bool Masks, class R, class F, class T, class... Others, class Arrays, std::size_t... I>
-TRUEFOLD_FUNCTION void add_stretch(const HostReducer<R, F, T, Others...> reducer,
-                                   const Arrays states, const Strided* operands, std::int64_t first,
-                                   int count, std::index_sequence<I...> /*others*/) {
+__attribute__((always_inline)) inline void
+add_stretch(const HostReducer<R, F, T, Others...> reducer, const Arrays states,
+            const Strided* operands, std::int64_t first, int count,
+            std::index_sequence<I...> /*others*/) {
   const std::int64_t step = states.steps->all;
   const T* const primary = static_cast<const T*>(operands[0].data);
   for (int done = 0; done < count; done += running_slots) {
