@@ -103,13 +103,13 @@ struct SimdStates<Positioned<ArgExtremeReducer<T, Which>>, Slots> {
 };
 
 template <Real T>
-TRUEFOLD_FUNCTION ArgExtremeReducer<T, Extreme::least> make_reducer(ArgMin /*op*/,
-                                                                    Element<T> /*type*/) {
+TRUEFOLD_DETAIL_BINDS ArgExtremeReducer<T, Extreme::least> make_reducer(ArgMin /*op*/,
+                                                                        Element<T> /*type*/) {
   return {};
 }
 template <Real T>
-TRUEFOLD_FUNCTION ArgExtremeReducer<T, Extreme::greatest> make_reducer(ArgMax /*op*/,
-                                                                       Element<T> /*type*/) {
+TRUEFOLD_DETAIL_BINDS ArgExtremeReducer<T, Extreme::greatest> make_reducer(ArgMax /*op*/,
+                                                                           Element<T> /*type*/) {
   return {};
 }
 

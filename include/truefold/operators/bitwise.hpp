@@ -43,7 +43,7 @@ template <Bitwise Op, Integer T> struct BitwiseReducer {
 };
 
 template <Bitwise Op, Integer T>
-TRUEFOLD_FUNCTION BitwiseReducer<Op, T> make_reducer(Op /*op*/, Element<T> /*type*/) {
+TRUEFOLD_DETAIL_BINDS BitwiseReducer<Op, T> make_reducer(Op /*op*/, Element<T> /*type*/) {
   return {};
 }
 

@@ -33,22 +33,23 @@ struct IsNonzero {
   }
 };
 
-template <class T> TRUEFOLD_FUNCTION CountReducer make_reducer(Count /*op*/, Element<T> /*type*/) {
+template <class T>
+TRUEFOLD_DETAIL_BINDS CountReducer make_reducer(Count /*op*/, Element<T> /*type*/) {
   return {};
 }
 template <Numeric T>
-TRUEFOLD_FUNCTION Mapped<IsNonzero, SumReducer<bool>> make_reducer(CountNonzero /*op*/,
-                                                                   Element<T> /*type*/) {
+TRUEFOLD_DETAIL_BINDS Mapped<IsNonzero, SumReducer<bool>> make_reducer(CountNonzero /*op*/,
+                                                                       Element<T> /*type*/) {
   return {};
 }
 template <Numeric T>
-TRUEFOLD_FUNCTION Mapped<IsNonzero, ReducerFor<Max, bool>> make_reducer(Any /*op*/,
-                                                                        Element<T> /*type*/) {
+TRUEFOLD_DETAIL_BINDS Mapped<IsNonzero, ReducerFor<Max, bool>> make_reducer(Any /*op*/,
+                                                                            Element<T> /*type*/) {
   return {};
 }
 template <Numeric T>
-TRUEFOLD_FUNCTION Mapped<IsNonzero, ReducerFor<Min, bool>> make_reducer(All /*op*/,
-                                                                        Element<T> /*type*/) {
+TRUEFOLD_DETAIL_BINDS Mapped<IsNonzero, ReducerFor<Min, bool>> make_reducer(All /*op*/,
+                                                                            Element<T> /*type*/) {
   return {};
 }
 

@@ -229,7 +229,8 @@ struct PairResult<Weighted<Values<X, Y>, W>>
     : std::common_type<WeightedAverage<X, W>, WeightedAverage<Y, W>> {};
 
 template <OfPairs Op, class T, Side Where, class Out, class Own = typename PairResult<T>::type>
-TRUEFOLD_FUNCTION auto make_reducer([[maybe_unused]] Op op, Context<T, Where, Out> /*context*/) {
+TRUEFOLD_DETAIL_BINDS auto make_reducer([[maybe_unused]] Op op,
+                                        Context<T, Where, Out> /*context*/) {
   using Reducer =
       CovarianceReducer<T, std::conditional_t<std::is_same_v<Out, double>, double, Own>>;
   if constexpr (std::is_same_v<Op, Covariance>) {

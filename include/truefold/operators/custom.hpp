@@ -80,7 +80,7 @@ template <class Op, class... Args> constexpr bool returns_nothing() {
 TRUEFOLD_DETAIL_HOST_ONLY
 template <CustomOperator Op, class T, Side Where, class Out>
   requires std::is_same_v<T, Plain<T>>
-TRUEFOLD_FUNCTION auto make_reducer(const Op& op, Context<T, Where, Out> /*context*/) {
+TRUEFOLD_DETAIL_BINDS auto make_reducer(const Op& op, Context<T, Where, Out> /*context*/) {
   static_assert(CopyableAsBytes<CustomState<Op>>,
                 "truefold: an operator's state is copied as bytes, so it must have no destructor");
   static_assert(returns_nothing<Op, T>() || returns_nothing<Op, T, std::int64_t>(),
@@ -137,8 +137,8 @@ template <class State, class T> constexpr void check_identity() {
 TRUEFOLD_DETAIL_HOST_ONLY
 template <class State, class Join, bool Commutative, class T, Side Where, class Out>
   requires std::is_same_v<T, Plain<T>>
-TRUEFOLD_FUNCTION auto make_reducer(const Fold<State, Join, Commutative>& fold,
-                                    Context<T, Where, Out> context) {
+TRUEFOLD_DETAIL_BINDS auto make_reducer(const Fold<State, Join, Commutative>& fold,
+                                        Context<T, Where, Out> context) {
   check_identity<State, T>();
   return make_reducer(
       FoldOperator<State, Sited<Where, Join>, Commutative>{{fold.initial, {fold.join}}}, context);
@@ -149,15 +149,16 @@ TRUEFOLD_FUNCTION auto make_reducer(const Fold<State, Join, Commutative>& fold,
 /// Converts each element to the identity's type, and joins them in any order with `join(a, b)`.
 TRUEFOLD_DETAIL_HOST_ONLY
 template <class State, class Join>
-TRUEFOLD_FUNCTION detail::Fold<State, Join, true> fold(const State& identity, const Join& join) {
+TRUEFOLD_DETAIL_BINDS detail::Fold<State, Join, true> fold(const State& identity,
+                                                           const Join& join) {
   return {identity, join};
 }
 
 /// The same for a `join` that is not commutative: it keeps the elements in row-major order.
 TRUEFOLD_DETAIL_HOST_ONLY
 template <class State, class Join>
-TRUEFOLD_FUNCTION detail::Fold<State, Join, false> ordered_fold(const State& identity,
-                                                                const Join& join) {
+TRUEFOLD_DETAIL_BINDS detail::Fold<State, Join, false> ordered_fold(const State& identity,
+                                                                    const Join& join) {
   return {identity, join};
 }
 

@@ -59,8 +59,8 @@ template <class R> struct OnChosenValue : R {
 
 TRUEFOLD_DETAIL_HOST_ONLY
 template <int Index, bool Alike, class Op, class T, Side Where, class Out>
-TRUEFOLD_FUNCTION auto make_reducer(const OnValue<Index, Alike, Op>& own,
-                                    Context<T, Where, Out> /*context*/) {
+TRUEFOLD_DETAIL_BINDS auto make_reducer(const OnValue<Index, Alike, Op>& own,
+                                        Context<T, Where, Out> /*context*/) {
   auto reducer = reducer_for<std::invoke_result_t<PickValue<Index>, T>, Where, Out>(own.op);
   if constexpr (Index < 0) {
     return OnChosenValue<decltype(reducer)>{reducer, {own.index}};
@@ -72,8 +72,8 @@ TRUEFOLD_FUNCTION auto make_reducer(const OnValue<Index, Alike, Op>& own,
 /// `each` as a fusion of one operator for each of these values.
 TRUEFOLD_DETAIL_HOST_ONLY
 template <class... Ops, std::size_t... I, class... Ts>
-TRUEFOLD_FUNCTION auto as_fused(const Each<Ops...>& each,
-                                const Items<std::index_sequence<I...>, Ts...>* /*values*/) {
+TRUEFOLD_DETAIL_BINDS auto as_fused(const Each<Ops...>& each,
+                                    const Items<std::index_sequence<I...>, Ts...>* /*values*/) {
   constexpr std::size_t count = sizeof...(Ops);
   static_assert(count == 1 || count == sizeof...(Ts),
                 "truefold: each() takes one operator, or one for each of the values");
@@ -85,7 +85,7 @@ TRUEFOLD_FUNCTION auto as_fused(const Each<Ops...>& each,
 TRUEFOLD_DETAIL_HOST_ONLY
 template <class... Ops, class T, Side Where, class Out>
   requires is_values<Plain<T>>
-TRUEFOLD_FUNCTION auto make_reducer(const Each<Ops...>& each, Context<T, Where, Out> context) {
+TRUEFOLD_DETAIL_BINDS auto make_reducer(const Each<Ops...>& each, Context<T, Where, Out> context) {
   return make_reducer(as_fused(each, static_cast<const Plain<T>*>(nullptr)), context);
 }
 
@@ -95,7 +95,7 @@ TRUEFOLD_FUNCTION auto make_reducer(const Each<Ops...>& each, Context<T, Where, 
 /// std::tuple, and so is an output.
 TRUEFOLD_DETAIL_HOST_ONLY
 template <class First, class... Rest>
-TRUEFOLD_FUNCTION detail::Each<First, Rest...> each(const First& first, const Rest&... rest) {
+TRUEFOLD_DETAIL_BINDS detail::Each<First, Rest...> each(const First& first, const Rest&... rest) {
   return {{{first}, {rest}...}};
 }
 

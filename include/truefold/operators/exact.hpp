@@ -27,8 +27,8 @@ concept Wraps = Wanted == Outcome::sum && (Integer<T> || (is_weighted<T> && !Has
 TRUEFOLD_DETAIL_HOST_ONLY
 template <Outcome Wanted, class Method, class T>
   requires(Wraps<Wanted, T> || HasSummands<T> || is_weighted<T>)
-TRUEFOLD_FUNCTION auto make_reducer([[maybe_unused]] const Exactly<Wanted, Method>& op,
-                                    [[maybe_unused]] Element<T> type) {
+TRUEFOLD_DETAIL_BINDS auto make_reducer([[maybe_unused]] const Exactly<Wanted, Method>& op,
+                                        [[maybe_unused]] Element<T> type) {
   constexpr bool divides = Wanted == Outcome::mean || Wanted == Outcome::unrounded_mean;
   if constexpr (Wraps<Wanted, T>) {
     return make_reducer(Sum{}, type);
@@ -44,7 +44,7 @@ template <class Op> using ByDefault = Exactly<outcome_of<Op>, BySuperaccumulator
 TRUEFOLD_DETAIL_HOST_ONLY
 template <ExactOperator Op, class T>
   requires requires { make_reducer(ByDefault<Op>{}, Element<T>{}); }
-TRUEFOLD_FUNCTION auto make_reducer(Op /*op*/, Element<T> type) {
+TRUEFOLD_DETAIL_BINDS auto make_reducer(Op /*op*/, Element<T> type) {
   return make_reducer(ByDefault<Op>{}, type);
 }
 

@@ -44,7 +44,7 @@ struct PartOf<Index, Separate<Outs...>> : std::tuple_element<Index, std::tuple<O
 
 TRUEFOLD_DETAIL_HOST_ONLY
 template <class T, Side Where, class Out, std::size_t... I, class... Ops>
-TRUEFOLD_FUNCTION auto fused_reducer(const Items<std::index_sequence<I...>, Ops...>& ops) {
+TRUEFOLD_DETAIL_BINDS auto fused_reducer(const Items<std::index_sequence<I...>, Ops...>& ops) {
   using Parts =
       Tuple<decltype(reducer_for<T, Where, typename PartOf<I, Out>::type>(at<I>(ops)))...>;
   return FusedReducer<Parts>{
@@ -53,8 +53,8 @@ TRUEFOLD_FUNCTION auto fused_reducer(const Items<std::index_sequence<I...>, Ops.
 
 TRUEFOLD_DETAIL_HOST_ONLY
 template <class... Ops, class T, Side Where, class Out>
-TRUEFOLD_FUNCTION auto make_reducer(const Fused<Ops...>& fused,
-                                    Context<T, Where, Out> /*context*/) {
+TRUEFOLD_DETAIL_BINDS auto make_reducer(const Fused<Ops...>& fused,
+                                        Context<T, Where, Out> /*context*/) {
   return fused_reducer<T, Where, Out>(fused.ops);
 }
 
@@ -63,7 +63,7 @@ TRUEFOLD_FUNCTION auto make_reducer(const Fused<Ops...>& fused,
 /// Several operators in one pass. The result is a std::tuple, and so is an output.
 TRUEFOLD_DETAIL_HOST_ONLY
 template <class First, class... Rest>
-TRUEFOLD_FUNCTION detail::Fused<First, Rest...> fuse(const First& first, const Rest&... rest) {
+TRUEFOLD_DETAIL_BINDS detail::Fused<First, Rest...> fuse(const First& first, const Rest&... rest) {
   return {{{first}, {rest}...}};
 }
 

@@ -177,7 +177,7 @@ template <Numeric T> struct LogSumExpReducer {
 };
 
 template <Numeric T>
-TRUEFOLD_FUNCTION LogSumExpReducer<T> make_reducer(LogSumExp /*op*/, Element<T> /*type*/) {
+TRUEFOLD_DETAIL_BINDS LogSumExpReducer<T> make_reducer(LogSumExp /*op*/, Element<T> /*type*/) {
   return {};
 }
 

@@ -136,7 +136,7 @@ template <class T, class W> struct WeightedMeanReducer {
   }
 };
 
-template <Numeric T> TRUEFOLD_FUNCTION auto make_reducer(Mean /*op*/, Element<T> /*type*/) {
+template <Numeric T> TRUEFOLD_DETAIL_BINDS auto make_reducer(Mean /*op*/, Element<T> /*type*/) {
   if constexpr (Integer<T>) {
     return IntegerMeanReducer<T>{};
   } else {
@@ -144,8 +144,8 @@ template <Numeric T> TRUEFOLD_FUNCTION auto make_reducer(Mean /*op*/, Element<T>
   }
 }
 template <class T, class W>
-TRUEFOLD_FUNCTION WeightedMeanReducer<T, W> make_reducer(Mean /*op*/,
-                                                         Element<Weighted<T, W>> /*type*/) {
+TRUEFOLD_DETAIL_BINDS WeightedMeanReducer<T, W> make_reducer(Mean /*op*/,
+                                                             Element<Weighted<T, W>> /*type*/) {
   return {};
 }
 

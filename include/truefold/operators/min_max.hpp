@@ -36,12 +36,13 @@ template <Real T, Extreme Which> struct ExtremeReducer {
 };
 
 template <Real T>
-TRUEFOLD_FUNCTION ExtremeReducer<T, Extreme::least> make_reducer(Min /*op*/, Element<T> /*type*/) {
+TRUEFOLD_DETAIL_BINDS ExtremeReducer<T, Extreme::least> make_reducer(Min /*op*/,
+                                                                     Element<T> /*type*/) {
   return {};
 }
 template <Real T>
-TRUEFOLD_FUNCTION ExtremeReducer<T, Extreme::greatest> make_reducer(Max /*op*/,
-                                                                    Element<T> /*type*/) {
+TRUEFOLD_DETAIL_BINDS ExtremeReducer<T, Extreme::greatest> make_reducer(Max /*op*/,
+                                                                        Element<T> /*type*/) {
   return {};
 }
 

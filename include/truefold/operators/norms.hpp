@@ -107,18 +107,18 @@ template <Numeric T> struct ScaledNorm2Reducer {
 };
 
 template <Numeric T>
-TRUEFOLD_FUNCTION Mapped<Magnitude, SumReducer<Scalar<T>>> make_reducer(Norm1 /*op*/,
-                                                                        Element<T> /*type*/) {
+TRUEFOLD_DETAIL_BINDS Mapped<Magnitude, SumReducer<Scalar<T>>> make_reducer(Norm1 /*op*/,
+                                                                            Element<T> /*type*/) {
   return {};
 }
 template <Numeric T>
-TRUEFOLD_FUNCTION std::conditional_t<Integer<T> || std::is_same_v<Scalar<T>, float>,
-                                     Norm2Reducer<T>, ScaledNorm2Reducer<T>>
+TRUEFOLD_DETAIL_BINDS std::conditional_t<Integer<T> || std::is_same_v<Scalar<T>, float>,
+                                         Norm2Reducer<T>, ScaledNorm2Reducer<T>>
 make_reducer(Norm2 /*op*/, Element<T> /*type*/) {
   return {};
 }
 template <Numeric T>
-TRUEFOLD_FUNCTION NormInfReducer<T> make_reducer(NormInf /*op*/, Element<T> /*type*/) {
+TRUEFOLD_DETAIL_BINDS NormInfReducer<T> make_reducer(NormInf /*op*/, Element<T> /*type*/) {
   return {};
 }
 

@@ -121,7 +121,7 @@ template <class T> struct Optimistic<ProdReducer<T>> {
   static PlainProdReducer<T> from(const ProdReducer<T>& /*reducer*/) { return {}; }
 };
 
-template <Numeric T> TRUEFOLD_FUNCTION auto make_reducer(Prod /*op*/, Element<T> /*type*/) {
+template <Numeric T> TRUEFOLD_DETAIL_BINDS auto make_reducer(Prod /*op*/, Element<T> /*type*/) {
   if constexpr (Integer<T>) {
     return PlainProdReducer<T>{};
   } else {

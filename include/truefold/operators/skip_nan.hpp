@@ -45,8 +45,8 @@ struct Optimistic<SkipNanReducer<R, false>>
 TRUEFOLD_DETAIL_HOST_ONLY
 template <class Op, class T, Side Where, class Out>
   requires is_numbers<Plain<T>>
-TRUEFOLD_FUNCTION auto make_reducer(const SkipNan<Op>& skipping,
-                                    Context<T, Where, Out> /*context*/) {
+TRUEFOLD_DETAIL_BINDS auto make_reducer(const SkipNan<Op>& skipping,
+                                        Context<T, Where, Out> /*context*/) {
   const auto inner = counted(reducer_for<T, Where, Out>(skipping.op));
   constexpr bool exact_products = exact_count<Op> > 0 && is_factors<T> && HasSummands<T>;
   return SkipNanReducer<std::remove_const_t<decltype(inner)>, exact_products>{inner};
@@ -56,6 +56,8 @@ TRUEFOLD_FUNCTION auto make_reducer(const SkipNan<Op>& skipping,
 
 /// `op`, as if every NaN were masked out, and every element with a NaN weight or among its values.
 TRUEFOLD_DETAIL_HOST_ONLY
-template <class Op> TRUEFOLD_FUNCTION detail::SkipNan<Op> skip_nan(const Op& op) { return {op}; }
+template <class Op> TRUEFOLD_DETAIL_BINDS detail::SkipNan<Op> skip_nan(const Op& op) {
+  return {op};
+}
 
 } // namespace truefold

@@ -116,7 +116,8 @@ template <class T>
   requires overflows_float<T>
 struct Optimistic<SumReducer<T>> : SumInFloat<SumReducer<T>, T> {};
 
-template <Numeric T> TRUEFOLD_FUNCTION SumReducer<T> make_reducer(Sum /*op*/, Element<T> /*type*/) {
+template <Numeric T>
+TRUEFOLD_DETAIL_BINDS SumReducer<T> make_reducer(Sum /*op*/, Element<T> /*type*/) {
   return {};
 }
 
@@ -127,7 +128,7 @@ struct TimesWeight {
 };
 
 template <class T, class W>
-TRUEFOLD_FUNCTION Mapped<TimesWeight, SumReducer<Product<T, W>>>
+TRUEFOLD_DETAIL_BINDS Mapped<TimesWeight, SumReducer<Product<T, W>>>
 make_reducer(Sum /*op*/, Element<Weighted<T, W>> /*type*/) {
   return {};
 }

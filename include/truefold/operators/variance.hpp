@@ -297,11 +297,11 @@ template <class Op>
 concept Spread = std::is_same_v<Op, Variance> || std::is_same_v<Op, StdDev>;
 
 template <Spread Op, Numeric T>
-TRUEFOLD_FUNCTION VarianceReducer<T, Scalar<T>> make_reducer(Op op, Element<T> /*type*/) {
+TRUEFOLD_DETAIL_BINDS VarianceReducer<T, Scalar<T>> make_reducer(Op op, Element<T> /*type*/) {
   return {op.ddof, std::is_same_v<Op, StdDev>};
 }
 template <Spread Op, class T, class W>
-TRUEFOLD_FUNCTION VarianceReducer<Weighted<T, W>, Scalar<WeightedAverage<T, W>>>
+TRUEFOLD_DETAIL_BINDS VarianceReducer<Weighted<T, W>, Scalar<WeightedAverage<T, W>>>
 make_reducer(Op op, Element<Weighted<T, W>> /*type*/) {
   return {op.ddof, std::is_same_v<Op, StdDev>};
 }

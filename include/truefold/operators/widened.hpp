@@ -37,8 +37,8 @@ template <class Wide, bool Exact> struct Widen {
 TRUEFOLD_DETAIL_HOST_ONLY
 template <class Wide, class Op, class T, Side Where, class Out>
   requires is_numbers<Plain<T>>
-TRUEFOLD_FUNCTION auto make_reducer(const Widened<Wide, Op>& widened,
-                                    Context<T, Where, Out> /*context*/) {
+TRUEFOLD_DETAIL_BINDS auto make_reducer(const Widened<Wide, Op>& widened,
+                                        Context<T, Where, Out> /*context*/) {
   using Map = Widen<Wide, (exact_count<Op> > 0)>;
   return mapped<Map>(reducer_for<std::invoke_result_t<Map, T>, Where, Out>(widened.op));
 }
@@ -47,7 +47,8 @@ TRUEFOLD_FUNCTION auto make_reducer(const Widened<Wide, Op>& widened,
 
 /// `op`, on the elements converted to `Wide`: `widened<double>(Sum{})` sums floats to a double.
 TRUEFOLD_DETAIL_HOST_ONLY
-template <class Wide, class Op> TRUEFOLD_FUNCTION detail::Widened<Wide, Op> widened(const Op& op) {
+template <class Wide, class Op>
+TRUEFOLD_DETAIL_BINDS detail::Widened<Wide, Op> widened(const Op& op) {
   static_assert(std::is_same_v<Wide, float> || std::is_same_v<Wide, double>,
                 "truefold: widened<Wide> takes float or double");
   return {op};

@@ -14,6 +14,17 @@
 #define TRUEFOLD_DETAIL_HOST_ONLY
 #endif
 
+// Marks a function that makes or wraps a reducer, which a GPU does only in a Kokkos team. Without
+// those, it is for the host alone: nvcc would refuse to copy an operator that holds a View.
+#ifdef __NVCC__
+#include <truefold/config.hpp>
+#endif
+#if defined(__NVCC__) && !TRUEFOLD_DETAIL_KOKKOS_ON_GPU && !TRUEFOLD_DETAIL_KOKKOS_NEEDS_NVCC
+#define TRUEFOLD_DETAIL_BINDS inline
+#else
+#define TRUEFOLD_DETAIL_BINDS TRUEFOLD_FUNCTION
+#endif
+
 namespace truefold::detail {
 
 enum class Side : std::uint8_t { host, device };

@@ -13,19 +13,19 @@ namespace truefold::detail {
 
 TRUEFOLD_DETAIL_HOST_ONLY
 template <class Op, class Inner>
-TRUEFOLD_FUNCTION SkipNan<Inner> rewrapped(const SkipNan<Op>& /*was*/, const Inner& op) {
+TRUEFOLD_DETAIL_BINDS SkipNan<Inner> rewrapped(const SkipNan<Op>& /*was*/, const Inner& op) {
   return {op};
 }
 TRUEFOLD_DETAIL_HOST_ONLY
 template <class Wide, class Op, class Inner>
-TRUEFOLD_FUNCTION Widened<Wide, Inner> rewrapped(const Widened<Wide, Op>& /*was*/,
-                                                 const Inner& op) {
+TRUEFOLD_DETAIL_BINDS Widened<Wide, Inner> rewrapped(const Widened<Wide, Op>& /*was*/,
+                                                     const Inner& op) {
   return {op};
 }
 TRUEFOLD_DETAIL_HOST_ONLY
 template <int Index, bool Alike, class Op, class Inner>
-TRUEFOLD_FUNCTION OnValue<Index, Alike, Inner> rewrapped(const OnValue<Index, Alike, Op>& was,
-                                                         const Inner& op) {
+TRUEFOLD_DETAIL_BINDS OnValue<Index, Alike, Inner> rewrapped(const OnValue<Index, Alike, Op>& was,
+                                                             const Inner& op) {
   return {op, was.index};
 }
 
@@ -38,7 +38,7 @@ template <class Element, class Replace> struct Rebuild {
   const Replace& replace;
 
   TRUEFOLD_DETAIL_HOST_ONLY
-  template <class Op> TRUEFOLD_FUNCTION auto operator()(const Op& op) const {
+  template <class Op> TRUEFOLD_DETAIL_BINDS auto operator()(const Op& op) const {
     if constexpr (exact_count<Op> == 0 || (is_each<Op> && !is_values<Element>)) {
       return op;
     } else if constexpr (is_each<Op>) {
@@ -54,7 +54,7 @@ template <class Element, class Replace> struct Rebuild {
 
   TRUEFOLD_DETAIL_HOST_ONLY
   template <std::size_t... I, class... Ops>
-  TRUEFOLD_FUNCTION auto fused(const Items<std::index_sequence<I...>, Ops...>& ops) const {
+  TRUEFOLD_DETAIL_BINDS auto fused(const Items<std::index_sequence<I...>, Ops...>& ops) const {
     return Fused<decltype((*this)(at<I>(ops)))...>{{{(*this)(at<I>(ops))}...}};
   }
 };

@@ -89,7 +89,7 @@ template <class Key, class T> constexpr void check_key() {
 TRUEFOLD_DETAIL_HOST_ONLY
 template <ReducerOfKokkos Op, class T, Side Where, class Out>
   requires std::is_same_v<T, Plain<T>>
-TRUEFOLD_FUNCTION auto make_reducer(const Op& op, Context<T, Where, Out> context) {
+TRUEFOLD_DETAIL_BINDS auto make_reducer(const Op& op, Context<T, Where, Out> context) {
   check_key<typename Compared<Op>::type, T>();
   return make_reducer(KokkosOperator<Op>{op}, context);
 }

@@ -20,7 +20,7 @@ template <class Map, class R> struct Mapped : R {
 };
 
 TRUEFOLD_DETAIL_HOST_ONLY
-template <class Map, class R> TRUEFOLD_FUNCTION Mapped<Map, R> mapped(const R& reducer) {
+template <class Map, class R> TRUEFOLD_DETAIL_BINDS Mapped<Map, R> mapped(const R& reducer) {
   return {reducer};
 }
 
@@ -56,7 +56,7 @@ struct Optimistic<Counted<R>> : OptimisticInside<Counted<OptimisticForm<R>>, R> 
 
 TRUEFOLD_DETAIL_HOST_ONLY
 template <class R>
-TRUEFOLD_FUNCTION std::conditional_t<UsesCount<R>, Counted<R>, R> counted(const R& reducer) {
+TRUEFOLD_DETAIL_BINDS std::conditional_t<UsesCount<R>, Counted<R>, R> counted(const R& reducer) {
   return {reducer};
 }
 

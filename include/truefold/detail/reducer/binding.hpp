@@ -66,7 +66,7 @@ template <class Out> struct NoReducer {
 
 TRUEFOLD_DETAIL_HOST_ONLY
 template <class T, Side Where, class Out, class Op>
-TRUEFOLD_FUNCTION auto direct_reducer(const Op& op) {
+TRUEFOLD_DETAIL_BINDS auto direct_reducer(const Op& op) {
   if constexpr (Takes<Op, T, Where, Out>) {
     return make_reducer(op, Context<T, Where, Out>{});
   } else if constexpr (is_factors<T> || (is_weighted<T> && ignores_weights<Op>)) {
@@ -88,7 +88,7 @@ template <class Out, class Result> constexpr bool is_more_precise() {
 /// A wider floating-point output gets its full precision, not a rounded result converted.
 TRUEFOLD_DETAIL_HOST_ONLY
 template <class T, Side Where, class Out = void, class Op>
-TRUEFOLD_FUNCTION auto reducer_for(const Op& op) {
+TRUEFOLD_DETAIL_BINDS auto reducer_for(const Op& op) {
   using Result = typename decltype(direct_reducer<T, Where, Out>(op))::Result;
   if constexpr (is_more_precise<std::conditional_t<std::is_void_v<Out>, int, Out>, Result>() &&
                 Numeric<Plain<T>> && (is_weighted<T> || !Integer<Plain<T>>)) {
