@@ -2,6 +2,7 @@
 // which is all that the kernels see of it.
 #pragma once
 
+#include <truefold/detail/arch/side.hpp>
 #include <truefold/detail/reducer/batch.hpp>
 
 #include <concepts>
