@@ -4,7 +4,8 @@
 
 namespace truefold::detail::gpu {
 
-LabelShape::LabelShape(const Shape& shape, std::span<const RawInput> arrays, std::uint64_t labels) {
+LabelShape::LabelShape(const Shape& shape, std::span<const RawInput> arrays, std::uint64_t labels)
+    : inner{1} {
   const Groups own(arrays.back());
   columns = shape.outputs() / own.count;
   length = shape.length();
