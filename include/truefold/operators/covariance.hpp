@@ -48,7 +48,19 @@ template <class X, class Y> struct CoMoments {
   }
 };
 
-template <class T, class Out> struct CovarianceReducer {
+/// Of a positive normal number, with `Steps` of Newton's method. The first guess is right to 4.8
+/// bits, three steps to 34, and four to a rounding or two. A compiler vectorises no std::sqrt that
+/// may set errno.
+template <int Steps> TRUEFOLD_FUNCTION double reciprocal_root(double value) {
+  auto root = from_bits<double>(0x5fe6eb50c7b537a9U - (from_bits<std::uint64_t>(value) >> 1U));
+  TRUEFOLD_DETAIL_UNROLL
+  for (int step = 0; step < Steps; ++step) {
+    root += root * (0.5 - 0.5 * value * root * root);
+  }
+  return root;
+}
+
+template <class T, class Out, bool Correlates> struct CovarianceReducer {
   using X = decltype(as_centre(at<0>(std::declval<Plain<T>>())));
   using Y = decltype(as_centre(at<1>(std::declval<Plain<T>>())));
   using Sums = CoMoments<X, Y>;
@@ -56,7 +68,6 @@ template <class T, class Out> struct CovarianceReducer {
   using Result = Out;
   static constexpr bool large_batches = true;
   int ddof;
-  bool correlates;
 
   TRUEFOLD_FUNCTION State identity() const { return {}; }
 
@@ -71,12 +82,9 @@ template <class T, class Out> struct CovarianceReducer {
       weight = static_cast<int>(count_present(batch));
     }
     if constexpr (is_weighted<T> || (InVectorLoop<Batch> && moves)) {
-      // Either the state's means or the heaviest element lie near enough to the new means. This is
-      // rough_mean without a branch.
-      const double share =
-          rough_reciprocal(choose(exceeds(old.x.weight, 0x1p-1000), old.x.weight, 1.0));
-      X x = old.x.centre + old.x.deviations * share;
-      Y y = old.y.centre + old.y.deviations * share;
+      // Either the state's means or the heaviest element lie near enough to the new means.
+      X x = old.x.rough_mean();
+      Y y = old.y.rough_mean();
       take_heaviest(exceeds(weight, old.x.weight), batch, x, y);
       old = old.about(x, y);
     } else {
@@ -100,43 +108,40 @@ template <class T, class Out> struct CovarianceReducer {
     return (a.about(x, y) + b.about(x, y)).state();
   }
 
+  /// Without a branch, so that a CPU can finish several outputs at once. An undefined result is
+  /// worked out from ones, which raise no exception.
   TRUEFOLD_FUNCTION Result finalize(const State& state, std::int64_t /*count*/) const {
     const auto [x, y, products] = Sums::of(state);
-    if (is_zero(x.weight)) {
-      return quiet_nan<Result>();
-    }
+    const double weight = choose(is_zero(x.weight), 1.0, x.weight);
     // A float's result hides a few roundings, and its squares' product is in range.
     constexpr bool is_rough = !is_weighted<T> && std::is_same_v<Out, float>;
-    const double share = is_rough ? reciprocal_of_count(x.weight) : 0;
-    const double x_shift = is_rough ? x.deviations * share : x.deviations / x.weight;
-    const double y_shift = is_rough ? y.deviations * share : y.deviations / y.weight;
+    const double share = is_rough ? reciprocal_of_count(weight) : 0;
+    const double x_shift = is_rough ? x.deviations * share : x.deviations / weight;
     const double spread = products - x_shift * y.deviations;
-    if (!correlates) {
+    if constexpr (Correlates) {
+      const double y_shift = is_rough ? y.deviations * share : y.deviations / weight;
+      const double x_squares = x.squares - x_shift * x.deviations;
+      const double y_squares = y.squares - y_shift * y.deviations;
+      const bool is_defined = both(is_usable(x_squares), is_usable(y_squares));
+      const double a = choose(is_defined, x_squares, 1.0);
+      const double b = choose(is_defined, y_squares, 1.0);
+      const double ratio = is_rough ? spread * reciprocal_root<3>(a * b)
+                                    : spread * reciprocal_root<4>(a) * reciprocal_root<4>(b);
+      const double bounded = choose(exceeds(magnitude(ratio), 1), std::copysign(1.0, ratio), ratio);
+      return choose(is_defined, static_cast<Result>(bounded), quiet_nan<Result>());
+    } else {
       const double count = x.weight - ddof;
-      return from_bits<std::int64_t>(count) > 0 && !is_nan(spread) && is_finite(x.deviations) &&
-                     is_finite(y.deviations)
-                 ? static_cast<Result>(spread / count)
-                 : quiet_nan<Result>();
+      const bool is_defined =
+          both(both(!is_zero(x.weight), exceeds(count, 0)),
+               both(!is_nan(spread), both(is_finite(x.deviations), is_finite(y.deviations))));
+      return choose(is_defined, static_cast<Result>(spread / choose(is_defined, count, 1.0)),
+                    quiet_nan<Result>());
     }
-    const double x_squares = x.squares - x_shift * x.deviations;
-    const double y_squares = y.squares - y_shift * y.deviations;
-    if (!is_usable(x_squares) || !is_usable(y_squares)) {
-      return quiet_nan<Result>();
-    }
-    // The detour through the bits keeps -ffast-math from multiplying before it takes the roots.
-    const double ratio =
-        spread / (is_rough ? std::sqrt(x_squares * y_squares)
-                           : magnitude(std::sqrt(x_squares)) * std::sqrt(y_squares));
-    return static_cast<Result>(ratio > 1 ? 1 : (ratio < -1 ? -1 : ratio));
   }
 
 private:
-  /// Unlike `>`, this cannot raise an exception, so a compiler needs no branch for it.
-  TRUEFOLD_FUNCTION static bool exceeds(double weight, double other) {
-    return from_bits<std::int64_t>(weight) > from_bits<std::int64_t>(other);
-  }
   TRUEFOLD_FUNCTION static bool is_usable(double squares) {
-    return from_bits<std::int64_t>(squares) > 0 && is_finite(squares);
+    return both(exceeds(squares, 0x1p-1022), is_finite(squares));
   }
   TRUEFOLD_FUNCTION static double weight_of([[maybe_unused]] const T& element) {
     if constexpr (is_weighted<T>) {
@@ -149,7 +154,17 @@ private:
   /// If it is `wanted`, the first of the heaviest elements becomes the centres.
   template <class Batch>
   TRUEFOLD_FUNCTION static void take_heaviest(bool wanted, const Batch& batch, X& x, Y& y) {
-    if (!InVectorLoop<Batch> && !is_weighted<T> && wanted && batch.present(0)) {
+    if constexpr (InVectorLoop<Batch> && !is_weighted<T>) {
+      X first_x = x;
+      Y first_y = y;
+      TRUEFOLD_DETAIL_UNROLL
+      for (int i = Batch::size - 1; i >= 0; --i) {
+        first_x = choose(batch.present(i), as_centre(at<0>(plain(batch[i]))), first_x);
+        first_y = choose(batch.present(i), as_centre(at<1>(plain(batch[i]))), first_y);
+      }
+      x = choose(wanted, first_x, x);
+      y = choose(wanted, first_y, y);
+    } else if (!is_weighted<T> && wanted && batch.present(0)) {
       x = as_centre(at<0>(plain(batch[0])));
       y = as_centre(at<1>(plain(batch[0])));
     } else if (InVectorLoop<Batch> || wanted) {
@@ -202,6 +217,7 @@ private:
             total(sums[4])};
   }
 
+  /// Not in place, as Lanes does it: GCC would then keep all five sums in memory.
   template <int Count> TRUEFOLD_FUNCTION static double total(const double (&lanes)[Count]) {
     if constexpr (Count == 1) {
       return lanes[0];
@@ -231,12 +247,11 @@ struct PairResult<Weighted<Values<X, Y>, W>>
 template <OfPairs Op, class T, Side Where, class Out, class Own = typename PairResult<T>::type>
 TRUEFOLD_DETAIL_BINDS auto make_reducer([[maybe_unused]] Op op,
                                         Context<T, Where, Out> /*context*/) {
-  using Reducer =
-      CovarianceReducer<T, std::conditional_t<std::is_same_v<Out, double>, double, Own>>;
+  using Result = std::conditional_t<std::is_same_v<Out, double>, double, Own>;
   if constexpr (std::is_same_v<Op, Covariance>) {
-    return Reducer{op.ddof, false};
+    return CovarianceReducer<T, Result, false>{op.ddof};
   } else {
-    return Reducer{0, true};
+    return CovarianceReducer<T, Result, true>{0};
   }
 }
 

@@ -43,6 +43,9 @@ template <int Index> struct PickValue {
   }
 };
 
+template <int Index, class R>
+inline constexpr bool only_adds<Mapped<PickValue<Index>, R>> = only_adds<R>;
+
 template <class R> struct OnChosenValue : R {
   PickValue<-1> pick;
 

@@ -36,6 +36,9 @@ struct FusedReducer<Items<std::index_sequence<I...>, Rs...>> {
   }
 };
 
+template <class Indices, class... Rs>
+inline constexpr bool only_adds<FusedReducer<Items<Indices, Rs...>>> = (only_adds<Rs> && ...);
+
 /// The element type of output number Index, or void if there is no such output.
 template <std::size_t Index, class Out> struct PartOf : std::type_identity<void> {};
 template <std::size_t Index, class... Outs>

@@ -22,6 +22,7 @@ template <Numeric T> struct MeanReducer : SumReducer<T> {
     return average<Total<T>>(sum, static_cast<double>(count));
   }
 };
+template <> inline constexpr bool only_adds<MeanReducer<double>> = true;
 
 template <class T>
   requires overflows_float<T>

@@ -100,6 +100,7 @@ private:
     }
   }
 };
+template <> inline constexpr bool only_adds<SumReducer<double>> = true;
 
 /// R is a SumReducer<T>, or derives from one.
 template <class R, class T> struct SumInFloat : R {

@@ -17,6 +17,12 @@ struct StdDev {
 
 namespace detail {
 
+/// For an `other` that is not negative. Unlike `>`, this cannot raise an exception, so a compiler
+/// needs no branch for it.
+TRUEFOLD_FUNCTION bool exceeds(double value, double other) {
+  return from_bits<std::int64_t>(value) > from_bits<std::int64_t>(other);
+}
+
 /// To 20 bits at least. On a GPU this is one instruction.
 TRUEFOLD_FUNCTION double rough_reciprocal(double value) {
 #ifdef __CUDA_ARCH__
@@ -96,7 +102,7 @@ template <class Number, class Centre> struct Moments {
 
   TRUEFOLD_FUNCTION Centre rough_mean() const {
     // The reciprocal of a smaller weight would overflow.
-    return centre + deviations * (weight > 0x1p-1000 ? rough_reciprocal(weight) : 0);
+    return centre + deviations * rough_reciprocal(choose(exceeds(weight, 0x1p-1000), weight, 1.0));
   }
   /// Whether the centre lies further from the mean than the spread is.
   TRUEFOLD_FUNCTION bool is_off_centre() const {
@@ -225,7 +231,7 @@ template <class T, class Out> struct VarianceReducer {
     // Without a branch, so that a CPU can finish several outputs at once. An undefined result is
     // worked out for a count of 1, which raises no exception.
     const double count = state.weight - ddof;
-    const bool has_count = both(!is_zero(state.weight), from_bits<std::int64_t>(count) > 0);
+    const bool has_count = both(!is_zero(state.weight), exceeds(count, 0));
     const double weight = choose(has_count, state.weight, 1.0);
     const double divisor = choose(has_count, count, 1.0);
     // A weight may be too small or too large for its reciprocal, and a double would show the
@@ -234,7 +240,7 @@ template <class T, class Out> struct VarianceReducer {
     const Number shift =
         is_rough ? state.deviations * reciprocal_of_count(weight) : state.deviations / weight;
     const double squares = state.squares - dot(shift, state.deviations);
-    const double spread = choose(from_bits<std::int64_t>(squares) > 0, squares, 0.0);
+    const double spread = choose(exceeds(squares, 0), squares, 0.0);
     const double variance = is_rough ? spread * reciprocal_of_count(divisor) : spread / divisor;
     const auto result = static_cast<Result>(takes_root ? std::sqrt(variance) : variance);
     return choose(both(has_count, !is_nan(squares)), result, quiet_nan<Result>());

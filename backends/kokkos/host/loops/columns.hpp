@@ -31,8 +31,10 @@ struct ColumnLoops<HostReducer<R, F, T, Others...>, std::index_sequence<I...>> {
   static constexpr bool has_simd_states = lie_apart || (is_plain<F> && HasSimdStates<R>);
 
   /// More rows of several operands would be more streams than a CPU's prefetcher follows. Narrow
-  /// elements have more time for that, and less to load and store their states.
-  static constexpr int depth = sizeof...(Others) == 0 ? max_depth : (sizeof(T) < 8 ? 4 : 2);
+  /// elements have more time for that, and less to load and store their states. So has a reducer
+  /// with much to do for each batch.
+  static constexpr int depth =
+      sizeof...(Others) == 0 ? max_depth : (sizeof(T) < 8 || LargeBatches<R> ? 4 : 2);
 
   template <int Depth, bool Spaced = false>
   TRUEFOLD_DETAIL_VECTORISED static void add(const void* erased, void* __restrict simd_states,

@@ -3,8 +3,6 @@
 
 #include <truefold/backends/kokkos/host/loops/rows.hpp>
 #include <truefold/backends/kokkos/host/loops/supply.hpp>
-#include <truefold/operators/each.hpp>
-#include <truefold/operators/mean.hpp>
 
 #include <new>
 
@@ -138,15 +136,6 @@ inline constexpr bool drains = F::calls_user && !std::is_void_v<Value>;
 template <class Types> inline constexpr bool are_doubles = false;
 template <class... Ts>
 inline constexpr bool are_doubles<std::tuple<Ts...>> = (std::is_same_v<Ts, double> && ...);
-
-/// Whether a reducer needs only the sums of its doubles.
-template <class R>
-inline constexpr bool only_adds =
-    std::is_same_v<R, SumReducer<double>> || std::is_same_v<R, MeanReducer<double>>;
-template <int Index, class R>
-inline constexpr bool only_adds<Mapped<PickValue<Index>, R>> = only_adds<R>;
-template <class Indices, class... Rs>
-inline constexpr bool only_adds<FusedReducer<Items<Indices, Rs...>>> = (only_adds<Rs> && ...);
 
 /// Works out F's values unless Value is void, and its mask unless Mask is.
 template <class F, class Value, class Mask, bool Adds, class Indices, class... Ts> struct Evaluator;

@@ -26,8 +26,10 @@ template <class Reducer> struct StateLoops {
     }
   }
 
-  static void finalize(const void* reducer, const void* __restrict states, int count,
-                       std::int64_t length, void* __restrict results) {
+  __attribute__((always_inline)) static void finalize(const void* reducer,
+                                                      const void* __restrict states, int count,
+                                                      std::int64_t length,
+                                                      void* __restrict results) {
     const auto& core = static_cast<const Reducer*>(reducer)->core;
     using Result = typename std::decay_t<decltype(core)>::Result;
     TRUEFOLD_DETAIL_LANES
@@ -35,6 +37,12 @@ template <class Reducer> struct StateLoops {
       new (static_cast<Result*>(results) + i)
           Result(core.finalize(static_cast<const State*>(states)[i], length));
     }
+  }
+
+  TRUEFOLD_DETAIL_VECTORISED static void finalize_in_vectors(const void* reducer,
+                                                             const void* states, int count,
+                                                             std::int64_t length, void* results) {
+    finalize(reducer, states, count, length, results);
   }
 };
 
@@ -50,6 +58,9 @@ Loops loops_of(const HostReducer<R, F, T, Others...>& reducer) {
               States::combine, States::finalize, Rows::strided};
   if (Set == LoopSet::strided || !has_vector_unit()) {
     return loops;
+  }
+  if constexpr (Set == LoopSet::all && LargeBatches<R>) {
+    loops.finalize = States::finalize_in_vectors;
   }
   if constexpr (Set >= LoopSet::rows) {
     loops.adjacent_rows = Rows::adjacent;

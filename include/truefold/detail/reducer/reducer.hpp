@@ -41,9 +41,13 @@ concept Ordered = requires { requires R::ordered; };
 /// bytes. The loads of a large batch would then jump too far for a CPU's prefetcher.
 template <class R>
 concept SmallBatches = requires { requires R::small_batches; };
-/// It sets `large_batches` if it has much work to do once for each batch.
+/// It sets `large_batches` if it has much work to do once for each batch, and for each output.
 template <class R>
 concept LargeBatches = requires { requires R::large_batches; };
+
+/// Whether a reducer gives the same if some of its doubles are added beforehand. It is no member,
+/// since an adapter would inherit that.
+template <class R> inline constexpr bool only_adds = false;
 
 /// For a reducer that sets `lean`, a backend has only its plainest kernel, which compiles quickly.
 template <class R>
