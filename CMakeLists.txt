@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
+if(SKBUILD AND CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  include(cmake/Wheel.cmake)
+endif()
 project(truefold VERSION 0.1.0 DESCRIPTION "Parallel reductions along any axis" LANGUAGES CXX)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -16,6 +19,7 @@ option(TRUEFOLD_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TRUEFOLD_WITH_MPI "Use MPI from C++, C and Fortran, if it is found" ${PROJECT_IS_TOP_LEVEL})
 option(TRUEFOLD_WITH_C "Build truefold::c" ${PROJECT_IS_TOP_LEVEL})
 option(TRUEFOLD_WITH_FORTRAN "Build truefold::fortran, if there is a compiler" ${TRUEFOLD_WITH_C})
+option(TRUEFOLD_WITH_PYTHON "Build the Python package, in the build folder's python/" OFF)
 option(TRUEFOLD_INSTALL "Define the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(TRUEFOLD_WARNINGS_AS_ERRORS "Stop at a warning in truefold's own code" OFF)
 

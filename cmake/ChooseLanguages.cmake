@@ -14,6 +14,11 @@ if(TRUEFOLD_WITH_FORTRAN)
   endif()
 endif()
 
+if(TRUEFOLD_WITH_PYTHON)
+  set(TRUEFOLD_WITH_C ON)
+  find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+endif()
+
 set(TRUEFOLD_C_HAS_MPI OFF)
 if(TRUEFOLD_WITH_C)
   enable_language(C)

@@ -1,7 +1,5 @@
 #include "invocation.hpp"
 
-#include "../table/operators.hpp"
-
 #include <algorithm>
 #include <array>
 

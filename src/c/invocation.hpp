@@ -1,6 +1,8 @@
 // A call from C or Fortran, whose operator and element type are known only at run time.
 #pragma once
 
+#include "../table/operators.hpp"
+
 #include <truefold/detail/call/checks.hpp>
 #include <truefold/mpi/block.hpp>
 #include <truefold/truefold.h>
@@ -61,8 +63,8 @@ struct Invocation : Header {
   void* stream = nullptr;
   /// Whether positions count from 1, with 0 for none.
   bool counts_from_one = false;
-  /// False inside a parallel region, until a call outside one has started Kokkos.
-  bool has_kokkos = false;
+  /// A call that wants Kokkos's starts it, or gets OpenMP's where it cannot.
+  table::Threads threads = table::Threads::kokkos;
   bool has_output = true;
   /// If it is set, it takes the place of the reduction.
   std::function<void(const table::Call&)> instead;

@@ -77,9 +77,9 @@ void start_with_a_full_team(int device) {
 
 } // namespace
 
-bool start_kokkos(const char* call, void* stream) {
+table::Threads start_kokkos(const char* call, void* stream) {
   if (has_seen_kokkos && !has_ended && Kokkos::is_initialized()) {
-    return true;
+    return table::Threads::kokkos;
   }
   const std::lock_guard lock(mutex);
   if (has_ended || (!Kokkos::is_initialized() && (has_seen_kokkos || is_known_to_have_ended()))) {
@@ -88,14 +88,14 @@ bool start_kokkos(const char* call, void* stream) {
   }
   if (!Kokkos::is_initialized()) {
     if (kokkos::is_in_parallel_region()) {
-      return false;
+      return table::Threads::openmp;
     }
     start_with_a_full_team(device_to_start_on(call, stream));
     owner = std::this_thread::get_id();
     std::atexit(end_at_exit);
   }
   has_seen_kokkos = true;
-  return true;
+  return table::Threads::kokkos;
 }
 
 void end_own_kokkos() {

@@ -107,7 +107,7 @@ void reduce(const Invocation& invocation, const table::Roles& roles, std::span<A
                          invocation.ddof,
                          invocation.stream,
                          OnDevice && !invocation.output.on_device,
-                         invocation.has_kokkos,
+                         invocation.threads,
                          roles,
                          invocation.labels.empty() ? nullptr : &grouping};
   if (invocation.instead) {
@@ -169,7 +169,7 @@ public:
 
 private:
   static table::DeviceQueue queue_of(const Invocation& invocation) {
-    if (TRUEFOLD_DETAIL_KOKKOS_ON_GPU && !invocation.has_kokkos) {
+    if (TRUEFOLD_DETAIL_KOKKOS_ON_GPU && invocation.threads != table::Threads::kokkos) {
       throw std::logic_error(std::string(invocation.call) +
                              ": the device needs Kokkos, which cannot start inside a parallel "
                              "region. Call truefold_initialize before that");
@@ -225,7 +225,9 @@ void run(const Header& header, const Complete& complete) {
     result_type(given);
     invocation = lowered(given);
     invocation.output = written_part(invocation.output);
-    invocation.has_kokkos = start_kokkos(header.call, invocation.stream);
+    if (invocation.threads == table::Threads::kokkos) {
+      invocation.threads = start_kokkos(header.call, invocation.stream);
+    }
     if (invocation.input.on_device) {
       on_device.emplace(invocation);
     } else {

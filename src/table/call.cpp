@@ -12,11 +12,11 @@ namespace truefold::detail::table {
 namespace {
 
 Place place_of(const Call& call) {
-  return {call.name, call.entry.on_device, call.stream, call.has_kokkos};
+  return {call.name, call.entry.on_device, call.stream, call.threads};
 }
 
-DefaultHost host_of(bool has_kokkos) {
-  return {{}, has_kokkos ? std::optional(KokkosHost()) : std::nullopt};
+DefaultHost host_of(Threads threads) {
+  return {{}, threads == Threads::kokkos ? std::optional(KokkosHost()) : std::nullopt, threads == Threads::caller};
 }
 
 /// Calls `use(exec)`.
@@ -26,7 +26,7 @@ template <class Use> void on_place(const Place& place, const Use& use) {
     return in_order({place.call, place.stream}, use);
   }
 #endif
-  use(host_of(place.has_kokkos));
+  use(host_of(place.threads));
 }
 template <class Use> void on_place_of(const Call& call, const Use& use) {
   on_place(place_of(call), use);
@@ -204,7 +204,7 @@ std::string plan(const Call& call) {
     return text;
   }
 #endif
-  const DefaultHost host = host_of(call.has_kokkos);
+  const DefaultHost host = host_of(call.threads);
   const kokkos::HostThreads threads = kokkos::threads_of(call.name, host);
   const Supplies supplies(call.roles, call.inputs, traversal);
   return call.entry.plan(call.name, &threads, {call.inputs, &supplies, traversal, call.ddof});

@@ -25,8 +25,13 @@ enum class Type : std::uint8_t {
 };
 
 /// An entry's operands beside the values. On the GPU it takes them in this order: values, weights,
-/// mask. The weights have the values' type, and a mask's elements are bytes.
-enum class Form : std::uint8_t { plain, masked, weighted, masked_weighted };
+/// mask. The weights have the values' type, and a mask's elements are bytes. The last form takes
+/// values alone, and has the operators of without_nan.hpp.
+enum class Form : std::uint8_t { plain, masked, weighted, masked_weighted, without_nan };
+
+/// Who does the work of a call on the host. With the last two it needs no running Kokkos, and is
+/// cut up alike.
+enum class Threads : std::uint8_t { kokkos, openmp, caller };
 
 /// The first three are Total, Average and Scalar of numeric/numbers.hpp.
 enum class Gives : std::uint8_t { total, average, scalar, element, position, count, truth };

@@ -1,5 +1,6 @@
 // One page of the table, which the TRUEFOLD_PAGE_ macros name. The host's include no Kokkos.
 #include "table.hpp"
+#include "without_nan.hpp"
 
 #include <truefold/half.hpp>
 
@@ -25,6 +26,7 @@ using T = std::tuple_element_t<
                std::uint32_t, std::int64_t, std::uint64_t, half, bfloat16, float, double>>;
 
 constexpr bool is_real = type == Type::f32 || type == Type::f64;
+constexpr bool has_weights = form == Form::weighted || form == Form::masked_weighted;
 
 /// Whether an operator gets all the kernels. Any other gets only the plainest, which compiles about
 /// five times as quickly.
@@ -69,7 +71,7 @@ constexpr bool is_common(truefold_operator op) {
 constexpr bool is_wanted_by_c(truefold_operator op) {
   const bool is_integer = type == Type::i32 || type == Type::i64;
   const char letter = is_real ? 'r' : (is_integer ? 'i' : (type == Type::u8 ? 'l' : '-'));
-  return facts_of(op).takes.find(letter) != std::string_view::npos &&
+  return form != Form::without_nan && facts_of(op).takes.find(letter) != std::string_view::npos &&
          (is_real || !facts_of(op).is_exact);
 }
 
@@ -91,8 +93,9 @@ using Arrays = std::tuple_element_t<
     std::tuple<Inputs<side, T, Operand<0>, T>,
                Inputs<side, T, Masking<Operand<0>, 1>, T, std::uint8_t>,
                Inputs<side, Weighted<T, T>, Weighing, T, T>,
-               Inputs<side, Weighted<T, T>, Masking<Weighing, 2>, T, T, std::uint8_t>>>;
-using Value = std::conditional_t<form >= Form::weighted, Weighted<T, T>, T>;
+               Inputs<side, Weighted<T, T>, Masking<Weighing, 2>, T, T, std::uint8_t>,
+               Inputs<side, T, Operand<0>, T>>>;
+using Value = std::conditional_t<has_weights, Weighted<T, T>, T>;
 
 /// The labels and the groups come behind the form's arrays.
 template <class> struct WithLabels;
@@ -114,8 +117,12 @@ template <class Op, bool Common, bool Labelled = false> struct Code {
     }
   }
 
-  static std::conditional_t<Common, Op, Leanly<Op>> own_op(const Work& work) {
-    return {op_with(work.ddof)};
+  static auto own_op(const Work& work) {
+    if constexpr (form == Form::without_nan) {
+      return without_nan(op_with(work.ddof));
+    } else {
+      return std::conditional_t<Common, Op, Leanly<Op>>{op_with(work.ddof)};
+    }
   }
   static Results<Result> results_of(const Work& work) {
     return {static_cast<Result*>(work.results) + work.places.start, IndexMap(work.places)};
@@ -237,9 +244,9 @@ constexpr Entry entry = [] {
 }();
 
 template <class Op, truefold_operator Number> const Entry* entry_of() {
-  constexpr bool has_form = form >= Form::weighted ? HasWeights<Op> : Takes<Op, T, side, void>;
+  constexpr bool has_form = has_weights ? HasWeights<Op> : Takes<Op, T, side, void>;
   static_assert(
-      has_form || form >= Form::weighted || !is_wanted_by_c(Number),
+      has_form || has_weights || !is_wanted_by_c(Number),
       "truefold: the list in operators.hpp names elements that the operator does not take");
   if constexpr (has_form && (is_common(Number) || is_wanted_by_c(Number))) {
     using Own = Code<Op, is_common(Number)>;

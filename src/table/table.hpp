@@ -71,8 +71,7 @@ struct Call {
   void* stream = nullptr;
   /// For an entry on the device: the output is one element on the host, and the call waits for it.
   bool to_host = false;
-  /// For an entry on the host: whether Kokkos runs.
-  bool has_kokkos = true;
+  Threads threads = Threads::kokkos;
   /// For an entry on the host. The inputs of one on the device are its operands.
   Roles roles = {};
   /// For an entry by label. It takes the place of `axes`, and the last input is spare.
@@ -90,7 +89,7 @@ struct Place {
   bool on_device;
   /// As in Call.
   void* stream;
-  bool has_kokkos;
+  Threads threads;
 };
 
 void with_running_place(const Place& place, FunctionRef<const RunningPlace&> use);

@@ -132,7 +132,8 @@ HostThreads threads_of(const char* call, const DefaultHost& exec) {
     return threads_of(call, *exec.space);
   }
 #ifdef KOKKOS_ENABLE_OPENMP
-  return outside_kokkos(call, omp_get_max_threads());
+  const int count = omp_get_max_threads();
+  return exec.is_alone ? HostThreads{call, count, false} : outside_kokkos(call, count);
 #else
   return {call, 1, false};
 #endif

@@ -50,6 +50,8 @@ using KokkosDefault = Kokkos::DefaultExecutionSpace;
 struct DefaultHost : NeedsNoKokkos {
   /// Empty unless Kokkos runs.
   std::optional<KokkosHost> space;
+  /// Without Kokkos: whether the caller's thread does the work of OpenMP's whole team.
+  bool is_alone = false;
 };
 
 template <class Exec>

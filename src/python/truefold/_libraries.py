@@ -1,0 +1,240 @@
+"""What a call needs of its input's library: new arrays, casts, DLPack capsules and the stream.
+
+A call runs on the library's current stream. So it follows the caller's work, and the library's
+allocator may reuse a temporary as soon as the call has been queued.
+"""
+
+import numbers
+import sys
+from contextlib import AbstractContextManager
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import _core
+from ._types import LONG_COMPLEX, LONG_DOUBLE, TYPES, Type
+
+Array: TypeAlias = Any
+
+_VERSION = (1, 0)
+# DLPack's device types.
+_HOSTS = (1, 3)
+_GPUS = (2, 13)
+
+
+def name_of(value: object) -> str:
+    return f"{type(value).__module__}.{type(value).__qualname__}".removeprefix("builtins.")
+
+
+class Library:
+    """NumPy, and the base of the others."""
+
+    on_gpu = False
+    # Of the GPU.
+    number: int | None = None
+
+    def __init__(self, xp: Any) -> None:
+        self.xp = xp
+        self.dtypes = self.native_types()
+        self.types = {dtype: one for one, dtype in self.dtypes.items()}
+
+    def native_types(self) -> dict[Type, Any]:
+        # Where a long double is a double, the later entries win.
+        known = (LONG_DOUBLE, LONG_COMPLEX, *TYPES.values())
+        return {one: np.dtype(one.name) for one in known if one.name != "bfloat16"}
+
+    def type_of(self, dtype: Any) -> Type:
+        """Of an array's dtype, or of anything that names one."""
+        try:
+            return self.types[dtype]
+        except (KeyError, TypeError):
+            if not type(dtype).__module__.startswith("torch"):
+                dtype = np.dtype(dtype).newbyteorder("=")
+                own = self.types.get(dtype) or TYPES.get(dtype.name)
+                if own in self.dtypes:
+                    return own
+            raise TypeError(f"truefold cannot reduce elements of type {dtype}") from None
+
+    def adopt(self, other: Array) -> Array:
+        """Another library's array as one of this, on this device."""
+        return np.from_dlpack(other)
+
+    def asarray(self, host: Array) -> Array:
+        return self.xp.asarray(host)
+
+    def astype(self, array: Array, wanted: Type) -> Array:
+        return array.astype(self.dtypes[wanted], copy=False)
+
+    def empty(self, shape: tuple[int, ...], wanted: Type, like: Array) -> Array:
+        is_fortran = len(shape) > 1 and like.flags.fnc
+        return self.xp.empty(shape, self.dtypes[wanted], "F" if is_fortran else "C")
+
+    def export(self, array: Array) -> object:
+        if array.flags.aligned:
+            try:
+                return array.__dlpack__(max_version=_VERSION)
+            except BufferError:
+                # DLPack has no other byte order, and no stride that is a fraction of an element.
+                pass
+        return np.array(array, array.dtype.newbyteorder("=")).__dlpack__(max_version=_VERSION)
+
+    def stream(self) -> int:
+        return 0
+
+    def wait(self) -> None:
+        """For the current stream alone."""
+
+    def other_device(self) -> AbstractContextManager[Any] | None:
+        """Makes this library's device the current one, unless it is."""
+        return None
+
+
+class CuPy(Library):
+    on_gpu = True
+
+    def __init__(self, number: int) -> None:
+        super().__init__(import_module("cupy"))
+        self.number = number
+
+    def adopt(self, other: Array) -> Array:
+        with self.xp.cuda.Device(self.number):
+            return self.xp.from_dlpack(other)
+
+    def export(self, array: Array) -> object:
+        return array.__dlpack__(stream=-1, max_version=_VERSION)
+
+    def stream(self) -> int:
+        return int(self.xp.cuda.get_current_stream().ptr)
+
+    def wait(self) -> None:
+        self.xp.cuda.get_current_stream().synchronize()
+
+    def other_device(self) -> AbstractContextManager[Any] | None:
+        cuda = self.xp.cuda
+        return None if cuda.runtime.getDevice() == self.number else cuda.Device(self.number)
+
+
+class Torch(Library):
+    def __init__(self, device: Any) -> None:
+        super().__init__(import_module("torch"))
+        self.device = device
+        self.number = device.index
+        self.on_gpu = device.type == "cuda"
+        if device.type not in ("cpu", "cuda") or (self.on_gpu and self.xp.version.hip):
+            raise TypeError(f"truefold cannot reduce a torch.Tensor on the device '{device}'")
+
+    def native_types(self) -> dict[Type, Any]:
+        return {one: getattr(self.xp, name) for name, one in TYPES.items() if hasattr(self.xp, name)}
+
+    def adopt(self, other: Array) -> Array:
+        return self.xp.from_dlpack(other)
+
+    def asarray(self, host: Array) -> Array:
+        # A tensor is writable, and has no negative strides.
+        own = np.array(host, host.dtype.newbyteorder("=").name, order="C")
+        return self.xp.from_numpy(own).to(self.device)
+
+    def astype(self, array: Array, wanted: Type) -> Array:
+        return array.to(self.dtypes[wanted])
+
+    def empty(self, shape: tuple[int, ...], wanted: Type, like: Array) -> Array:
+        return self.xp.empty(shape, dtype=self.dtypes[wanted], device=self.device)
+
+    def export(self, array: Array) -> object:
+        return self.xp.to_dlpack(array)
+
+    def stream(self) -> int:
+        return int(self.xp.cuda.current_stream(self.number).cuda_stream) if self.on_gpu else 0
+
+    def wait(self) -> None:
+        if self.on_gpu:
+            self.xp.cuda.current_stream(self.number).synchronize()
+
+    def other_device(self) -> AbstractContextManager[Any] | None:
+        cuda = self.xp.cuda
+        return None if not self.on_gpu or cuda.current_device() == self.number else cuda.device(self.number)
+
+
+NUMPY = Library(np)
+_torch_on = cache(Torch)
+_cupy_on = cache(CuPy)
+
+
+def _from_numpy(array: Array) -> Array:
+    kind = type(array)
+    if isinstance(array, np.ma.MaskedArray):
+        return _from_numpy(array.data)
+    # Such a class has units, or rules of its own.
+    hooks = ("__array_ufunc__", "__array_function__", "sum")
+    if any(getattr(kind, hook) is not getattr(np.ndarray, hook) for hook in hooks):
+        raise TypeError(f"truefold cannot keep the meaning of a {name_of(array)}: pass np.asarray of it")
+    return np.asarray(array)
+
+
+def _from_torch(tensor: Array, torch: Any) -> tuple[Library, Array]:
+    is_usual = type(tensor) is torch.Tensor or type(tensor) is torch.nn.Parameter
+    if not is_usual or tensor.layout is not torch.strided or tensor.is_nested:
+        raise TypeError(f"truefold cannot reduce a {name_of(tensor)} that is not a plain dense one")
+    if tensor.requires_grad and torch.is_grad_enabled():
+        raise TypeError("truefold has no gradient for a torch.Tensor that requires one: detach it")
+    # DLPack would drop these two flags, and with them a sign.
+    if tensor.is_neg() or tensor.is_conj():
+        tensor = tensor.resolve_neg().resolve_conj()
+    return _torch_on(tensor.device), tensor
+
+
+def _from_dlpack(array: Array) -> tuple[Library, Array]:
+    kind, number = array.__dlpack_device__()
+    library: Library
+    if kind in _HOSTS:
+        library = NUMPY
+    elif kind not in _GPUS:
+        raise TypeError(f"truefold cannot reduce a {name_of(array)} on DLPack's device type {kind}")
+    elif find_spec("cupy"):
+        library = _cupy_on(number)
+    elif find_spec("torch"):
+        library = _torch_on(import_module("torch").device("cuda", number))
+    else:
+        raise TypeError(f"truefold needs CuPy or PyTorch to reduce a {name_of(array)} on a GPU")
+    try:
+        return library, library.adopt(array)
+    except (BufferError, RuntimeError) as error:
+        raise TypeError(f"truefold cannot read this {name_of(array)}: {error}") from error
+
+
+def library_of(value: object) -> tuple[Library, Array]:
+    """The library that does the work on a value, and the value as a plain array of that."""
+    if type(value) is np.ndarray:
+        return NUMPY, value
+    library: Library
+    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+    if torch and isinstance(value, torch.Tensor):
+        library, array = _from_torch(value, torch)
+    elif cupy and isinstance(value, cupy.ndarray):
+        library, array = _cupy_on(value.device.id), value
+    elif isinstance(value, np.ndarray):
+        return NUMPY, _from_numpy(value)
+    elif isinstance(value, list | tuple | range | numbers.Number | np.generic):
+        return NUMPY, np.asarray(value)
+    elif hasattr(value, "__dlpack__") and hasattr(value, "__dlpack_device__"):
+        library, array = _from_dlpack(value)
+    else:
+        raise TypeError(
+            f"truefold cannot reduce a {name_of(value)}: it takes numbers, lists, and arrays "
+            "that have DLPack"
+        )
+    if library.on_gpu and not _core.has_cuda:
+        raise TypeError(f"this truefold was built without CUDA, but the {name_of(value)} is on a GPU")
+    return library, array
+
+
+def hand_back(result: Array, given: Any) -> Array:
+    """The result as an array like `given`, of which library_of has made another."""
+    if isinstance(given, np.ndarray) and not isinstance(given, np.ma.MaskedArray):
+        return given.__array_wrap__(result, None, result.ndim == 0)
+    if hasattr(given, "__array_namespace__") and not isinstance(given, np.ndarray | np.generic):
+        return given.__array_namespace__().from_dlpack(result)
+    return result[()] if isinstance(result, np.ndarray) and result.ndim == 0 else result

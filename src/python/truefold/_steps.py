@@ -1,0 +1,162 @@
+"""NumPy's rules round each compiled operator: initial values, empty slices, and any `ddof`."""
+
+import copy
+import warnings
+
+import numpy as np
+
+from ._call import Call
+from ._launch import count, run
+from ._libraries import NUMPY, Array
+from ._options import Options
+from ._types import FLOAT64, Type, promoted
+
+# Of the caller's line, from _warn.
+_STACK_LEVEL = 6
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, RuntimeWarning, stacklevel=_STACK_LEVEL)
+
+
+def _may_warn(call: Call) -> bool:
+    # A GPU would have to be waited for.
+    return call.library is NUMPY and not call.is_masked and call.groups is None
+
+
+def _has_nan(results: Array) -> bool:
+    return bool(np.count_nonzero(results != results) if results.ndim else (one := results[()]) != one)
+
+
+def _initial(call: Call, options: Options, wanted: Type) -> Array:
+    name = "float32" if wanted.name == "bfloat16" else wanted.name
+    initial = np.asarray(options.initial, name)
+    if initial.ndim:
+        raise ValueError("initial must be one number")
+    return call.library.asarray(initial)
+
+
+def plain(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type) -> Array:
+    return run(call, op, skips_nan)
+
+
+def counted(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type) -> Array:
+    return count(call, skips_nan)
+
+
+def total(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type) -> Array:
+    results = run(call, "ExactSum" if options.exact and call.type.kind in "fc" else op, skips_nan)
+    if options.initial is None:
+        return results
+    initial = call.library.astype(_initial(call, options, wanted), call.library.type_of(results.dtype))
+    join = call.library.xp.add if op == "Sum" else call.library.xp.multiply
+    return join(results, initial)
+
+
+def mean(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type) -> Array:
+    results = run(call, "ExactMean" if options.exact else op, skips_nan)
+    if _is_short_of(call, results, skips_nan, 0):
+        _warn("Mean of empty slice" + (", or of both infinities" if skips_nan else ""))
+    return results
+
+
+def _is_short_of(call: Call, results: Array, skips_nan: bool, least: float) -> bool:
+    """Whether NumPy would warn of a slice with no more than `least` elements."""
+    if not _may_warn(call):
+        return False
+    if call.where is None and not (skips_nan and call.type.kind == "f"):
+        return call.length <= least
+    # Beside such slices, only an infinity gives NaN, of which NumPy warns too.
+    if skips_nan or call.comm is not None:
+        return skips_nan and _has_nan(results)
+    return not np.isfinite(results).all() and bool((count(call) <= least).any())
+
+
+def spread(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type) -> Array:
+    ddof = options.ddof
+    # The compiled operator gives NaN unless the divisor is positive, and np.var may give infinity.
+    is_compiled = ddof in (0, 1) or (
+        0 < ddof < 2**31 and ddof == int(ddof) and (skips_nan or call.weights is not None or call.groups is not None)
+    )
+    if is_compiled and call.type.kind != "c" and options.mean is None:
+        results = run(call, op, skips_nan, int(ddof))
+    else:
+        results = _variance(call, skips_nan, int(ddof) if is_compiled and options.mean is None else None, options)
+        results = results if op == "Variance" else call.library.xp.sqrt(results)
+    if _is_short_of(call, results, skips_nan, ddof):
+        _warn("Degrees of freedom <= 0 for slice" + (", or an infinity in it" if skips_nan else ""))
+    return results
+
+
+def _with_values(call: Call, values: Array) -> Call:
+    other = copy.copy(call)
+    other.a, other.type = values, call.library.type_of(values.dtype)
+    return other
+
+
+def _variance(call: Call, skips_nan: bool, ddof: int | None, options: Options) -> Array:
+    """Without a `ddof` for the compiled operator, its results are scaled."""
+    library = call.library
+    if options.mean is not None:
+        precise = library.astype(call.a, promoted(call.type, FLOAT64))
+        squares = abs(precise - call.beside("mean", options.mean)) ** 2
+        if skips_nan:
+            call.select(call.a == call.a)
+        results = run(_with_values(call, squares), "Mean")
+    else:
+        parts = (call.a.real, call.a.imag) if call.type.kind == "c" else (call.a,)
+        first, *other = (run(_with_values(call, part), "Variance", skips_nan, ddof or 0) for part in parts)
+        results = sum(other, first)
+    if ddof is not None or options.ddof == 0:
+        return results
+    if call.weights is not None:
+        raise ValueError("with weights, ddof must be a whole number that is not negative, and mean unset")
+    counts = library.astype(count(call, skips_nan), FLOAT64)
+    divisors = counts - options.ddof
+    divisors = library.xp.where(divisors > 0, divisors, np.nan if skips_nan else 0.0)
+    with np.errstate(all="ignore"):
+        return results * counts / divisors
+
+
+def extreme(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type) -> Array:
+    if options.initial is None and not options.may_be_empty:
+        name = ("f" + op.lower()) if skips_nan else op.lower() + "imum"
+        if options.where is not True:
+            raise ValueError(
+                f"reduction operation '{name}' does not have an identity, so to use a where mask "
+                "one has to specify 'initial'"
+            )
+        if call.length == 0:
+            raise ValueError(f"zero-size array to reduction operation {name} which has no identity")
+    xp = call.library.xp
+    skips_nan = skips_nan and call.type.kind == "f"
+    results = run(call, op, skips_nan)
+    if skips_nan and (call.where is not None or call.groups is not None or call.comm is not None):
+        # There, the result for no numbers is an infinity.
+        results = xp.where(count(call, True) > 0, results, np.nan)
+    if options.initial is not None:
+        initial = call.library.astype(_initial(call, options, wanted), call.library.type_of(results.dtype))
+        pair = (xp.fmin, xp.fmax) if skips_nan else (xp.minimum, xp.maximum)
+        results = pair[op == "Max"](results, initial)
+    if skips_nan and _may_warn(call) and _has_nan(results):
+        _warn("All-NaN slice encountered")
+    return results
+
+
+def position(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type) -> Array:
+    if call.length == 0 and not options.may_be_empty:
+        raise ValueError(f"attempt to get {op.lower()} of an empty sequence")
+    results = run(call, op, skips_nan)
+    if options.may_be_empty:
+        return results
+    if call.is_masked and not skips_nan and options.where is True:
+        return np.maximum(results, 0)
+    if (call.where is not None or (skips_nan and call.type.kind == "f")) and (results < 0).any():
+        raise ValueError("All-NaN slice encountered" if call.where is None else "a slice has no element left")
+    return results
+
+
+def norm(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type) -> Array:
+    if call.type.kind == "c" and op != "Norm2":
+        call = _with_values(call, abs(call.a))
+    return run(call, op)
