@@ -18,9 +18,11 @@ public:
     const std::int64_t inner = shape.inner();
     const bool unbroken = shape.reduced.rank == 1 && shape.reduced.fastest().stride == inner &&
                           (inner == 1 || shape.kept.fastest().stride == 1);
-    const bool is_direct = traits.state_bytes <= 8 && inner == 1 &&
-                           (shape.length() >= min_direct_length ||
-                            shape.length() * traits.element_bytes >= min_direct_bytes);
+    const std::int64_t row_bytes = shape.length() * traits.element_bytes;
+    const bool is_direct =
+        inner == 1 && (traits.state_bytes <= 8
+                           ? shape.length() >= min_direct_length || row_bytes >= min_direct_bytes
+                           : traits.state_bytes <= 16 && row_bytes > max_pair_bytes);
     if (loops.columns[0] == nullptr || !job.is_plain() || !suits_transposing(traits) ||
         job.states != nullptr || !unbroken || inner >= min_slots || shape.length() == 0 ||
         shape.length() > max_length || is_direct) {
@@ -61,6 +63,8 @@ private:
   /// From either size on, a row is read faster as it lies, if its state is a number.
   static constexpr std::int64_t min_direct_length = 48;
   static constexpr std::int64_t min_direct_bytes = 192;
+  /// Beyond this size it is, if its state is a pair.
+  static constexpr std::int64_t max_pair_bytes = 640;
   /// Beyond this length it is, whatever its state.
   static constexpr std::int64_t max_length = 128;
 
