@@ -60,6 +60,13 @@ if(TRUEFOLD_BACKEND STREQUAL "CUDA")
   truefold_device_sources(label_peers.cu)
 endif()
 
+if(TRUEFOLD_BACKEND STREQUAL "CUDA" AND TRUEFOLD_WITH_PYTHON)
+  add_executable(waited_calls waited_calls.cu)
+  target_link_libraries(waited_calls PRIVATE truefold_timing truefold_bench_io truefold::truefold)
+  truefold_own_flags(waited_calls KOKKOS)
+  truefold_device_sources(waited_calls.cu)
+endif()
+
 add_executable(diagnostics diagnostics.cpp)
 target_link_libraries(diagnostics PRIVATE truefold_timing truefold_rows truefold_bench_io truefold::truefold)
 truefold_own_flags(diagnostics KOKKOS)

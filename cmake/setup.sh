@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The set-up behind tests/run and bench/run: finds or provides the dependencies, then builds.
+# The set-up behind tests/run, bench/run and pip: finds or provides the dependencies, then builds.
 # A site's own installation wins. What is missing comes from Debian's packages, into .deps/.
 #
 #   BACKEND     CUDA, Kokkos or OpenMP; by default Kokkos where the site's has HIP or SYCL, and
@@ -7,6 +7,7 @@
 #   BUILD_DIR   where to build; by default build/
 #   CMAKE_ARGS  more options for the configure step, separated by spaces
 #   JOBS        parallel jobs; by default one for each core
+#   PYTHON      the interpreter for the tests; by default python3
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 deps=$root/.deps
@@ -120,7 +121,7 @@ provide() {
   local package=$1 debian_source=$2 suffix=$3 subfolder=$4
   local name prefix work
   shift 4
-  site_has "$package" && return
+  site_has "${probe:-$package}" && return
   name=$(tr '[:upper:]' '[:lower:]' <<<"$package")
   prefix=$deps/$name
   work=$deps/$name-work
@@ -171,6 +172,39 @@ provide_test_tools() {
   ((${#missing[@]} == 0)) || install_packages "${missing[@]}" ||
     say "could not install ${missing[*]}, so some tests will be skipped. Spack and conda-forge" \
       "have them as mpfr, openmpi, pkgconf, and gcc or gfortran."
+}
+
+# provide_python_headers PYTHON
+provide_python_headers() {
+  local header
+  header=$("$1" -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h
+  [[ -e $header ]] || { install_packages python3-dev && [[ -e $header ]]; }
+}
+
+# An interpreter for the Python package and its tests. It comes after provide_kokkos.
+provide_python() {
+  local python=${PYTHON:-python3} own=$deps/python wanted=$root/tests/python/requirements.txt
+  [[ ! ${cmake_args[*]} =~ TRUEFOLD_WITH_(PYTHON|C)=OFF ]] || return 0
+  cmake_args+=(-DTRUEFOLD_WITH_PYTHON=OFF)
+  if ! site_has KokkosForModule; then
+    say "this Kokkos is for a GPU, or is not position-independent, so the Python tests will be skipped"
+    return
+  fi
+  if ! "$python" -c 'import hypothesis, nanobind, numpy.lib.array_utils, pytest' 2>/dev/null; then
+    if ! cmp -s "$wanted" "$own/complete"; then
+      say "installing the Python tests' packages, into .deps/"
+      "$python" -c 'import ensurepip' 2>/dev/null || install_packages python3-venv || true
+      logged "$deps/python.log" "$python" -m venv --clear "$own" &&
+        logged "$deps/python.log" "$own/bin/pip" install --requirement "$wanted" &&
+        cp "$wanted" "$own/complete"
+    fi
+    python=$own/bin/python
+  fi
+  if [[ $python != "$own"/* || -e $own/complete ]] && provide_python_headers "$python"; then
+    cmake_args+=(-DTRUEFOLD_WITH_PYTHON=ON "-DPython_EXECUTABLE=$("$python" -c 'import sys; print(sys.executable)')")
+  else
+    say "found no Python with its headers and the packages of $wanted, so its tests will be skipped"
+  fi
 }
 
 set_up() {

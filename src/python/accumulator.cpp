@@ -44,7 +44,8 @@ nb::bytes save(const Total& total) {
 
 Total load(const nb::bytes& saved) {
   Total total{};
-  c::total_of(total) = load_total<1>(call_name, c::saved_bytes(call_name, saved.data(), saved.size()));
+  c::total_of(total) =
+      load_total<1>(call_name, c::saved_bytes(call_name, saved.data(), saved.size()));
   return total;
 }
 
@@ -53,7 +54,8 @@ Total load(const nb::bytes& saved) {
 void bind_accumulator(nb::module_& core) {
   nb::class_<Total>(core, "Total")
       .def_static("zero", [] { return Total{}; })
-      .def_static("of", total_of_array, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg())
+      .def_static("of", total_of_array, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(),
+                  nb::arg())
       .def_static("load", load)
       .def("save", save)
       .def("merge", truefold_accumulator_merge)

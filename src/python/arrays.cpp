@@ -77,14 +77,17 @@ Argument argument_of(const Tensor& tensor) {
   }
   const int alignment = own.bits / (own.code == Code::Complex ? 16 : 8);
   if (tensor.size() > 0 && reinterpret_cast<std::uintptr_t>(tensor.data()) % alignment != 0) {
-    reject(call_name, "an array does not start on a multiple of " + std::to_string(alignment) + " bytes");
+    reject(call_name,
+           "an array does not start on a multiple of " + std::to_string(alignment) + " bytes");
   }
-  return {tensor.size() > 0 ? tensor.data() : nullptr, own.bits / 8,
-          strided_layout(std::span(tensor.shape_ptr(), rank), std::span(tensor.stride_ptr(), rank))};
+  return {
+      tensor.size() > 0 ? tensor.data() : nullptr, own.bits / 8,
+      strided_layout(std::span(tensor.shape_ptr(), rank), std::span(tensor.stride_ptr(), rank))};
 }
 
 c::Array array_of(const Tensor& tensor) {
-  return {argument_of(tensor), static_cast<truefold_type>(known(tensor.dtype()).c_type), is_on_device(tensor)};
+  return {argument_of(tensor), static_cast<truefold_type>(known(tensor.dtype()).c_type),
+          is_on_device(tensor)};
 }
 
 std::optional<c::Array> array_of(const std::optional<Tensor>& tensor) {

@@ -18,12 +18,14 @@ const table::Entry* entry_on(table::Type type, truefold_operator op, bool skips_
   using enum table::Type;
   using enum table::Form;
   return skips_nan ? table::find<without_nan, OnDevice, f32, f64>(type, op)
-                   : table::find<plain, OnDevice, f32, f64, i32, i64, u8, boolean, i8, i16, u16, u32,
-                                 u64, f16, bf16>(type, op);
+                   : table::find<plain, OnDevice, f32, f64, i32, i64, u8, boolean, i8, i16, u16,
+                                 u32, u64, f16, bf16>(type, op);
 }
 
 bool is_compiled(int op, int code, int bits, bool skips_nan) {
-  return entry_on<false>(type_of({static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(bits), 1}), static_cast<truefold_operator>(op), skips_nan) != nullptr;
+  return entry_on<false>(
+             type_of({static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(bits), 1}),
+             static_cast<truefold_operator>(op), skips_nan) != nullptr;
 }
 
 AxisValues axes_of(const nb::tuple& axes) {
@@ -59,10 +61,11 @@ void reduce_plain(int op, const Tensor& input, const Tensor& output, const nb::t
   });
 }
 
-void reduce(int op, const Tensor& input, const Tensor& output, const nb::tuple& axes, bool skips_nan,
-            int ddof, std::uintptr_t stream, const std::optional<Tensor>& mask,
+void reduce(int op, const Tensor& input, const Tensor& output, const nb::tuple& axes,
+            bool skips_nan, int ddof, std::uintptr_t stream, const std::optional<Tensor>& mask,
             const std::optional<Tensor>& weights, const std::optional<Tensor>& labels,
-            const std::optional<std::vector<double>>& edges, bool are_even, std::optional<int> handle) {
+            const std::optional<std::vector<double>>& edges, bool are_even,
+            std::optional<int> handle) {
   const Comm comm = handle ? comm_of(*handle) : Comm{};
   const AxisValues listed = axes_of(axes);
   const c::Array values = array_of(input);

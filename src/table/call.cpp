@@ -16,7 +16,9 @@ Place place_of(const Call& call) {
 }
 
 DefaultHost host_of(Threads threads) {
-  return {{}, threads == Threads::kokkos ? std::optional(KokkosHost()) : std::nullopt, threads == Threads::caller};
+  return {{},
+          threads == Threads::kokkos ? std::optional(KokkosHost()) : std::nullopt,
+          threads == Threads::caller};
 }
 
 /// Calls `use(exec)`.

@@ -34,7 +34,8 @@ template <Floating T, Extreme Which> struct NanLastReducer : ExtremeReducer<T, W
 
 template <Extreme Which> struct NanLast {};
 template <Extreme Which, Floating T>
-TRUEFOLD_DETAIL_BINDS NanLastReducer<T, Which> make_reducer(NanLast<Which> /*op*/, Element<T> /*type*/) {
+TRUEFOLD_DETAIL_BINDS NanLastReducer<T, Which> make_reducer(NanLast<Which> /*op*/,
+                                                            Element<T> /*type*/) {
   return {};
 }
 

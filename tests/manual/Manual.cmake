@@ -1,5 +1,6 @@
 # Cuts the code out of the manual. A block's name follows its language, as in "```cpp first_call",
 # and it becomes manual/<name>.inc. Some test must include it, and check what it does.
+# python/test_manual.py runs all the pycon blocks.
 
 set(pieces ${CMAKE_CURRENT_BINARY_DIR}/manual)
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
@@ -22,7 +23,7 @@ foreach(page IN LISTS pages)
     if(name)
       file(CONFIGURE OUTPUT ${pieces}/${name}.inc CONTENT "@code@" @ONLY)
     endif()
-    if(NOT language MATCHES "^(sh|text|)$" AND (NOT name OR NOT uses MATCHES "[^a-z_]${name}[^a-z_]"))
+    if(NOT language MATCHES "^(sh|text|pycon|)$" AND (NOT name OR NOT uses MATCHES "[^a-z_]${name}[^a-z_]"))
       message(FATAL_ERROR "No test runs the ${language} block '${name}' of ${page}")
     endif()
   endwhile()

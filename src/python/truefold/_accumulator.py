@@ -17,13 +17,17 @@ class ExactAccumulator:
 
     __slots__ = ("_total",)
 
-    def __init__(self, a: Array = None, *, where: Any = True, factors: Any = None, skip_nan: bool = False) -> None:
+    def __init__(
+        self, a: Array = None, *, where: Any = True, factors: Any = None, skip_nan: bool = False
+    ) -> None:
         """Starts from nothing, or with what `add` takes."""
         self._total = _core.Total.zero()
         if a is not None:
             self.add(a, where=where, factors=factors, skip_nan=skip_nan)
 
-    def add(self, a: Array, *, where: Any = True, factors: Any = None, skip_nan: bool = False) -> None:
+    def add(
+        self, a: Array, *, where: Any = True, factors: Any = None, skip_nan: bool = False
+    ) -> None:
         """Adds a number or all of an array, or the exact products with `factors`. It waits."""
         library, array = library_of(a)
         if device := library.other_device():

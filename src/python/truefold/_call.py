@@ -43,6 +43,7 @@ def _split(shape: tuple[int, ...], axis: Axis) -> tuple[tuple[int, ...], tuple[i
 class Call:
     where: Array = None
     weights: Array = None
+    mean: Array = None
     groups: Groups | None = None
     comm: Any = None
     out: Array = None
@@ -112,7 +113,9 @@ class Call:
     def read_out(self, out: Any, keepdims: bool) -> Type:
         library, array = library_of(out)
         if library is not self.library or not (array is out or isinstance(out, np.ndarray)):
-            raise TypeError(f"out must be an array like the input, on its device, not this {name_of(out)}")
+            raise TypeError(
+                f"out must be an array like the input, on its device, not this {name_of(out)}"
+            )
         if tuple(array.shape) != (shape := self.result_shape(keepdims)):
             raise ValueError(f"out has shape {tuple(array.shape)}, but the result has {shape}")
         if library is NUMPY and not array.flags.writeable:
@@ -136,7 +139,9 @@ class Call:
         if self.out is not None:
             return self.out
         if self.given is not None:
-            return hand_back(np.asanyarray(results) if self.library is NUMPY else results, self.given)
+            return hand_back(
+                np.asanyarray(results) if self.library is NUMPY else results, self.given
+            )
         return results if results.ndim or self.library is not NUMPY else results[()]
 
     def _placed(self, role: str, array: Array, may_follow_axes: bool) -> Array:
@@ -152,7 +157,9 @@ class Call:
             array = array.reshape((1,) * (rank - len(own)) + own)
         extents = zip(array.shape, self.shape, strict=False)
         if array.ndim > rank or any(extent not in (1, wanted) for extent, wanted in extents):
-            raise ValueError(f"{role} of shape {own} cannot {way} an input of shape {tuple(self.shape)}")
+            raise ValueError(
+                f"{role} of shape {own} cannot {way} an input of shape {tuple(self.shape)}"
+            )
         return array
 
     def _leave_out_masked(self, role: str, given: Any, may_follow_axes: bool) -> None:

@@ -12,8 +12,8 @@ from ._call import Axis, Call
 from ._launch import count
 from ._libraries import NUMPY, Array, Library, hand_back, library_of
 from ._options import SPREADS, NotCompiledError, Options, read_options
-from ._ranks import on_all_ranks
-from ._types import FLOAT32, FLOAT64, Type, result_type
+from ._ranks import agree, telling_other_ranks
+from ._types import REAL_TYPES, Type, result_type
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,9 +69,10 @@ def evaluate(name: str, a: Any, axis: Axis, keepdims: bool, options: Options) ->
         and options.where is True
         and options.weights is None
         and options.groups is None
+        and options.mean is None
         and options.ddof in (0, 1)
         and not options.exact
-        and (call.type is FLOAT64 or call.type is FLOAT32)
+        and call.type in REAL_TYPES
     ):
         wanted = result_type(operation.op, call.type)
     else:
@@ -82,27 +83,30 @@ def evaluate(name: str, a: Any, axis: Axis, keepdims: bool, options: Options) ->
     return _finish(operation, call, wanted, keepdims, options)
 
 
-def _finish(operation: Operation, call: Call, wanted: Type, keepdims: bool, options: Options) -> Array:
+def _finish(
+    operation: Operation, call: Call, wanted: Type, keepdims: bool, options: Options
+) -> Array:
     results = operation.steps(call, operation.op, operation.skips_nan, options, wanted)
-    results = call.library.astype(results, wanted)
+    if results.dtype is not call.library.dtypes[wanted]:
+        results = call.library.astype(results, wanted)
     if call.is_masked and operation.steps not in (_steps.position, _steps.counted):
         least = options.ddof if operation.op in SPREADS else 0
         results = np.ma.MaskedArray(results, count(call) <= least)
     return call.deliver(results, keepdims)
 
 
-def _over_ranks(operation: Operation, a: Any, axis: Axis, keepdims: bool, options: Options) -> Array:
-    def prepare() -> tuple[Call, Type]:
+def _over_ranks(
+    operation: Operation, a: Any, axis: Axis, keepdims: bool, options: Options
+) -> Array:
+    with telling_other_ranks(options.comm):
         call = Call(a, *library_of(a), axis)
         if call.library.other_device():
             raise ValueError("over ranks, the input must be on the current device")
         try:
-            return call, read_options(call, operation.op, operation.skips_nan, keepdims, options)
+            wanted = read_options(call, operation.op, operation.skips_nan, keepdims, options)
         except NotCompiledError as error:
             raise TypeError(f"over ranks, truefold.{operation.name} takes no {error}") from None
-
-    (call, wanted), length = on_all_ranks(options.comm, prepare, lambda own: own[0].length)
-    call.comm, call.length = options.comm, length
+    call.comm, call.length = options.comm, agree(options.comm, call.length, call.is_masked)
     return _finish(operation, call, wanted, keepdims, options)
 
 
@@ -119,7 +123,9 @@ def _by_numpy(
     if library is not NUMPY or operation.numpy is None:
         raise TypeError(f"truefold.{operation.name} takes {lack} only in NumPy's arrays") from None
     if options.weights is not None or options.exact or options.groups is not None:
-        raise TypeError(f"with weights, exact or labels, truefold.{operation.name} takes no {lack}") from None
+        raise TypeError(
+            f"with weights, exact or labels, truefold.{operation.name} takes no {lack}"
+        ) from None
     defaults = Options()
     given = {
         key: value

@@ -9,6 +9,7 @@ from ._call import Axis, Call, Groups
 from ._evaluate import OPERATIONS, evaluate
 from ._libraries import NUMPY, Array, Library, hand_back, library_of
 from ._options import SPREADS, Options
+from ._ranks import agree, telling_other_ranks
 from ._types import BFLOAT16, BOOL, FLOAT64, Type
 
 
@@ -34,19 +35,20 @@ def reduce_by_label(
     or "norminf". The result has the kept axes, and then the groups. That of an empty group is 0
     for a sum, NaN for a mean, the type's limit for an extreme, and -1 for a position.
     """
-    if not isinstance(op, str) or op not in OPERATIONS:
-        raise ValueError(f"op is {op!r}, but must be one of {', '.join(OPERATIONS)}")
-    own = OPERATIONS[op].op
-    for name, is_given, takers in (
-        ("dtype", dtype is not None, ("Sum", "Prod", "Mean", *SPREADS)),
-        ("weights", weights is not None, ("Sum", "Mean", *SPREADS)),
-        ("ddof", ddof != 0, SPREADS),
-        ("exact", exact, ("Sum", "Mean")),
-    ):
-        if is_given and own not in takers:
-            raise TypeError(f"op {op!r} takes no {name}")
-    if not 0 <= operator.index(groups) < 2**31:
-        raise ValueError(f"groups is {groups}, but must be from 0 to 2**31 - 1")
+    with telling_other_ranks(comm):
+        if not isinstance(op, str) or op not in OPERATIONS:
+            raise ValueError(f"op is {op!r}, but must be one of {', '.join(OPERATIONS)}")
+        own = OPERATIONS[op].op
+        for name, is_given, takers in (
+            ("dtype", dtype is not None, ("Sum", "Prod", "Mean", *SPREADS)),
+            ("weights", weights is not None, ("Sum", "Mean", *SPREADS)),
+            ("ddof", ddof != 0, SPREADS),
+            ("exact", exact, ("Sum", "Mean")),
+        ):
+            if is_given and own not in takers:
+                raise TypeError(f"op {op!r} takes no {name}")
+        if not 0 <= operator.index(groups) < 2**31:
+            raise ValueError(f"groups is {groups}, but must be from 0 to 2**31 - 1")
     grouping = Groups(labels, operator.index(groups))
     options = Options(dtype, out, where, weights, exact, comm, None, ddof, None, grouping, True)
     return evaluate(op, a, axis, keepdims, options)
@@ -69,24 +71,29 @@ def histogram(
     With `axis`, there is a histogram for each index of the other axes, and all share their edges.
     `exact` is for the sums of the weights.
     """
-    library, array = library_of(a)
-    element = library.type_of(array.dtype)
-    if element.kind == "c" or element.bits > 64:
-        raise TypeError(f"truefold.histogram takes no {element.name} elements")
+    with telling_other_ranks(comm):
+        library, array = library_of(a)
+        element = library.type_of(array.dtype)
+        if element.kind == "c" or element.bits > 64:
+            raise TypeError(f"truefold.histogram takes no {element.name} elements")
+        values = array if weights is None else _weights_like(library, array, weights)
+    if comm is not None:
+        agree(comm, 0, False)
     edges, ends = _edges(a, element, bins, range, where, comm)
     grouping = Groups(a, len(edges) - 1, ends or edges.astype(float).tolist(), ends is not None)
     options = Options(where=where, comm=comm, groups=grouping, may_be_empty=True)
-    if weights is None:
-        counts = evaluate("count", array, axis, False, options)
-    else:
-        options.exact = exact
-        counts = evaluate("sum", _weights_like(library, array, weights), axis, False, options)
+    options.exact = exact and weights is not None
+    counts = evaluate("count" if weights is None else "sum", values, axis, False, options)
     if density:
         widths = library.asarray(np.diff(edges).astype(float))
         with np.errstate(all="ignore"):
             counts = counts / widths / evaluate("sum", counts, -1, True, Options())
     results = (counts, library.asarray(edges))
-    return results if array is a or isinstance(a, np.ndarray) else (hand_back(results[0], a), hand_back(results[1], a))
+    return (
+        results
+        if array is a or isinstance(a, np.ndarray)
+        else (hand_back(results[0], a), hand_back(results[1], a))
+    )
 
 
 def _weights_like(library: Library, array: Array, weights: Any) -> Array:
@@ -101,7 +108,9 @@ def _edges(
 ) -> tuple[Array, list[float] | None]:
     """NumPy's edges, and the two ends from which the compiled code would work out the same."""
     if isinstance(bins, str):
-        raise TypeError("truefold.histogram takes no rule for bins: pass np.histogram_bin_edges(a, rule)")
+        raise TypeError(
+            "truefold.histogram takes no rule for bins: pass np.histogram_bin_edges(a, rule)"
+        )
     bins = _on_host(bins)
     if bins.ndim:
         edges = np.histogram_bin_edges([], bins)
@@ -118,7 +127,9 @@ def _edges(
             low, high = (_on_host(one) for one in found)
             sample = sample if low > high else np.array([low, high], dtype)
     edges = np.histogram_bin_edges(sample, bins[()], range)
-    low, high = (float(end) for end in (edges[[0, -1]] if range is None or range[0] == range[1] else range))
+    low, high = (
+        float(end) for end in (edges[[0, -1]] if range is None or range[0] == range[1] else range)
+    )
     own = np.float32 if element.kind == "f" and element is not FLOAT64 else np.float64
     is_same = np.array_equal(np.linspace(low, high, len(edges), dtype=own), edges)
     return edges, [low, high] if is_same else None

@@ -17,7 +17,9 @@ _SIGN = -(2**63)
 def run(call: Call, op: str, skips_nan: bool = False, ddof: int = 0) -> Array:
     """The results lack the reduced axes, and their type may be wider than NumPy's."""
     element = call.type
-    is_alone = call.where is None and call.weights is None and call.groups is None and call.comm is None
+    is_alone = (
+        call.where is None and call.weights is None and call.groups is None and call.comm is None
+    )
     own = plan(op, element, skips_nan, is_alone, call.is_wide)
     if own.takes is element:
         return _launch(call, own, call.a, call.where, call.weights, ddof)
@@ -25,7 +27,9 @@ def run(call: Call, op: str, skips_nan: bool = False, ddof: int = 0) -> Array:
     library = call.library
     values = library.astype(call.a, own.takes)
     is_flipped = element is UINT64 and own.takes is INT64 and op.endswith(("Min", "Max"))
-    results = _launch(call, own, values ^ _SIGN if is_flipped else values, call.where, call.weights, ddof)
+    results = _launch(
+        call, own, values ^ _SIGN if is_flipped else values, call.where, call.weights, ddof
+    )
     if op in ("Min", "Max") and element.kind in "biu":
         # An empty result is the limit of the wider type.
         results = results ^ _SIGN if is_flipped else library.xp.clip(results, *_limits(element))
@@ -74,7 +78,9 @@ def _launch(call: Call, own: Plan, values: Array, where: Array, weights: Array, 
 def _matrix(call: Call, array: Array) -> Array:
     """With the kept axes as one, and the reduced ones as another."""
     xp = call.library.xp
-    moved = xp.moveaxis(xp.broadcast_to(array, call.shape), call.axes, tuple(range(-len(call.axes), 0)))
+    moved = xp.moveaxis(
+        xp.broadcast_to(array, call.shape), call.axes, tuple(range(-len(call.axes), 0))
+    )
     return moved.reshape(math.prod(call.kept), math.prod(call.shape[i] for i in call.axes))
 
 

@@ -19,7 +19,6 @@ from ._types import LONG_COMPLEX, LONG_DOUBLE, TYPES, Type
 
 Array: TypeAlias = Any
 
-_VERSION = (1, 0)
 # DLPack's device types.
 _HOSTS = (1, 3)
 _GPUS = (2, 13)
@@ -52,8 +51,9 @@ class Library:
             return self.types[dtype]
         except (KeyError, TypeError):
             if not type(dtype).__module__.startswith("torch"):
-                dtype = np.dtype(dtype).newbyteorder("=")
-                own = self.types.get(dtype) or TYPES.get(dtype.name)
+                dtype = np.dtype(dtype)
+                own = self.types.get(np.dtype(dtype.type) if dtype.kind in "biufc" else None)
+                own = own or TYPES.get(dtype.name)
                 if own in self.dtypes:
                     return own
             raise TypeError(f"truefold cannot reduce elements of type {dtype}") from None
@@ -69,17 +69,21 @@ class Library:
         return array.astype(self.dtypes[wanted], copy=False)
 
     def empty(self, shape: tuple[int, ...], wanted: Type, like: Array) -> Array:
-        is_fortran = len(shape) > 1 and like.flags.fnc
-        return self.xp.empty(shape, self.dtypes[wanted], "F" if is_fortran else "C")
+        if len(shape) > 1 and like.flags.f_contiguous:
+            return self.xp.empty(shape, self.dtypes[wanted], "F")
+        return self.xp.empty(shape, self.dtypes[wanted])
 
     def export(self, array: Array) -> object:
-        if array.flags.aligned:
-            try:
-                return array.__dlpack__(max_version=_VERSION)
-            except BufferError:
-                # DLPack has no other byte order, and no stride that is a fraction of an element.
-                pass
-        return np.array(array, array.dtype.newbyteorder("=")).__dlpack__(max_version=_VERSION)
+        try:
+            # The older capsule is quicker, but cannot be read-only.
+            if array.flags.behaved:
+                return array.__dlpack__()
+            if type(array) is np.ndarray and array.flags.aligned:
+                return array.__dlpack__(max_version=(1, 0))
+        except BufferError:
+            # DLPack has no other byte order, and no stride that is a fraction of an element.
+            pass
+        return np.array(array, array.dtype.newbyteorder("=")).__dlpack__()
 
     def stream(self) -> int:
         return 0
@@ -104,7 +108,7 @@ class CuPy(Library):
             return self.xp.from_dlpack(other)
 
     def export(self, array: Array) -> object:
-        return array.__dlpack__(stream=-1, max_version=_VERSION)
+        return array.__dlpack__(stream=-1)
 
     def stream(self) -> int:
         return int(self.xp.cuda.get_current_stream().ptr)
@@ -127,7 +131,9 @@ class Torch(Library):
             raise TypeError(f"truefold cannot reduce a torch.Tensor on the device '{device}'")
 
     def native_types(self) -> dict[Type, Any]:
-        return {one: getattr(self.xp, name) for name, one in TYPES.items() if hasattr(self.xp, name)}
+        return {
+            one: getattr(self.xp, name) for name, one in TYPES.items() if hasattr(self.xp, name)
+        }
 
     def adopt(self, other: Array) -> Array:
         return self.xp.from_dlpack(other)
@@ -155,7 +161,11 @@ class Torch(Library):
 
     def other_device(self) -> AbstractContextManager[Any] | None:
         cuda = self.xp.cuda
-        return None if not self.on_gpu or cuda.current_device() == self.number else cuda.device(self.number)
+        return (
+            None
+            if not self.on_gpu or cuda.current_device() == self.number
+            else cuda.device(self.number)
+        )
 
 
 NUMPY = Library(np)
@@ -170,7 +180,9 @@ def _from_numpy(array: Array) -> Array:
     # Such a class has units, or rules of its own.
     hooks = ("__array_ufunc__", "__array_function__", "sum")
     if any(getattr(kind, hook) is not getattr(np.ndarray, hook) for hook in hooks):
-        raise TypeError(f"truefold cannot keep the meaning of a {name_of(array)}: pass np.asarray of it")
+        raise TypeError(
+            f"truefold cannot keep the meaning of a {name_of(array)}: pass np.asarray of it"
+        )
     return np.asarray(array)
 
 
@@ -227,7 +239,9 @@ def library_of(value: object) -> tuple[Library, Array]:
             "that have DLPack"
         )
     if library.on_gpu and not _core.has_cuda:
-        raise TypeError(f"this truefold was built without CUDA, but the {name_of(value)} is on a GPU")
+        raise TypeError(
+            f"this truefold was built without CUDA, but the {name_of(value)} is on a GPU"
+        )
     return library, array
 
 

@@ -47,7 +47,9 @@ def norm(
     Euclidean norm along any axes.
     """
     if ord is not None:
-        rank = library_of(x)[1].ndim if axis is None else len(axis) if isinstance(axis, tuple) else 1
+        rank = (
+            library_of(x)[1].ndim if axis is None else len(axis) if isinstance(axis, tuple) else 1
+        )
         if rank != (2 if ord == "fro" else 1):
             raise ValueError(
                 f"truefold has no norm of order {ord!r} over {rank} axes. For that of their "

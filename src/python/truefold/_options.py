@@ -56,6 +56,8 @@ def read_options(call: Call, op: str, skips_nan: bool, keepdims: bool, options: 
         _read_groups(call, options.groups)
     if options.where is not True:
         call.read_where(options.where)
+    if options.mean is not None:
+        call.mean = call.beside("mean", options.mean)
     if not isinstance(options.ddof, numbers.Real):
         raise TypeError(f"ddof must be a number, not a {name_of(options.ddof)}")
     if options.exact and options.initial is not None:
@@ -73,7 +75,12 @@ def read_options(call: Call, op: str, skips_nan: bool, keepdims: bool, options: 
         element = element if element.kind in "fc" else FLOAT64
     wanted = _wanted_type(call, op, element, keepdims, options)
 
-    if skips_nan and call.type.kind in "fc" and (call.type.kind == "c" or wanted.kind != "f") and op in _ARITHMETIC:
+    if (
+        skips_nan
+        and call.type.kind in "fc"
+        and (call.type.kind == "c" or wanted.kind != "f")
+        and op in _ARITHMETIC
+    ):
         # The compiled code skips only the NaNs of real numbers, and a cast would hide those.
         is_number = call.a == call.a
         call.select(is_number)
@@ -101,7 +108,11 @@ def _wanted_type(call: Call, op: str, element: Type, keepdims: bool, options: Op
         raise TypeError(f"out must hold integers, not {written.name}")
     if written is not None and options.dtype is None and op in _ARITHMETIC and written.kind in "fc":
         wanted = promoted(wanted, written)
-    if options.exact and wanted.kind in "fc" and (wanted.bits == 16 or written not in (None, wanted)):
+    if (
+        options.exact
+        and wanted.kind in "fc"
+        and (wanted.bits == 16 or written not in (None, wanted))
+    ):
         raise TypeError(f"an exact result would be rounded twice to {(written or wanted).name}")
     return wanted
 
@@ -121,7 +132,11 @@ def _work_in(call: Call, op: str, wanted: Type, options: Options) -> None:
             call.convert(wanted)
     elif own is not wanted and wanted is promoted(own, FLOAT64):
         call.is_wide = True
-    elif own is not wanted and wanted is not promoted(own, FLOAT32) and not (op in SPREADS and element.kind == "c"):
+    elif (
+        own is not wanted
+        and wanted is not promoted(own, FLOAT32)
+        and not (op in SPREADS and element.kind == "c")
+    ):
         call.convert(wanted)
 
     if call.weights is not None:
@@ -137,8 +152,12 @@ def _read_groups(call: Call, groups: Groups) -> None:
     labels = call.beside("a" if are_bins else "labels", groups.labels, may_follow_axes=not are_bins)
     own = call.library.type_of(labels.dtype)
     if own.kind not in ("biuf" if are_bins else "biu") or own is LONG_DOUBLE:
-        raise TypeError(f"{'bins take no' if are_bins else 'labels must be integers, not'} {own.name}")
+        raise TypeError(
+            f"{'bins take no' if are_bins else 'labels must be integers, not'} {own.name}"
+        )
     wanted = c_type(own)
     if are_bins and own is UINT64:
         wanted = FLOAT64
-    call.groups = Groups(call.library.astype(labels, wanted), groups.count, groups.edges, groups.are_even)
+    call.groups = Groups(
+        call.library.astype(labels, wanted), groups.count, groups.edges, groups.are_even
+    )

@@ -1,14 +1,17 @@
-"""Calls over the ranks of an mpi4py communicator."""
+"""Calls over the ranks of an mpi4py communicator.
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+Each opens with one Allreduce. A rank that refuses its arguments enters that too, so that no other
+waits for it.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
 from . import _core
 from ._libraries import name_of
-
-T = TypeVar("T")
 
 
 def handle_of(comm: Any) -> int:
@@ -16,23 +19,38 @@ def handle_of(comm: Any) -> int:
         raise TypeError(f"comm must be a communicator of mpi4py, not a {name_of(comm)}")
     if not _core.has_mpi:
         raise RuntimeError(
-            "this truefold was built without MPI: install it with -Ccmake.define.TRUEFOLD_WITH_MPI=ON"
+            "this truefold was built without MPI: install it with "
+            "-Ccmake.define.TRUEFOLD_WITH_MPI=ON"
         )
     if not comm or comm.Is_inter():
         raise ValueError("comm is null, or an intercommunicator")
     return int(comm.py2f())
 
 
-def on_all_ranks(comm: Any, prepare: Callable[[], T], length_of: Callable[[T], int]) -> tuple[T, int]:
-    """Raises on every rank if `prepare` does on any. Returns its result, and the lengths' sum."""
-    handle_of(comm)
-    sums = np.zeros(2, np.int64)
+def _summed(comm: Any, *own: int) -> list[int]:
+    sums = np.zeros(len(own), np.int64)
+    comm.Allreduce(np.array(own, np.int64), sums)
+    return [int(one) for one in sums]
+
+
+@contextmanager
+def telling_other_ranks(comm: Any) -> Iterator[None]:
+    """For the checks before the next `agree`, among which is no collective. `comm` may be None."""
+    if comm is not None:
+        handle_of(comm)
     try:
-        prepared = prepare()
+        yield
     except Exception:
-        comm.Allreduce(np.array([1, 0], np.int64), sums)
+        if comm is not None:
+            _summed(comm, 1, 0, 0)
         raise
-    comm.Allreduce(np.array([0, length_of(prepared)], np.int64), sums)
-    if sums[0]:
-        raise RuntimeError(f"truefold: {sums[0]} other ranks refused their arguments")
-    return prepared, int(sums[1])
+
+
+def agree(comm: Any, length: int, is_masked: bool) -> int:
+    """Returns the sum of the lengths."""
+    failed, total, masked = _summed(comm, 0, length, is_masked)
+    if failed:
+        raise RuntimeError(f"truefold: {failed} of the other ranks refused their arguments")
+    if masked not in (0, comm.size):
+        raise TypeError("truefold: only some ranks have a masked array")
+    return total

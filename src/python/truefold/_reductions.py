@@ -25,7 +25,9 @@ def sum(
 
     With `weights`, it is that of the products. With `exact`, it is the true sum, rounded once.
     """
-    return evaluate("sum", a, axis, keepdims, Options(dtype, out, where, weights, exact, comm, initial))
+    return evaluate(
+        "sum", a, axis, keepdims, Options(dtype, out, where, weights, exact, comm, initial)
+    )
 
 
 def prod(
@@ -40,7 +42,9 @@ def prod(
     comm: Any = None,
 ) -> Array:
     """The product along `axis`. No partial product overflows."""
-    return evaluate("prod", a, axis, keepdims, Options(dtype, out, where, None, False, comm, initial))
+    return evaluate(
+        "prod", a, axis, keepdims, Options(dtype, out, where, None, False, comm, initial)
+    )
 
 
 def mean(
@@ -82,7 +86,9 @@ def var(
     the count.
     """
     ddof = ddof if correction is None else _either(ddof, correction)
-    return evaluate("var", a, axis, keepdims, Options(dtype, out, where, weights, False, comm, None, ddof, mean))
+    return evaluate(
+        "var", a, axis, keepdims, Options(dtype, out, where, weights, False, comm, None, ddof, mean)
+    )
 
 
 def std(
@@ -105,7 +111,9 @@ def std(
     the count.
     """
     ddof = ddof if correction is None else _either(ddof, correction)
-    return evaluate("std", a, axis, keepdims, Options(dtype, out, where, weights, False, comm, None, ddof, mean))
+    return evaluate(
+        "std", a, axis, keepdims, Options(dtype, out, where, weights, False, comm, None, ddof, mean)
+    )
 
 
 def min(
@@ -185,7 +193,9 @@ def nansum(
 
     With `weights`, it is that of the products. With `exact`, it is the true sum, rounded once.
     """
-    return evaluate("nansum", a, axis, keepdims, Options(dtype, out, where, weights, exact, comm, initial))
+    return evaluate(
+        "nansum", a, axis, keepdims, Options(dtype, out, where, weights, exact, comm, initial)
+    )
 
 
 def nanprod(
@@ -200,7 +210,9 @@ def nanprod(
     comm: Any = None,
 ) -> Array:
     """The product along `axis`, without the NaNs. No partial product overflows."""
-    return evaluate("nanprod", a, axis, keepdims, Options(dtype, out, where, None, False, comm, initial))
+    return evaluate(
+        "nanprod", a, axis, keepdims, Options(dtype, out, where, None, False, comm, initial)
+    )
 
 
 def nanmean(
@@ -242,7 +254,13 @@ def nanvar(
     the count.
     """
     ddof = ddof if correction is None else _either(ddof, correction)
-    return evaluate("nanvar", a, axis, keepdims, Options(dtype, out, where, weights, False, comm, None, ddof, mean))
+    return evaluate(
+        "nanvar",
+        a,
+        axis,
+        keepdims,
+        Options(dtype, out, where, weights, False, comm, None, ddof, mean),
+    )
 
 
 def nanstd(
@@ -265,7 +283,13 @@ def nanstd(
     the count.
     """
     ddof = ddof if correction is None else _either(ddof, correction)
-    return evaluate("nanstd", a, axis, keepdims, Options(dtype, out, where, weights, False, comm, None, ddof, mean))
+    return evaluate(
+        "nanstd",
+        a,
+        axis,
+        keepdims,
+        Options(dtype, out, where, weights, False, comm, None, ddof, mean),
+    )
 
 
 def nanmin(
@@ -279,7 +303,9 @@ def nanmin(
     comm: Any = None,
 ) -> Array:
     """The least number along `axis`, or NaN where there is none."""
-    return evaluate("nanmin", a, axis, keepdims, Options(None, out, where, None, False, comm, initial))
+    return evaluate(
+        "nanmin", a, axis, keepdims, Options(None, out, where, None, False, comm, initial)
+    )
 
 
 def nanmax(
@@ -293,7 +319,9 @@ def nanmax(
     comm: Any = None,
 ) -> Array:
     """The greatest number along `axis`, or NaN where there is none."""
-    return evaluate("nanmax", a, axis, keepdims, Options(None, out, where, None, False, comm, initial))
+    return evaluate(
+        "nanmax", a, axis, keepdims, Options(None, out, where, None, False, comm, initial)
+    )
 
 
 def nanargmin(

@@ -1,5 +1,6 @@
 """NumPy's rules round each compiled operator: initial values, empty slices, and any `ddof`."""
 
+import cmath
 import copy
 import warnings
 
@@ -25,7 +26,9 @@ def _may_warn(call: Call) -> bool:
 
 
 def _has_nan(results: Array) -> bool:
-    return bool(np.count_nonzero(results != results) if results.ndim else (one := results[()]) != one)
+    return (
+        bool(np.count_nonzero(np.isnan(results))) if results.ndim else cmath.isnan(results.item())
+    )
 
 
 def _initial(call: Call, options: Options, wanted: Type) -> Array:
@@ -48,7 +51,9 @@ def total(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type) 
     results = run(call, "ExactSum" if options.exact and call.type.kind in "fc" else op, skips_nan)
     if options.initial is None:
         return results
-    initial = call.library.astype(_initial(call, options, wanted), call.library.type_of(results.dtype))
+    initial = call.library.astype(
+        _initial(call, options, wanted), call.library.type_of(results.dtype)
+    )
     join = call.library.xp.add if op == "Sum" else call.library.xp.multiply
     return join(results, initial)
 
@@ -62,10 +67,10 @@ def mean(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type) -
 
 def _is_short_of(call: Call, results: Array, skips_nan: bool, least: float) -> bool:
     """Whether NumPy would warn of a slice with no more than `least` elements."""
+    if call.where is None and not (skips_nan and call.type.kind == "f"):
+        return call.length <= least and _may_warn(call)
     if not _may_warn(call):
         return False
-    if call.where is None and not (skips_nan and call.type.kind == "f"):
-        return call.length <= least
     # Beside such slices, only an infinity gives NaN, of which NumPy warns too.
     if skips_nan or call.comm is not None:
         return skips_nan and _has_nan(results)
@@ -76,12 +81,16 @@ def spread(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type)
     ddof = options.ddof
     # The compiled operator gives NaN unless the divisor is positive, and np.var may give infinity.
     is_compiled = ddof in (0, 1) or (
-        0 < ddof < 2**31 and ddof == int(ddof) and (skips_nan or call.weights is not None or call.groups is not None)
+        0 < ddof < 2**31
+        and ddof == int(ddof)
+        and (skips_nan or call.weights is not None or call.groups is not None)
     )
     if is_compiled and call.type.kind != "c" and options.mean is None:
         results = run(call, op, skips_nan, int(ddof))
     else:
-        results = _variance(call, skips_nan, int(ddof) if is_compiled and options.mean is None else None, options)
+        results = _variance(
+            call, skips_nan, int(ddof) if is_compiled and options.mean is None else None, options
+        )
         results = results if op == "Variance" else call.library.xp.sqrt(results)
     if _is_short_of(call, results, skips_nan, ddof):
         _warn("Degrees of freedom <= 0 for slice" + (", or an infinity in it" if skips_nan else ""))
@@ -97,20 +106,25 @@ def _with_values(call: Call, values: Array) -> Call:
 def _variance(call: Call, skips_nan: bool, ddof: int | None, options: Options) -> Array:
     """Without a `ddof` for the compiled operator, its results are scaled."""
     library = call.library
+    call.is_wide = True
     if options.mean is not None:
         precise = library.astype(call.a, promoted(call.type, FLOAT64))
-        squares = abs(precise - call.beside("mean", options.mean)) ** 2
+        squares = abs(precise - call.mean) ** 2
         if skips_nan:
             call.select(call.a == call.a)
         results = run(_with_values(call, squares), "Mean")
     else:
         parts = (call.a.real, call.a.imag) if call.type.kind == "c" else (call.a,)
-        first, *other = (run(_with_values(call, part), "Variance", skips_nan, ddof or 0) for part in parts)
+        first, *other = (
+            run(_with_values(call, part), "Variance", skips_nan, ddof or 0) for part in parts
+        )
         results = sum(other, first)
     if ddof is not None or options.ddof == 0:
         return results
     if call.weights is not None:
-        raise ValueError("with weights, ddof must be a whole number that is not negative, and mean unset")
+        raise ValueError(
+            "with weights, ddof must be a whole number that is not negative, and mean unset"
+        )
     counts = library.astype(count(call, skips_nan), FLOAT64)
     divisors = counts - options.ddof
     divisors = library.xp.where(divisors > 0, divisors, np.nan if skips_nan else 0.0)
@@ -135,7 +149,9 @@ def extreme(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type
         # There, the result for no numbers is an infinity.
         results = xp.where(count(call, True) > 0, results, np.nan)
     if options.initial is not None:
-        initial = call.library.astype(_initial(call, options, wanted), call.library.type_of(results.dtype))
+        initial = call.library.astype(
+            _initial(call, options, wanted), call.library.type_of(results.dtype)
+        )
         pair = (xp.fmin, xp.fmax) if skips_nan else (xp.minimum, xp.maximum)
         results = pair[op == "Max"](results, initial)
     if skips_nan and _may_warn(call) and _has_nan(results):
@@ -152,7 +168,9 @@ def position(call: Call, op: str, skips_nan: bool, options: Options, wanted: Typ
     if call.is_masked and not skips_nan and options.where is True:
         return np.maximum(results, 0)
     if (call.where is not None or (skips_nan and call.type.kind == "f")) and (results < 0).any():
-        raise ValueError("All-NaN slice encountered" if call.where is None else "a slice has no element left")
+        raise ValueError(
+            "All-NaN slice encountered" if call.where is None else "a slice has no element left"
+        )
     return results
 
 

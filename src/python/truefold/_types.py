@@ -38,6 +38,7 @@ TYPES = {
         *(Type(f"uint{bits}", "u", bits) for bits in (8, 16)),
     )
 }
+REAL_TYPES = frozenset(one for one in TYPES.values() if one.kind != "c")
 
 
 def promoted(first: Type, second: Type) -> Type:
