@@ -53,13 +53,26 @@ for found, wanted in zip(tf.histogram(mine(a), 7, comm=comm), np.histogram(a, 7)
     check(found, wanted)
 
 is_last = comm.rank == comm.size - 1
-for call in (tf.sum, tf.histogram, lambda x, comm: tf.reduce_by_label(x, 0, 1, comm=comm)):
-    with pytest.raises(TypeError if is_last else RuntimeError, match="str|other ranks"):
-        call("text" if is_last else mine(a), comm=comm)
+for call, good, bad in [
+    (tf.sum, mine(a), "text"),
+    (tf.histogram, mine(a), "text"),
+    (lambda x, comm: tf.norm(x, 2, comm=comm), mine(a[:, 0]), "text"),
+    (lambda x, comm: tf.reduce_by_label(mine(a), 0, x, comm=comm), 1, -1),
+    (lambda x, comm: tf.max(mine(a), where=x, comm=comm), True, np.True_),
+    (lambda x, comm: tf.sum(mine(a), initial=x, comm=comm), 1, [1, 2]),
+    (lambda x, comm: tf.histogram(mine(a), 2, (0, x), comm=comm), 3, np.nan),
+]:
+    with pytest.raises((TypeError, ValueError) if is_last else RuntimeError):
+        call(bad if is_last else good, comm=comm)
 with pytest.raises(ValueError, match="zero-size"):
     tf.max(mine(a)[:0], comm=comm)
-if comm.size > 1:
+for call in [
+    lambda: tf.max(xp.ones(1, "uint64" if is_last else "int64"), comm=comm),
+    lambda: tf.var(mine(a), ddof=2 + is_last, comm=comm),
+    lambda: tf.histogram(mine(a), 2, (0, 1 + is_last), comm=comm),
+    lambda: tf.histogram(mine(a), 2, (0, 1) if is_last else None, comm=comm),
+] * (comm.size > 1):
     with pytest.raises(ValueError, match="disagree"):
-        tf.sum(mine(a).astype("float32" if is_last else "float64"), comm=comm)
+        call()
 check(tf.sum(xp.ones(2), comm=comm), np.float64(2 * comm.size))
 print("passed")

@@ -90,6 +90,13 @@ def test_other_types(lib):
         (lambda: tf.sum([1.0], exact=True, initial=1), ValueError),
         (lambda: tf.sum([1.0], exact=True, dtype="float16"), TypeError),
         (lambda: tf.sum([1.0], exact=True, out=np.zeros((), "float32")), TypeError),
+        (lambda: tf.sum([1.0], exact=True, dtype="float32"), TypeError),
+        (
+            lambda: tf.sum(np.ones(1, "float32"), exact=True, weights=[0.1], dtype="float32"),
+            TypeError,
+        ),
+        (lambda: tf.sum([2**53 + 1], exact=True, dtype=float), ValueError),
+        (lambda: tf.histogram([1.0], weights=[1.0], density=True, exact=True), ValueError),
         (lambda: tf.mean([2**53 + 1], exact=True), ValueError),
         (lambda: tf.sum([1.0], exact=True, weights=[2**53 + 1]), ValueError),
         (lambda: tf.ExactAccumulator([2**53 + 1]), ValueError),
@@ -126,6 +133,10 @@ def test_accumulators_are_merged_subtracted_and_copied():
         twin.subtract(before)
         assert (twin.sum(), twin.count()) == (1000, 1)
     assert (before.count(), after.count()) == (1, 2)
+    shared = before
+    shared += after
+    shared -= after + after
+    assert before.sum() == -1000
     with pytest.raises(TypeError, match="float is no ExactAccumulator"):
         before.merge(1.0)
 

@@ -43,6 +43,7 @@ OTHER_FORMS = {
     "long complex": GRID.astype("clongdouble"),
     "complex array": GRID + 1j * GRID[::-1],
     "broadcast": np.broadcast_to(GRID[0], (3, 4)),
+    "writable broadcast": np.broadcast_arrays(GRID[0], GRID)[0],
     "subclass": GRID.view(Plain),
     "rank 20": GRID.reshape(3, *(1,) * 17, 2, 2),
 }
@@ -137,6 +138,32 @@ def test_other_libraries_get_their_own_arrays(module):
         tf.sum(a, axis=0, out=a[0, :])
 
 
+def test_a_result_that_jax_would_narrow_is_refused():
+    jnp = pytest.importorskip("jax.numpy")
+    assert tf.sum(jnp.array([2**28] * 4)) == 2**30
+    with pytest.raises(OverflowError, match="narrow"):
+        tf.sum(jnp.array([2**30] * 4))
+    with pytest.raises(OverflowError, match="narrow"):
+        tf.sum(jnp.array([1, 2.0**-30]), dtype="float64", exact=True)
+
+
+def test_options_together():
+    assert tf.prod([1e200, 1e200], initial=1e-300) == pytest.approx(1e100)
+    assert tf.mean(np.array([1, 3], "float32"), weights=[1e40, 1e40], dtype="float32") == 2
+    assert tf.var(np.ma.array([1.0, 2]), weights=[5, 5], ddof=2) == 0.3125
+    assert tf.nanvar([1.0, 2, 100], weights=[1, 1, np.nan], mean=1.5) == 0.25
+    assert np.isnan(tf.max(np.ma.array([[1.0]], mask=True), 0, out=np.zeros(1)))
+    assert tf.histogram(np.eye(3), 1, weights=[1, 10, 100], axis=0)[0].tolist() == [[111]] * 3
+    with pytest.raises(ValueError, match="does not rise"):
+        tf.mean(np.ones((2, 3, 3)), (2, 1), weights=np.ones((3, 1)))
+    hidden = np.ma.array([3, 4, 100], "longdouble", mask=[0, 0, 1])
+    assert tf.sum(hidden) == 7
+    if hidden.itemsize > 8:
+        for call in (tf.vector_norm, tf.logsumexp, lambda a: tf.sum(a.data, where=a > 0)):
+            with pytest.raises(TypeError, match="with this mask"):
+                call(hidden)
+
+
 def test_tensors_flags_are_heeded():
     torch = pytest.importorskip("torch")
     z = torch.tensor([1 + 2j, 3 + 4j]).conj()
@@ -145,6 +172,7 @@ def test_tensors_flags_are_heeded():
     assert tf.sum(np.ones(2), weights=z.imag) == -6
     assert tf.mean(torch.tensor([1.0, 2.5], dtype=torch.bfloat16)).dtype == torch.bfloat16
     assert tf.var(torch.tensor([1.0, 2.0], dtype=torch.bfloat16), where=[True, True]) == 0.25
+    assert tf.sum([1.0, 2], weights=torch.ones(2, dtype=torch.bfloat16)) == 3
     for tensor, cause in [
         (torch.ones(2, requires_grad=True), "detach"),
         (torch.eye(2).to_sparse(), "dense"),
@@ -195,11 +223,13 @@ def test_anything_else_is_named(a, name):
         ({"axis": 2}, np.exceptions.AxisError, "axis 2 is out of bounds"),
         ({"axis": (0, -2)}, ValueError, "repeated axis"),
         ({"axis": 1.0}, TypeError, "axis must be"),
+        ({"axis": True}, TypeError, "axis must be"),
         ({"axis": [0]}, TypeError, "axis must be"),
         ({"where": GRID}, TypeError, "where must hold bools"),
         ({"where": np.ones(3, bool)}, ValueError, r"where of shape \(3,\) cannot broadcast"),
         ({"where": np.ones((1, 3, 4), bool)}, ValueError, "cannot broadcast"),
         ({"weights": np.ones(4), "axis": 0}, ValueError, "cannot lie along axis 0"),
+        ({"weights": {}}, TypeError, "weights is a dict"),
         ({"weights": 1j}, TypeError, "weights must be real"),
         ({"out": np.zeros(3), "axis": 0}, ValueError, r"out has shape \(3,\)"),
         ({"out": [0.0]}, TypeError, "out must be an array"),

@@ -66,8 +66,12 @@ def test_products(lib, name, case):
 
 
 @with_nan_forms("sum", "prod")
-@given(case=cases(["int8", "int32", "float32", "float64"], [np.nan]), initial=st.integers(-3, 3))
+@given(case=cases(["int8", "uint8", "int32", *FLOATS], [np.nan]), initial=st.integers(0, 3))
 def test_initial_values(lib, name, case, initial):
+    if "prod" in name and case.base.dtype.kind == "f" and lib.name != "numpy":
+        with pytest.raises(TypeError, match="floating-point initial only in NumPy"):
+            tf.prod(lib.to(case.base), initial=initial)
+        return
     case.base[...] = np.sign(case.base)
     compare(lib, case, name, initial=initial, **maybe_where(case, lib))
 
@@ -186,7 +190,7 @@ def test_weights(lib, name, case, kind):
     )
 
 
-@pytest.mark.parametrize("axis", [0, 1, -1, (0, 1), (2, 0)])
+@pytest.mark.parametrize("axis", [0, 1, -1, (0, 1), (0, -1)])
 def test_weights_lie_along_the_axes_as_in_average(lib, axis):
     random = np.random.default_rng(2)
     a, weights = random.random((4, 4, 4)), random.random((4,) * np.size(axis))

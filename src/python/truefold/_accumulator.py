@@ -18,12 +18,11 @@ class ExactAccumulator:
     __slots__ = ("_total",)
 
     def __init__(
-        self, a: Array = None, *, where: Any = True, factors: Any = None, skip_nan: bool = False
+        self, a: Array = (), *, where: Any = True, factors: Any = None, skip_nan: bool = False
     ) -> None:
         """Starts from nothing, or with what `add` takes."""
         self._total = _core.Total.zero()
-        if a is not None:
-            self.add(a, where=where, factors=factors, skip_nan=skip_nan)
+        self.add(a, where=where, factors=factors, skip_nan=skip_nan)
 
     def add(
         self, a: Array, *, where: Any = True, factors: Any = None, skip_nan: bool = False
@@ -81,8 +80,16 @@ class ExactAccumulator:
     def __sub__(self, other: "ExactAccumulator") -> "ExactAccumulator":
         return self._joined(other, _core.Total.subtract)
 
+    def __iadd__(self, other: "ExactAccumulator") -> "ExactAccumulator":
+        self.merge(other)
+        return self
+
+    def __isub__(self, other: "ExactAccumulator") -> "ExactAccumulator":
+        self.subtract(other)
+        return self
+
     def _joined(self, other: "ExactAccumulator", join: Any) -> "ExactAccumulator":
-        result = ExactAccumulator()
+        result = _holding(_core.Total.zero())
         result.merge(self)
         join(result._total, _total_of(other))
         return result
@@ -102,7 +109,7 @@ ExactAccumulator.__module__ = "truefold"
 
 
 def _holding(total: _core.Total) -> ExactAccumulator:
-    accumulator = ExactAccumulator()
+    accumulator = ExactAccumulator.__new__(ExactAccumulator)
     accumulator._total = total
     return accumulator
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from ._libraries import NUMPY, Array, Library, hand_back, library_of, name_of
-from ._types import BOOL, FLOAT64, Type
+from ._types import BFLOAT16, BOOL, FLOAT32, FLOAT64, Type
 
 Axis: TypeAlias = int | tuple[int, ...] | None
 
@@ -31,6 +31,8 @@ def _split(shape: tuple[int, ...], axis: Axis) -> tuple[tuple[int, ...], tuple[i
     """The reduced axes, the kept extents, and the number of elements for each result."""
     if axis is None:
         axes = tuple(range(len(shape)))
+    elif isinstance(axis, bool):
+        raise TypeError
     elif not shape and axis in (0, -1):
         axes = ()
     else:
@@ -44,6 +46,8 @@ class Call:
     where: Array = None
     weights: Array = None
     mean: Array = None
+    # In NumPy, and in the result's type.
+    initial: Array = None
     groups: Groups | None = None
     comm: Any = None
     out: Array = None
@@ -89,9 +93,11 @@ class Call:
 
     def beside(self, role: str, given: Any, may_follow_axes: bool = False) -> Array:
         """Another array of the call, in the input's library and with the input's rank."""
-        library, array = library_of(given)
-        library.type_of(array.dtype)
+        library, array = library_of(given, role)
+        element = library.type_of(array.dtype)
         self.borrows |= library.on_gpu and (library is not self.library or array is not given)
+        if library is not self.library and element is BFLOAT16:
+            array = library.astype(array, FLOAT32)
         if library is not self.library and not library.on_gpu:
             array = self.library.asarray(array if library is NUMPY else NUMPY.adopt(array))
         elif library is not self.library:
@@ -111,7 +117,7 @@ class Call:
         self.select(mask)
 
     def read_out(self, out: Any, keepdims: bool) -> Type:
-        library, array = library_of(out)
+        library, array = library_of(out, "out")
         if library is not self.library or not (array is out or isinstance(out, np.ndarray)):
             raise TypeError(
                 f"out must be an array like the input, on its device, not this {name_of(out)}"
@@ -129,7 +135,7 @@ class Call:
             kept = tuple(1 if i in self.axes else extent for i, extent in enumerate(self.shape))
         return kept if self.groups is None else (*kept, self.groups.count)
 
-    def deliver(self, results: Array, keepdims: bool) -> Array:
+    def deliver(self, results: Array, keepdims: bool, is_exact: bool) -> Array:
         if keepdims:
             results = results.reshape(self.result_shape(True))
         if self.out is not None:
@@ -139,9 +145,8 @@ class Call:
         if self.out is not None:
             return self.out
         if self.given is not None:
-            return hand_back(
-                np.asanyarray(results) if self.library is NUMPY else results, self.given
-            )
+            results = np.asanyarray(results) if self.library is NUMPY else results
+            return hand_back(results, self.given, is_exact)
         return results if results.ndim or self.library is not NUMPY else results[()]
 
     def _placed(self, role: str, array: Array, may_follow_axes: bool) -> Array:
@@ -150,15 +155,18 @@ class Call:
         if may_follow_axes and self.axis is not None and 0 < len(own) == len(self.axes) < rank:
             way = f"lie along axis {self.axis} of"
             array = array.reshape(own + (1,) * (rank - len(own)))
-            listed = normalize_axis_tuple(self.axis, rank)
-            array = self.library.xp.moveaxis(array, tuple(range(len(own))), listed)
+            if normalize_axis_tuple(self.axis, rank) != self.axes:
+                # np.average would take the list's order, and xarray's users the array's.
+                raise ValueError(f"axis {self.axis} does not rise, so give {role} the input's rank")
+            array = self.library.xp.moveaxis(array, tuple(range(len(own))), self.axes)
         else:
             way = "broadcast to"
             array = array.reshape((1,) * (rank - len(own)) + own)
         extents = zip(array.shape, self.shape, strict=False)
         if array.ndim > rank or any(extent not in (1, wanted) for extent, wanted in extents):
             raise ValueError(
-                f"{role} of shape {own} cannot {way} an input of shape {tuple(self.shape)}"
+                f"{role} of shape {own} cannot {way} an input of shape {tuple(self.shape)}. "
+                "With the input's rank, extents of 1 say where it is repeated"
             )
         return array
 

@@ -13,7 +13,7 @@ from ._launch import count
 from ._libraries import NUMPY, Array, Library, hand_back, library_of
 from ._options import SPREADS, NotCompiledError, Options, read_options
 from ._ranks import agree, telling_other_ranks
-from ._types import REAL_TYPES, Type, result_type
+from ._types import FLOAT32, FLOAT64, REAL_TYPES, Type, result_type
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +51,9 @@ def _operations() -> dict[str, Operation]:
     return {one.name: one for one in found}
 
 
+# Each name is an `op` of reduce_by_label, and so is public.
 OPERATIONS = _operations()
+_EXACT_TYPES = (FLOAT32, FLOAT64)
 
 
 def evaluate(name: str, a: Any, axis: Axis, keepdims: bool, options: Options) -> Array:
@@ -70,9 +72,9 @@ def evaluate(name: str, a: Any, axis: Axis, keepdims: bool, options: Options) ->
         and options.weights is None
         and options.groups is None
         and options.mean is None
+        and options.initial is None
         and options.ddof in (0, 1)
-        and not options.exact
-        and call.type in REAL_TYPES
+        and call.type in (_EXACT_TYPES if options.exact else REAL_TYPES)
     ):
         wanted = result_type(operation.op, call.type)
     else:
@@ -90,9 +92,13 @@ def _finish(
     if results.dtype is not call.library.dtypes[wanted]:
         results = call.library.astype(results, wanted)
     if call.is_masked and operation.steps not in (_steps.position, _steps.counted):
-        least = options.ddof if operation.op in SPREADS else 0
-        results = np.ma.MaskedArray(results, count(call) <= least)
-    return call.deliver(results, keepdims)
+        least = options.ddof if operation.op in SPREADS and call.weights is None else 0
+        is_absent = count(call) <= least
+        if wanted.kind in "fc" and operation.steps is _steps.extreme:
+            # A plain `out` shows what lies under the mask.
+            results = np.where(is_absent, np.nan, results)
+        results = np.ma.MaskedArray(results, is_absent)
+    return call.deliver(results, keepdims, options.exact)
 
 
 def _over_ranks(
@@ -100,13 +106,17 @@ def _over_ranks(
 ) -> Array:
     with telling_other_ranks(options.comm):
         call = Call(a, *library_of(a), axis)
+        given = call.type
         if call.library.other_device():
             raise ValueError("over ranks, the input must be on the current device")
         try:
             wanted = read_options(call, operation.op, operation.skips_nan, keepdims, options)
         except NotCompiledError as error:
             raise TypeError(f"over ranks, truefold.{operation.name} takes no {error}") from None
-    call.comm, call.length = options.comm, agree(options.comm, call.length, call.is_masked)
+    alike = (operation.name, given.name, wanted.name, float(options.ddof), bool(options.exact))
+    unset = [one is None for one in (call.weights, call.mean, call.groups)]
+    call.comm = options.comm
+    call.length = agree(call.comm, call.length, (alike, unset, call.is_masked, str(call.initial)))
     return _finish(operation, call, wanted, keepdims, options)
 
 
@@ -126,6 +136,9 @@ def _by_numpy(
         raise TypeError(
             f"with weights, exact or labels, truefold.{operation.name} takes no {lack}"
         ) from None
+    heeds_mask = operation.numpy is getattr(np, operation.name, None)
+    if np.ma.is_masked(options.where) or (np.ma.is_masked(a) and not heeds_mask):
+        raise TypeError(f"with this mask, truefold.{operation.name} takes no {lack}") from None
     defaults = Options()
     given = {
         key: value

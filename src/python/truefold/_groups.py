@@ -7,7 +7,7 @@ import numpy as np
 
 from ._call import Axis, Call, Groups
 from ._evaluate import OPERATIONS, evaluate
-from ._libraries import NUMPY, Array, Library, hand_back, library_of
+from ._libraries import NUMPY, Array, hand_back, library_of
 from ._options import SPREADS, Options
 from ._ranks import agree, telling_other_ranks
 from ._types import BFLOAT16, BOOL, FLOAT64, Type
@@ -31,13 +31,15 @@ def reduce_by_label(
 ) -> Array:
     """Reduces the elements that share a label, from 0 to `groups - 1`. Any others take no part.
 
-    `op` names a function, such as "mean" or "nanmax", or is "count", "nancount", "norm1", "norm2"
+    `op` is the name of a function, such as "mean" or "nanmax", or is "count", "nancount", "norm1", "norm2"
     or "norminf". The result has the kept axes, and then the groups. That of an empty group is 0
     for a sum, NaN for a mean, the type's limit for an extreme, and -1 for a position.
     """
     with telling_other_ranks(comm):
         if not isinstance(op, str) or op not in OPERATIONS:
-            raise ValueError(f"op is {op!r}, but must be one of {', '.join(OPERATIONS)}")
+            raise ValueError(
+                f"op is {op!r}, but must be one of the strings {', '.join(OPERATIONS)}"
+            )
         own = OPERATIONS[op].op
         for name, is_given, takers in (
             ("dtype", dtype is not None, ("Sum", "Prod", "Mean", *SPREADS)),
@@ -76,10 +78,22 @@ def histogram(
         element = library.type_of(array.dtype)
         if element.kind == "c" or element.bits > 64:
             raise TypeError(f"truefold.histogram takes no {element.name} elements")
-        values = array if weights is None else _weights_like(library, array, weights)
+        if isinstance(bins, str):
+            raise TypeError(
+                "truefold.histogram takes no rule for bins: pass np.histogram_bin_edges(a, rule)"
+            )
+        if exact and density:
+            raise ValueError("density would round the exact sums again")
+        values = (
+            array if weights is None else _weights_like(Call(array, library, array, axis), weights)
+        )
+        bins = _on_host(bins)
+    has_no_range = range is None and not bins.ndim
     if comm is not None:
-        agree(comm, 0, False)
-    edges, ends = _edges(a, element, bins, range, where, comm)
+        agree(comm, alike=has_no_range)
+    extremes = _extremes(a, where, comm) if has_no_range else []
+    with telling_other_ranks(comm):
+        edges, ends = _edges(element, bins, range, extremes)
     grouping = Groups(a, len(edges) - 1, ends or edges.astype(float).tolist(), ends is not None)
     options = Options(where=where, comm=comm, groups=grouping, may_be_empty=True)
     options.exact = exact and weights is not None
@@ -92,26 +106,31 @@ def histogram(
     return (
         results
         if array is a or isinstance(a, np.ndarray)
-        else (hand_back(results[0], a), hand_back(results[1], a))
+        else (hand_back(results[0], a, exact), hand_back(results[1], a))
     )
 
 
-def _weights_like(library: Library, array: Array, weights: Any) -> Array:
+def _weights_like(call: Call, weights: Any) -> Array:
     """They are the input of a sum by bin."""
-    call = Call(array, library, array, None)
-    values = library.xp.broadcast_to(call.beside("weights", weights), array.shape)
-    return values if call.where is None else library.xp.where(call.where, values, 0)
+    xp = call.library.xp
+    values = xp.broadcast_to(call.beside("weights", weights, may_follow_axes=True), call.shape)
+    return values if call.where is None else xp.where(call.where, values, 0)
+
+
+def _extremes(a: Array, where: Any, comm: Any) -> list[Array]:
+    """The list is empty if no element takes part."""
+    options = Options(where=where, comm=comm, may_be_empty=True)
+    found = [evaluate(name, a, None, False, options) for name in ("min", "max")]
+    if found[0] is np.ma.masked:
+        return []
+    low, high = (_on_host(one) for one in found)
+    return [] if low > high else [low, high]
 
 
 def _edges(
-    a: Array, element: Type, bins: Any, range: Any, where: Any, comm: Any
+    element: Type, bins: Array, range: Any, extremes: list[Array]
 ) -> tuple[Array, list[float] | None]:
     """NumPy's edges, and the two ends from which the compiled code would work out the same."""
-    if isinstance(bins, str):
-        raise TypeError(
-            "truefold.histogram takes no rule for bins: pass np.histogram_bin_edges(a, rule)"
-        )
-    bins = _on_host(bins)
     if bins.ndim:
         edges = np.histogram_bin_edges([], bins)
         if edges.dtype.kind in "iu" and (abs(edges.astype(float)) >= 2.0**53).any():
@@ -119,14 +138,7 @@ def _edges(
         return edges, None
 
     dtype = np.dtype({BFLOAT16: "float32", BOOL: "uint8"}.get(element, element.name))
-    sample = np.zeros(0, dtype)
-    if range is None:
-        options = Options(where=where, comm=comm, may_be_empty=True)
-        found = [evaluate(name, a, None, False, options) for name in ("min", "max")]
-        if found[0] is not np.ma.masked:
-            low, high = (_on_host(one) for one in found)
-            sample = sample if low > high else np.array([low, high], dtype)
-    edges = np.histogram_bin_edges(sample, bins[()], range)
+    edges = np.histogram_bin_edges(np.array(extremes, dtype), bins[()], range)
     low, high = (
         float(end) for end in (edges[[0, -1]] if range is None or range[0] == range[1] else range)
     )

@@ -43,7 +43,7 @@ def count(call: Call, skips_nan: bool = False) -> Array:
     if skips_nan:
         present = call.a == call.a if present is None else present & (call.a == call.a)
     elif present is None:
-        present = call.library.asarray(np.asarray(True))
+        present = call.library.scalar(True, BOOL)
     own = plan("CountNonzero", BOOL, False, call.groups is None and call.comm is None, False)
     return _launch(call, own, call.library.xp.broadcast_to(present, call.shape), None, None, 0)
 

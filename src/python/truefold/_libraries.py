@@ -6,7 +6,7 @@ allocator may reuse a temporary as soon as the call has been queued.
 
 import numbers
 import sys
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -65,6 +65,10 @@ class Library:
     def asarray(self, host: Array) -> Array:
         return self.xp.asarray(host)
 
+    def scalar(self, value: object, wanted: Type) -> Array:
+        """With no copy from the host, which would wait."""
+        return self.xp.full((), value, self.dtypes[wanted])
+
     def astype(self, array: Array, wanted: Type) -> Array:
         return array.astype(self.dtypes[wanted], copy=False)
 
@@ -74,15 +78,14 @@ class Library:
         return self.xp.empty(shape, self.dtypes[wanted])
 
     def export(self, array: Array) -> object:
-        try:
-            # The older capsule is quicker, but cannot be read-only.
-            if array.flags.behaved:
+        if type(array) is np.ndarray and array.flags.aligned:
+            try:
                 return array.__dlpack__()
-            if type(array) is np.ndarray and array.flags.aligned:
-                return array.__dlpack__(max_version=(1, 0))
-        except BufferError:
-            # DLPack has no other byte order, and no stride that is a fraction of an element.
-            pass
+            except BufferError:
+                # The newer capsule takes longer, but may be read-only. Neither has another byte
+                # order, or a stride that is a fraction of an element.
+                with suppress(BufferError):
+                    return array.__dlpack__(max_version=(1, 0))
         return np.array(array, array.dtype.newbyteorder("=")).__dlpack__()
 
     def stream(self) -> int:
@@ -142,6 +145,9 @@ class Torch(Library):
         # A tensor is writable, and has no negative strides.
         own = np.array(host, host.dtype.newbyteorder("=").name, order="C")
         return self.xp.from_numpy(own).to(self.device)
+
+    def scalar(self, value: object, wanted: Type) -> Array:
+        return self.xp.full((), value, dtype=self.dtypes[wanted], device=self.device)
 
     def astype(self, array: Array, wanted: Type) -> Array:
         return array.to(self.dtypes[wanted])
@@ -217,7 +223,7 @@ def _from_dlpack(array: Array) -> tuple[Library, Array]:
         raise TypeError(f"truefold cannot read this {name_of(array)}: {error}") from error
 
 
-def library_of(value: object) -> tuple[Library, Array]:
+def library_of(value: object, role: str = "truefold's input") -> tuple[Library, Array]:
     """The library that does the work on a value, and the value as a plain array of that."""
     if type(value) is np.ndarray:
         return NUMPY, value
@@ -234,9 +240,10 @@ def library_of(value: object) -> tuple[Library, Array]:
     elif hasattr(value, "__dlpack__") and hasattr(value, "__dlpack_device__"):
         library, array = _from_dlpack(value)
     else:
+        advice = ": pass its .values" if hasattr(value, "values") else ""
+        advice = ": call truefold on its blocks" if getattr(value, "chunks", None) else advice
         raise TypeError(
-            f"truefold cannot reduce a {name_of(value)}: it takes numbers, lists, and arrays "
-            "that have DLPack"
+            f"{role} is a {name_of(value)}, and no number, list or array with DLPack{advice}"
         )
     if library.on_gpu and not _core.has_cuda:
         raise TypeError(
@@ -245,10 +252,18 @@ def library_of(value: object) -> tuple[Library, Array]:
     return library, array
 
 
-def hand_back(result: Array, given: Any) -> Array:
+def hand_back(result: Array, given: Any, is_exact: bool = False) -> Array:
     """The result as an array like `given`, of which library_of has made another."""
     if isinstance(given, np.ndarray) and not isinstance(given, np.ma.MaskedArray):
         return given.__array_wrap__(result, None, result.ndim == 0)
     if hasattr(given, "__array_namespace__") and not isinstance(given, np.ndarray | np.generic):
-        return given.__array_namespace__().from_dlpack(result)
+        own = given.__array_namespace__().from_dlpack(result)
+        # JAX narrows 64 bits to 32, unless it is told otherwise.
+        library, kept = library_of(own)
+        must_hold = is_exact or library.type_of(kept.dtype).kind in "iu"
+        if kept.dtype != result.dtype and must_hold and ((kept != result) & (kept == kept)).any():
+            raise OverflowError(
+                f"a {name_of(given)} would narrow this {result.dtype} result to {kept.dtype}"
+            )
+        return own
     return result[()] if isinstance(result, np.ndarray) and result.ndim == 0 else result

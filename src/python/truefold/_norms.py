@@ -7,6 +7,7 @@ from ._call import Axis
 from ._evaluate import evaluate
 from ._libraries import Array, library_of
 from ._options import Options
+from ._ranks import telling_other_ranks
 
 _NAMES = {1: "norm1", 2: "norm2", math.inf: "norminf"}
 
@@ -26,8 +27,11 @@ def vector_norm(
 
     `ord` is 1, 2 or infinity.
     """
-    if ord not in _NAMES:
-        raise ValueError(f"truefold has the vector norms of order 1, 2 and inf, but not {ord!r}")
+    with telling_other_ranks(comm):
+        if ord not in _NAMES:
+            raise ValueError(
+                f"truefold has the vector norms of order 1, 2 and inf, but not {ord!r}"
+            )
     return evaluate(_NAMES[ord], x, axis, keepdims, Options(None, out, where, None, False, comm))
 
 
@@ -46,14 +50,19 @@ def norm(
     Those are 1, 2 and infinity of a vector, and "fro" of a matrix. Without `ord`, it is the
     Euclidean norm along any axes.
     """
-    if ord is not None:
-        rank = (
-            library_of(x)[1].ndim if axis is None else len(axis) if isinstance(axis, tuple) else 1
-        )
-        if rank != (2 if ord == "fro" else 1):
-            raise ValueError(
-                f"truefold has no norm of order {ord!r} over {rank} axes. For that of their "
-                "elements as one vector, call vector_norm"
+    with telling_other_ranks(comm):
+        if ord is not None:
+            rank = (
+                library_of(x)[1].ndim
+                if axis is None
+                else len(axis)
+                if isinstance(axis, tuple)
+                else 1
             )
+            if rank != (2 if ord == "fro" else 1):
+                raise ValueError(
+                    f"truefold has no norm of order {ord!r} over {rank} axes. For that of their "
+                    "elements as one vector, call vector_norm"
+                )
     order: Any = 2 if ord in (None, "fro") else ord
     return vector_norm(x, axis=axis, keepdims=keepdims, ord=order, out=out, where=where, comm=comm)

@@ -4,9 +4,12 @@ import numbers
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from ._call import Call, Groups
 from ._libraries import Array, name_of
 from ._types import (
+    BFLOAT16,
     FLOAT32,
     FLOAT64,
     LONG_COMPLEX,
@@ -22,7 +25,7 @@ from ._types import (
 SPREADS = ("Variance", "StdDev")
 _AVERAGES = ("Mean", *SPREADS)
 _ARITHMETIC = ("Sum", "Prod", *_AVERAGES)
-_REAL_ONLY = ("Prod", "Min", "Max", "ArgMin", "ArgMax", "LogSumExp")
+_REAL_ONLY = ("Prod", "Min", "Max", "ArgMin", "ArgMax")
 
 
 @dataclass(slots=True)
@@ -46,8 +49,15 @@ class NotCompiledError(TypeError):
 
 
 def check_compiled(op: str, element: Type) -> None:
+    if element.kind == "c" and op == "LogSumExp":
+        raise TypeError(f"logsumexp takes no {element.name} elements")
     if element in (LONG_DOUBLE, LONG_COMPLEX) or (element.kind == "c" and op in _REAL_ONLY):
         raise NotCompiledError(f"{element.name} elements")
+
+
+def extreme_name(op: str, skips_nan: bool) -> str:
+    """As NumPy's messages have it."""
+    return "f" + op.lower() if skips_nan else op.lower() + "imum"
 
 
 def read_options(call: Call, op: str, skips_nan: bool, keepdims: bool, options: Options) -> Type:
@@ -60,8 +70,6 @@ def read_options(call: Call, op: str, skips_nan: bool, keepdims: bool, options: 
         call.mean = call.beside("mean", options.mean)
     if not isinstance(options.ddof, numbers.Real):
         raise TypeError(f"ddof must be a number, not a {name_of(options.ddof)}")
-    if options.exact and options.initial is not None:
-        raise ValueError("initial would round an exact sum twice: add both to an ExactAccumulator")
     check_compiled(op, call.type)
 
     element = call.type
@@ -74,6 +82,15 @@ def read_options(call: Call, op: str, skips_nan: bool, keepdims: bool, options: 
         element = promoted(element, weight)
         element = element if element.kind in "fc" else FLOAT64
     wanted = _wanted_type(call, op, element, keepdims, options)
+    if options.exact:
+        _check_exact(call, element, wanted, options)
+    if options.initial is not None:
+        _read_initial(call, op, wanted, options.initial)
+    elif op in ("Min", "Max") and options.where is not True and not options.may_be_empty:
+        raise ValueError(
+            f"reduction operation '{extreme_name(op, skips_nan)}' does not have an identity, so to "
+            "use a where mask one has to specify 'initial'"
+        )
 
     if (
         skips_nan
@@ -108,13 +125,30 @@ def _wanted_type(call: Call, op: str, element: Type, keepdims: bool, options: Op
         raise TypeError(f"out must hold integers, not {written.name}")
     if written is not None and options.dtype is None and op in _ARITHMETIC and written.kind in "fc":
         wanted = promoted(wanted, written)
-    if (
-        options.exact
-        and wanted.kind in "fc"
-        and (wanted.bits == 16 or written not in (None, wanted))
-    ):
-        raise TypeError(f"an exact result would be rounded twice to {(written or wanted).name}")
+    if options.exact and wanted.kind in "fc" and written not in (None, wanted):
+        raise TypeError(f"an exact {wanted.name} would be rounded again for out")
     return wanted
+
+
+def _check_exact(call: Call, element: Type, wanted: Type, options: Options) -> None:
+    """`element` holds both the values and the weights."""
+    if options.initial is not None:
+        raise ValueError("initial would round an exact sum twice: add both to an ExactAccumulator")
+    if promoted(element, wanted) is not wanted or (wanted.kind == "f" and wanted.bits == 16):
+        raise TypeError(f"dtype {wanted.name} would round an exact result of {element.name}")
+    if wanted.kind in "fc":
+        call.check_fit_doubles("a", call.a)
+    if call.weights is not None:
+        call.check_fit_doubles("weights", call.weights)
+
+
+def _read_initial(call: Call, op: str, wanted: Type, given: Any) -> None:
+    if op == "Prod" and wanted.kind == "f":
+        # The rest of the product may be out of range without it.
+        raise NotCompiledError("a floating-point initial")
+    call.initial = np.asarray(given, "float32" if wanted is BFLOAT16 else wanted.name)
+    if call.initial.ndim:
+        raise ValueError("initial must be one number")
 
 
 def _work_in(call: Call, op: str, wanted: Type, options: Options) -> None:
@@ -126,8 +160,6 @@ def _work_in(call: Call, op: str, wanted: Type, options: Options) -> None:
     if element.kind in "biu":
         if wanted.kind in "iu":
             return
-        if options.exact and options.dtype is None:
-            call.check_fit_doubles("a", call.a)
         if own is not wanted or options.exact or call.weights is not None:
             call.convert(wanted)
     elif own is not wanted and wanted is promoted(own, FLOAT64):
@@ -140,11 +172,9 @@ def _work_in(call: Call, op: str, wanted: Type, options: Options) -> None:
         call.convert(wanted)
 
     if call.weights is not None:
-        if options.exact:
-            call.check_fit_doubles("weights", call.weights)
-        is_double = call.is_wide or scalar_type(call.type) is FLOAT64
-        if call.library.type_of(call.weights.dtype) is not FLOAT32:
-            call.weights = call.library.astype(call.weights, FLOAT64 if is_double else FLOAT32)
+        weight = promoted(call.library.type_of(call.weights.dtype), FLOAT32)
+        call.weights = call.library.astype(call.weights, weight)
+        call.is_wide |= weight is FLOAT64
 
 
 def _read_groups(call: Call, groups: Groups) -> None:

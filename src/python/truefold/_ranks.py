@@ -4,6 +4,7 @@ Each opens with one Allreduce. A rank that refuses its arguments enters that too
 waits for it.
 """
 
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -42,15 +43,20 @@ def telling_other_ranks(comm: Any) -> Iterator[None]:
         yield
     except Exception:
         if comm is not None:
-            _summed(comm, 1, 0, 0)
+            _summed(comm, 1, 0, 0, 0)
         raise
 
 
-def agree(comm: Any, length: int, is_masked: bool) -> int:
-    """Returns the sum of the lengths."""
-    failed, total, masked = _summed(comm, 0, length, is_masked)
+def agree(comm: Any, length: int = 0, alike: object = None) -> int:
+    """Returns the sum of the lengths. All ranks must pass the same for `alike`."""
+    mark = zlib.crc32(repr(alike).encode()) >> 12
+    failed, total, marks, squares = _summed(comm, 0, length, mark, mark**2)
     if failed:
         raise RuntimeError(f"truefold: {failed} of the other ranks refused their arguments")
-    if masked not in (0, comm.size):
-        raise TypeError("truefold: only some ranks have a masked array")
+    # Only equal marks have no variance.
+    if marks**2 != squares * comm.size:
+        raise ValueError(
+            "truefold: the ranks disagree on the function, its options or its element type, or "
+            "only some have a masked array"
+        )
     return total

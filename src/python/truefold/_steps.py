@@ -9,8 +9,8 @@ import numpy as np
 from ._call import Call
 from ._launch import count, run
 from ._libraries import NUMPY, Array
-from ._options import Options
-from ._types import FLOAT64, Type, promoted
+from ._options import Options, extreme_name
+from ._types import FLOAT64, INT64, Type, promoted
 
 # Of the caller's line, from _warn.
 _STACK_LEVEL = 6
@@ -26,17 +26,9 @@ def _may_warn(call: Call) -> bool:
 
 
 def _has_nan(results: Array) -> bool:
-    return (
-        bool(np.count_nonzero(np.isnan(results))) if results.ndim else cmath.isnan(results.item())
+    return bool(
+        np.count_nonzero(np.isnan(results)) if results.ndim else cmath.isnan(results.item())
     )
-
-
-def _initial(call: Call, options: Options, wanted: Type) -> Array:
-    name = "float32" if wanted.name == "bfloat16" else wanted.name
-    initial = np.asarray(options.initial, name)
-    if initial.ndim:
-        raise ValueError("initial must be one number")
-    return call.library.asarray(initial)
 
 
 def plain(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type) -> Array:
@@ -49,13 +41,14 @@ def counted(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type
 
 def total(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type) -> Array:
     results = run(call, "ExactSum" if options.exact and call.type.kind in "fc" else op, skips_nan)
-    if options.initial is None:
+    if call.initial is None:
         return results
-    initial = call.library.astype(
-        _initial(call, options, wanted), call.library.type_of(results.dtype)
-    )
-    join = call.library.xp.add if op == "Sum" else call.library.xp.multiply
-    return join(results, initial)
+    library, initial = call.library, call.initial
+    if wanted.kind in "biu":
+        # The same bits, in a type that PyTorch can add.
+        results, initial = library.astype(results, INT64), initial.astype(np.int64)
+    join = library.xp.add if op == "Sum" else library.xp.multiply
+    return join(results, library.scalar(initial.item(), library.type_of(results.dtype)))
 
 
 def mean(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type) -> Array:
@@ -112,6 +105,8 @@ def _variance(call: Call, skips_nan: bool, ddof: int | None, options: Options) -
         squares = abs(precise - call.mean) ** 2
         if skips_nan:
             call.select(call.a == call.a)
+        if skips_nan and call.weights is not None:
+            call.select(call.weights == call.weights)
         results = run(_with_values(call, squares), "Mean")
     else:
         parts = (call.a.real, call.a.imag) if call.type.kind == "c" else (call.a,)
@@ -133,25 +128,17 @@ def _variance(call: Call, skips_nan: bool, ddof: int | None, options: Options) -
 
 
 def extreme(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type) -> Array:
-    if options.initial is None and not options.may_be_empty:
-        name = ("f" + op.lower()) if skips_nan else op.lower() + "imum"
-        if options.where is not True:
-            raise ValueError(
-                f"reduction operation '{name}' does not have an identity, so to use a where mask "
-                "one has to specify 'initial'"
-            )
-        if call.length == 0:
-            raise ValueError(f"zero-size array to reduction operation {name} which has no identity")
+    if call.length == 0 and call.initial is None and not options.may_be_empty:
+        name = extreme_name(op, skips_nan)
+        raise ValueError(f"zero-size array to reduction operation {name} which has no identity")
     xp = call.library.xp
     skips_nan = skips_nan and call.type.kind == "f"
     results = run(call, op, skips_nan)
     if skips_nan and (call.where is not None or call.groups is not None or call.comm is not None):
         # There, the result for no numbers is an infinity.
         results = xp.where(count(call, True) > 0, results, np.nan)
-    if options.initial is not None:
-        initial = call.library.astype(
-            _initial(call, options, wanted), call.library.type_of(results.dtype)
-        )
+    if call.initial is not None:
+        initial = call.library.scalar(call.initial.item(), call.library.type_of(results.dtype))
         pair = (xp.fmin, xp.fmax) if skips_nan else (xp.minimum, xp.maximum)
         results = pair[op == "Max"](results, initial)
     if skips_nan and _may_warn(call) and _has_nan(results):
