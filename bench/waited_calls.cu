@@ -8,6 +8,7 @@
 #include <truefold/truefold.hpp>
 
 #include <algorithm>
+#include <cstdlib>
 #include <iostream>
 #include <random>
 
@@ -66,6 +67,8 @@ int main() try {
   if (!support::gpu_obstacle().empty()) {
     throw std::runtime_error(support::gpu_obstacle());
   }
+  // Kokkos 3 would print its advice into the CSV.
+  setenv("OMP_PROC_BIND", "false", 0);
   const Kokkos::ScopeGuard kokkos;
   std::cout << "type,op,shape,microseconds\n";
   bench::time_all<float>("float32");

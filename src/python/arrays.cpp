@@ -80,9 +80,15 @@ Argument argument_of(const Tensor& tensor) {
     reject(call_name,
            "an array does not start on a multiple of " + std::to_string(alignment) + " bytes");
   }
-  return {
-      tensor.size() > 0 ? tensor.data() : nullptr, own.bits / 8,
-      strided_layout(std::span(tensor.shape_ptr(), rank), std::span(tensor.stride_ptr(), rank))};
+  const int bytes = own.bits / 8;
+  AxisValues strides;
+  for (const std::int64_t stride : std::span(tensor.stride_ptr(), rank)) {
+    // CuPy 14 divides a negative stride in bytes as an unsigned number.
+    strides.push_back(static_cast<std::int64_t>(static_cast<std::uint64_t>(stride) * bytes) /
+                      bytes);
+  }
+  return {tensor.size() > 0 ? tensor.data() : nullptr, bytes,
+          strided_layout(std::span(tensor.shape_ptr(), rank), strides)};
 }
 
 c::Array array_of(const Tensor& tensor) {

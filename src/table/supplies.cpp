@@ -113,6 +113,36 @@ TRUEFOLD_FUNCTION void label_rows(const Plane& plane, const Labeller& labeller,
   }
 }
 
+/// Each step of a search waits for the one before it, so many searches take their steps together.
+template <class T>
+TRUEFOLD_FUNCTION void label_rows(const Plane& plane, const Labeller& labeller,
+                                  const BinsBetween between) {
+  constexpr int together = 64;
+  const JointBin joint{labeller.count};
+  for (int row = 0; row < plane.rows; ++row) {
+    const kokkos::SourceRow<T, 1> from(plane.sources[labeller.role.slot], row);
+    for (int first = 0; first < plane.length; first += together) {
+      const int count = std::min(together, plane.length - first);
+      double values[together];
+      std::int32_t bins[together];
+      for (int i = 0; i < count; ++i) {
+        values[i] = convert<double>(from[first + i]);
+        bins[i] = 0;
+      }
+      for (std::int32_t left = between.count; left > 1; left -= left / 2) {
+        for (int i = 0; i < count; ++i) {
+          bins[i] = between.narrowed(bins[i], left, values[i]);
+        }
+      }
+      std::int32_t* const to =
+          static_cast<std::int32_t*>(plane.to[0]) + row * plane.to_spacing + first;
+      for (int i = 0; i < count; ++i) {
+        to[i] = joint(to[i], between.unless_outside(bins[i], values[i]));
+      }
+    }
+  }
+}
+
 template <class T, class Function>
 TRUEFOLD_DETAIL_VECTORISED void label_in_vectors(const Plane& plane, const Labeller& labeller,
                                                  const Function& function) {

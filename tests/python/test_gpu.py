@@ -116,6 +116,9 @@ def test_arrays_of_two_libraries_and_of_the_host_meet(cupy):
     tensor = torch.from_dlpack(x)
     assert tf.sum(x, weights=tensor, where=[True, False, True]) == 38
     assert tf.sum(tensor, weights=x, where=np.array([True, False, True])) == 38
+    assert tf.sum(tensor, weights=x[::-1, ::-1]) == 20
+    with pytest.raises(ValueError, match="no whole numbers of elements"):
+        tf.sum(cupy.ones((3, 5), "float32")[:, :4].view("complex64"))
     with pytest.raises(ValueError, match="weights is on another device"):
         tf.sum(np.ones((2, 3)), weights=x)
     with pytest.raises(TypeError, match="out must be"):

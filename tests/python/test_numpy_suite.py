@@ -3,6 +3,7 @@
 import importlib
 import re
 import types
+import warnings
 from unittest import mock
 
 import numpy as np
@@ -19,7 +20,8 @@ EXCEPTIONS = {
     r"test_signature_match": "truefold's functions have more keywords, such as comm",
 }
 
-with mock.patch.multiple(np, **OURS):
+with mock.patch.multiple(np, **OURS), warnings.catch_warnings():
+    warnings.simplefilter("ignore", pytest.PytestUnknownMarkWarning)
     suite = importlib.import_module("numpy.lib.tests.test_nanfunctions")
 suite.np = types.SimpleNamespace(**{**{name: getattr(np, name) for name in np.__all__}, **OURS})
 

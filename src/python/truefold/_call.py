@@ -27,7 +27,7 @@ class Groups:
 
 
 @lru_cache(maxsize=256, typed=True)
-def _split(shape: tuple[int, ...], axis: Axis) -> tuple[tuple[int, ...], tuple[int, ...], int]:
+def split(shape: tuple[int, ...], axis: Axis) -> tuple[tuple[int, ...], tuple[int, ...], int]:
     """The reduced axes, the kept extents, and the number of elements for each result."""
     if axis is None:
         axes = tuple(range(len(shape)))
@@ -40,6 +40,11 @@ def _split(shape: tuple[int, ...], axis: Axis) -> tuple[tuple[int, ...], tuple[i
         axes = tuple(sorted(normalize_axis_tuple(listed, len(shape))))
     kept = tuple(extent for number, extent in enumerate(shape) if number not in axes)
     return axes, kept, math.prod(shape[number] for number in axes)
+
+
+def with_ones(shape: tuple[int, ...], axes: tuple[int, ...]) -> tuple[int, ...]:
+    """The results' shape under `keepdims`."""
+    return tuple(1 if number in axes else extent for number, extent in enumerate(shape))
 
 
 class Call:
@@ -66,7 +71,7 @@ class Call:
         self.shape: tuple[int, ...] = array.shape
         self.axis = axis
         try:
-            self.axes, self.kept, self.length = _split(self.shape, axis)
+            self.axes, self.kept, self.length = split(self.shape, axis)
         except TypeError:
             raise TypeError(f"axis must be an integer or a tuple of them, not {axis!r}") from None
         if given is not array:
@@ -130,9 +135,7 @@ class Call:
         return library.type_of(array.dtype)
 
     def result_shape(self, keepdims: bool = False) -> tuple[int, ...]:
-        kept = self.kept
-        if keepdims:
-            kept = tuple(1 if i in self.axes else extent for i, extent in enumerate(self.shape))
+        kept = with_ones(self.shape, self.axes) if keepdims else self.kept
         return kept if self.groups is None else (*kept, self.groups.count)
 
     def deliver(self, results: Array, keepdims: bool, is_exact: bool) -> Array:

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from . import _steps
+from . import _core, _steps
 from ._call import Axis, Call
 from ._launch import count
 from ._libraries import NUMPY, Array, Library, hand_back, library_of
 from ._options import SPREADS, NotCompiledError, Options, read_options
 from ._ranks import agree, telling_other_ranks
-from ._types import FLOAT32, FLOAT64, REAL_TYPES, Type, result_type
+from ._shortcut import shortcut
+from ._types import Type
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +54,6 @@ def _operations() -> dict[str, Operation]:
 
 # Each name is an `op` of reduce_by_label, and so is public.
 OPERATIONS = _operations()
-_EXACT_TYPES = (FLOAT32, FLOAT64)
 
 
 def evaluate(name: str, a: Any, axis: Axis, keepdims: bool, options: Options) -> Array:
@@ -64,9 +64,9 @@ def evaluate(name: str, a: Any, axis: Axis, keepdims: bool, options: Options) ->
     if library.on_gpu and (device := library.other_device()):
         with device:
             return evaluate(name, a, axis, keepdims, options)
-    call = Call(a, library, array, axis)
     if (
-        options.dtype is None
+        array is a
+        and options.dtype is None
         and options.out is None
         and options.where is True
         and options.weights is None
@@ -74,14 +74,36 @@ def evaluate(name: str, a: Any, axis: Axis, keepdims: bool, options: Options) ->
         and options.mean is None
         and options.initial is None
         and options.ddof in (0, 1)
-        and call.type in (_EXACT_TYPES if options.exact else REAL_TYPES)
     ):
-        wanted = result_type(operation.op, call.type)
-    else:
+        op = "Exact" + operation.op if options.exact else operation.op
         try:
-            wanted = read_options(call, operation.op, operation.skips_nan, keepdims, options)
-        except NotCompiledError as error:
-            return _by_numpy(operation, a, library, array, axis, keepdims, options, error)
+            quick = shortcut(op, operation.skips_nan, library, a.dtype, a.shape, axis, keepdims)
+        except TypeError:
+            # Call words that error.
+            quick = None
+        if quick:
+            results = library.empty(quick.kept, quick.gives, a)
+            _core.reduce_plain(
+                quick.number,
+                library.export(a),
+                library.export(results),
+                quick.axes,
+                quick.skips_nan,
+                int(options.ddof),
+                library.stream(),
+            )
+            if library is not NUMPY:
+                return results
+            results = results if quick.kept else results[()]
+            if quick.skips_nan and op in _steps.NO_NUMBERS:
+                _steps.warn_of_nan(op, results)
+            return results
+
+    call = Call(a, library, array, axis)
+    try:
+        wanted = read_options(call, operation.op, operation.skips_nan, keepdims, options)
+    except NotCompiledError as error:
+        return _by_numpy(operation, a, library, array, axis, keepdims, options, error)
     return _finish(operation, call, wanted, keepdims, options)
 
 

@@ -31,7 +31,7 @@ def reduce_by_label(
 ) -> Array:
     """Reduces the elements that share a label, from 0 to `groups - 1`. Any others take no part.
 
-    `op` is the name of a function, such as "mean" or "nanmax", or is "count", "nancount", "norm1", "norm2"
+    `op` is a function's name, such as "mean" or "nanmax", or "count", "nancount", "norm1", "norm2"
     or "norminf". The result has the kept axes, and then the groups. That of an empty group is 0
     for a sum, NaN for a mean, the type's limit for an extreme, and -1 for a position.
     """

@@ -9,7 +9,7 @@ from ._call import Call
 from ._libraries import Array
 from ._types import BOOL, INT64, UINT64, Plan, Type, plan
 
-_MAX_RANK = 8
+MAX_RANK = 8
 # With this bit flipped, uint64 has the order of int64.
 _SIGN = -(2**63)
 
@@ -51,7 +51,7 @@ def count(call: Call, skips_nan: bool = False) -> Array:
 def _launch(call: Call, own: Plan, values: Array, where: Array, weights: Array, ddof: int) -> Array:
     library, axes, groups = call.library, call.axes, call.groups
     export = library.export
-    if own.is_plain and len(call.shape) <= _MAX_RANK:
+    if own.is_plain and len(call.shape) <= MAX_RANK:
         output = library.empty(call.kept, own.gives, values)
         _core.reduce_plain(
             own.number, export(values), export(output), axes, own.skips_nan, ddof, library.stream()
@@ -60,7 +60,7 @@ def _launch(call: Call, own: Plan, values: Array, where: Array, weights: Array, 
 
     arrays = [values, where, weights, None if groups is None else groups.labels]
     shape = call.result_shape()
-    if len(call.shape) + (own.takes.kind == "c") + (groups is not None) > _MAX_RANK:
+    if len(call.shape) + (own.takes.kind == "c") + (groups is not None) > MAX_RANK:
         arrays, axes = [None if one is None else _matrix(call, one) for one in arrays], (1,)
         shape = (math.prod(call.kept), *shape[len(call.kept) :])
     output = library.empty(shape, own.gives, arrays[0])

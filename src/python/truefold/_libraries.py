@@ -1,4 +1,4 @@
-"""What a call needs of its input's library: new arrays, casts, DLPack capsules and the stream.
+"""What a call needs of its input's library: new arrayss, DLPack capsules and the stream.
 
 A call runs on the library's current stream. So it follows the caller's work, and the library's
 allocator may reuse a temporary as soon as the call has been queued.
@@ -6,7 +6,7 @@ allocator may reuse a temporary as soon as the call has been queued.
 
 import numbers
 import sys
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -94,8 +94,8 @@ class Library:
     def wait(self) -> None:
         """For the current stream alone."""
 
-    def other_device(self) -> AbstractContextManager[Any] | None:
-        """Makes this library's device the current one, unless it is."""
+    def other_device(self) -> Any:
+        """A context in which this library's device is the current one, or None if it is."""
         return None
 
 
@@ -105,12 +105,16 @@ class CuPy(Library):
     def __init__(self, number: int) -> None:
         super().__init__(import_module("cupy"))
         self.number = number
+        self.has_others = self.xp.cuda.runtime.getDeviceCount() > 1
 
     def adopt(self, other: Array) -> Array:
         with self.xp.cuda.Device(self.number):
             return self.xp.from_dlpack(other)
 
     def export(self, array: Array) -> object:
+        if not array.flags.c_contiguous and any(step % array.itemsize for step in array.strides):
+            # CuPy would round them.
+            raise ValueError(f"the strides {array.strides} are no whole numbers of elements")
         return array.__dlpack__(stream=-1)
 
     def stream(self) -> int:
@@ -119,9 +123,10 @@ class CuPy(Library):
     def wait(self) -> None:
         self.xp.cuda.get_current_stream().synchronize()
 
-    def other_device(self) -> AbstractContextManager[Any] | None:
-        cuda = self.xp.cuda
-        return None if cuda.runtime.getDevice() == self.number else cuda.Device(self.number)
+    def other_device(self) -> Any:
+        if self.has_others and self.xp.cuda.runtime.getDevice() != self.number:
+            return self.xp.cuda.Device(self.number)
+        return None
 
 
 class Torch(Library):
@@ -130,6 +135,7 @@ class Torch(Library):
         self.device = device
         self.number = device.index
         self.on_gpu = device.type == "cuda"
+        self.has_others = self.on_gpu and self.xp.cuda.device_count() > 1
         if device.type not in ("cpu", "cuda") or (self.on_gpu and self.xp.version.hip):
             raise TypeError(f"truefold cannot reduce a torch.Tensor on the device '{device}'")
 
@@ -139,7 +145,9 @@ class Torch(Library):
         }
 
     def adopt(self, other: Array) -> Array:
-        return self.xp.from_dlpack(other)
+        # PyTorch ends the process at a negative stride.
+        is_reversed = min(getattr(other, "strides", None) or [0]) < 0
+        return self.xp.from_dlpack(other.copy() if is_reversed else other)
 
     def asarray(self, host: Array) -> Array:
         # A tensor is writable, and has no negative strides.
@@ -159,19 +167,17 @@ class Torch(Library):
         return self.xp.to_dlpack(array)
 
     def stream(self) -> int:
-        return int(self.xp.cuda.current_stream(self.number).cuda_stream) if self.on_gpu else 0
+        # torch.cuda.current_stream makes an object, which takes as long as the rest of a call.
+        return int(self.xp._C._cuda_getCurrentRawStream(self.number)) if self.on_gpu else 0
 
     def wait(self) -> None:
         if self.on_gpu:
             self.xp.cuda.current_stream(self.number).synchronize()
 
-    def other_device(self) -> AbstractContextManager[Any] | None:
-        cuda = self.xp.cuda
-        return (
-            None
-            if not self.on_gpu or cuda.current_device() == self.number
-            else cuda.device(self.number)
-        )
+    def other_device(self) -> Any:
+        if self.has_others and self.xp.cuda.current_device() != self.number:
+            return self.xp.cuda.device(self.number)
+        return None
 
 
 NUMPY = Library(np)

@@ -1,8 +1,10 @@
 """NumPy's rules round each compiled operator: initial values, empty slices, and any `ddof`."""
 
-import cmath
 import copy
+import inspect
+import traceback
 import warnings
+from itertools import takewhile
 
 import numpy as np
 
@@ -12,23 +14,39 @@ from ._libraries import NUMPY, Array
 from ._options import Options, extreme_name
 from ._types import FLOAT64, INT64, Type, promoted
 
-# Of the caller's line, from _warn.
-_STACK_LEVEL = 6
+_EMPTY_MEAN, _NO_FREEDOM = "Mean of empty slice", "Degrees of freedom <= 0 for slice"
+# What a nan form says of a NaN among its results. An infinity may give one too, and NumPy then
+# warns of an invalid value.
+NO_NUMBERS = {
+    **dict.fromkeys(("Mean", "ExactMean"), _EMPTY_MEAN + ", or of both infinities"),
+    **dict.fromkeys(("Variance", "StdDev"), _NO_FREEDOM + ", or an infinity in it"),
+    **dict.fromkeys(("Min", "Max"), "All-NaN slice encountered"),
+}
 
 
 def _warn(message: str) -> None:
-    warnings.warn(message, RuntimeWarning, stacklevel=_STACK_LEVEL)
+    frames = (frame for frame, _ in traceback.walk_stack(inspect.currentframe()))
+    own = takewhile(lambda frame: frame.f_globals.get("__package__") == __package__, frames)
+    warnings.warn(message, RuntimeWarning, stacklevel=len(list(own)) + 1)
 
 
-def _may_warn(call: Call) -> bool:
-    # A GPU would have to be waited for.
-    return call.library is NUMPY and not call.is_masked and call.groups is None
+def warn_of_nan(op: str, results: Array) -> None:
+    if np.count_nonzero(np.isnan(results)) if results.ndim else results != results:
+        _warn(NO_NUMBERS[op])
 
 
-def _has_nan(results: Array) -> bool:
-    return bool(
-        np.count_nonzero(np.isnan(results)) if results.ndim else cmath.isnan(results.item())
-    )
+def _warn_if_short(call: Call, op: str, skips_nan: bool, results: Array, least: float) -> None:
+    """Of a slice with no more than `least` elements. A GPU would have to be waited for."""
+    if call.library is not NUMPY or call.is_masked or call.groups is not None:
+        return
+    if skips_nan and call.type.kind in "fc":
+        warn_of_nan(op, results)
+    elif op not in ("Min", "Max"):
+        is_short = call.length <= least
+        if call.where is not None and call.comm is None and not np.isfinite(results).all():
+            is_short = (count(call) <= least).any()
+        if is_short:
+            _warn(_EMPTY_MEAN if op == "Mean" else _NO_FREEDOM)
 
 
 def plain(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type) -> Array:
@@ -53,25 +71,13 @@ def total(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type) 
 
 def mean(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type) -> Array:
     results = run(call, "ExactMean" if options.exact else op, skips_nan)
-    if _is_short_of(call, results, skips_nan, 0):
-        _warn("Mean of empty slice" + (", or of both infinities" if skips_nan else ""))
+    _warn_if_short(call, op, skips_nan, results, 0)
     return results
-
-
-def _is_short_of(call: Call, results: Array, skips_nan: bool, least: float) -> bool:
-    """Whether NumPy would warn of a slice with no more than `least` elements."""
-    if call.where is None and not (skips_nan and call.type.kind == "f"):
-        return call.length <= least and _may_warn(call)
-    if not _may_warn(call):
-        return False
-    # Beside such slices, only an infinity gives NaN, of which NumPy warns too.
-    if skips_nan or call.comm is not None:
-        return skips_nan and _has_nan(results)
-    return not np.isfinite(results).all() and bool((count(call) <= least).any())
 
 
 def spread(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type) -> Array:
     ddof = options.ddof
+    skips_nan = skips_nan and call.type.kind in "fc"
     # The compiled operator gives NaN unless the divisor is positive, and np.var may give infinity.
     is_compiled = ddof in (0, 1) or (
         0 < ddof < 2**31
@@ -85,8 +91,7 @@ def spread(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type)
             call, skips_nan, int(ddof) if is_compiled and options.mean is None else None, options
         )
         results = results if op == "Variance" else call.library.xp.sqrt(results)
-    if _is_short_of(call, results, skips_nan, ddof):
-        _warn("Degrees of freedom <= 0 for slice" + (", or an infinity in it" if skips_nan else ""))
+    _warn_if_short(call, op, skips_nan, results, ddof)
     return results
 
 
@@ -141,8 +146,7 @@ def extreme(call: Call, op: str, skips_nan: bool, options: Options, wanted: Type
         initial = call.library.scalar(call.initial.item(), call.library.type_of(results.dtype))
         pair = (xp.fmin, xp.fmax) if skips_nan else (xp.minimum, xp.maximum)
         results = pair[op == "Max"](results, initial)
-    if skips_nan and _may_warn(call) and _has_nan(results):
-        _warn("All-NaN slice encountered")
+    _warn_if_short(call, op, skips_nan, results, 0)
     return results
 
 

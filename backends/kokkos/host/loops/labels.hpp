@@ -91,7 +91,10 @@ struct LoopsByLabel<HostReducer<R, F, Ts...>, std::index_sequence<I...>> {
       (at<I>(first).ask(begin, arrays[I].ahead, chunk), ...);
       TRUEFOLD_DETAIL_LANES
       for (int i = begin, end = std::min(begin + chunk, count); i < end; ++i) {
-        take(reducer, static_cast<State*>(states)[i], first, i, index);
+        // A copy: a vector's load of one member would wait for the stores of another.
+        State state = static_cast<State*>(states)[i];
+        take(reducer, state, first, i, index);
+        static_cast<State*>(states)[i] = state;
       }
     }
   }

@@ -99,8 +99,16 @@ struct BinsBetween {
     std::int32_t bin = 0;
     TRUEFOLD_DETAIL_KEEP_LOOP
     for (std::int32_t left = count; left > 1; left -= left / 2) {
-      bin += left / 2 & -int{edges[bin + left / 2] <= value};
+      bin = narrowed(bin, left, value);
     }
+    return unless_outside(bin, value);
+  }
+
+  /// One step of the search, which has `left` bins left from `bin` on.
+  TRUEFOLD_FUNCTION std::int32_t narrowed(std::int32_t bin, std::int32_t left, double value) const {
+    return bin + (left / 2 & -int{edges[bin + left / 2] <= value});
+  }
+  TRUEFOLD_FUNCTION std::int32_t unless_outside(std::int32_t bin, double value) const {
     return bin | (int{both(!is_nan(value), both(value >= edges[0], value <= edges[count]))} - 1);
   }
 };
