@@ -24,7 +24,7 @@ std::int64_t look_ahead(const Sweep& sweep, const Reader& reader, int depth,
   if (depth == 1 && pace > 0) {
     return divide_up(std::int64_t{is_light ? 2 : 1} * prefetch_distance, pace) * pace;
   }
-  if (is_light && sweep.slots() * reader.bytes >= page_bytes) {
+  if (is_light && std::int64_t{sweep.slots()} * reader.bytes >= page_bytes) {
     // The CPU's own prefetcher follows whole pages faster.
     return 0;
   }
