@@ -1,4 +1,4 @@
-"""What a call needs of its input's library: new arrayss, DLPack capsules and the stream.
+"""What a call needs of its input's library: new arrays, casts, DLPack capsules and the stream.
 
 A call runs on the library's current stream. So it follows the caller's work, and the library's
 allocator may reuse a temporary as soon as the call has been queued.
@@ -7,7 +7,6 @@ allocator may reuse a temporary as soon as the call has been queued.
 import numbers
 import sys
 from contextlib import suppress
-from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, TypeAlias
@@ -181,8 +180,12 @@ class Torch(Library):
 
 
 NUMPY = Library(np)
-_torch_on = cache(Torch)
-_cupy_on = cache(CuPy)
+_LIBRARIES: dict[object, Library] = {}
+
+
+def _on(kind: type[CuPy | Torch], device: Any) -> Library:
+    """The same object for every thread, since calls compare them."""
+    return _LIBRARIES.get(device) or _LIBRARIES.setdefault(device, kind(device))
 
 
 def _from_numpy(array: Array) -> Array:
@@ -207,7 +210,7 @@ def _from_torch(tensor: Array, torch: Any) -> tuple[Library, Array]:
     # DLPack would drop these two flags, and with them a sign.
     if tensor.is_neg() or tensor.is_conj():
         tensor = tensor.resolve_neg().resolve_conj()
-    return _torch_on(tensor.device), tensor
+    return _on(Torch, tensor.device), tensor
 
 
 def _from_dlpack(array: Array) -> tuple[Library, Array]:
@@ -218,9 +221,9 @@ def _from_dlpack(array: Array) -> tuple[Library, Array]:
     elif kind not in _GPUS:
         raise TypeError(f"truefold cannot reduce a {name_of(array)} on DLPack's device type {kind}")
     elif find_spec("cupy"):
-        library = _cupy_on(number)
+        library = _on(CuPy, number)
     elif find_spec("torch"):
-        library = _torch_on(import_module("torch").device("cuda", number))
+        library = _on(Torch, import_module("torch").device("cuda", number))
     else:
         raise TypeError(f"truefold needs CuPy or PyTorch to reduce a {name_of(array)} on a GPU")
     try:
@@ -235,10 +238,11 @@ def library_of(value: object, role: str = "truefold's input") -> tuple[Library, 
         return NUMPY, value
     library: Library
     torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
-    if torch and isinstance(value, torch.Tensor):
+    # Another thread may be half way through their import.
+    if isinstance(value, getattr(torch, "Tensor", ())):
         library, array = _from_torch(value, torch)
-    elif cupy and isinstance(value, cupy.ndarray):
-        library, array = _cupy_on(value.device.id), value
+    elif isinstance(value, getattr(cupy, "ndarray", ())):
+        library, array = _on(CuPy, value.device.id), value
     elif isinstance(value, np.ndarray):
         return NUMPY, _from_numpy(value)
     elif isinstance(value, list | tuple | range | numbers.Number | np.generic):
