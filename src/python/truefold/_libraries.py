@@ -232,7 +232,7 @@ def _from_dlpack(array: Array) -> tuple[Library, Array]:
         raise TypeError(f"truefold cannot read this {name_of(array)}: {error}") from error
 
 
-def library_of(value: object, role: str = "truefold's input") -> tuple[Library, Array]:
+def library_of(value: Any, role: str = "truefold's input") -> tuple[Library, Array]:
     """The library that does the work on a value, and the value as a plain array of that."""
     if type(value) is np.ndarray:
         return NUMPY, value
