@@ -1,5 +1,6 @@
 import contextlib
 import dataclasses
+import os
 from collections.abc import Callable
 
 import hypothesis
@@ -18,6 +19,8 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 ALL_SKIPPED = 77
+# JAX would take most of a GPU's memory.
+os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 
 
 @dataclasses.dataclass

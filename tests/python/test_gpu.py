@@ -127,8 +127,7 @@ def test_arrays_of_two_libraries_and_of_the_host_meet(cupy):
         tf.max(x + 1j)
 
 
-def test_jax_gets_its_own_arrays(cupy, monkeypatch):
-    monkeypatch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+def test_jax_gets_its_own_arrays(cupy):
     jax = pytest.importorskip("jax")
     x = jax.numpy.arange(12.0).reshape(3, 4)
     found = tf.nanmean(x, axis=1)

@@ -133,7 +133,7 @@ def test_other_libraries_get_their_own_arrays(module):
         (tf.histogram(a, 3)[0], np.histogram(GRID, 3)[0]),
     ]:
         assert type(found) is type(a)
-        np.testing.assert_allclose(np.from_dlpack(found), wanted, 1e-6)
+        np.testing.assert_allclose(np.asarray(found), wanted, 1e-6)
     with pytest.raises(TypeError, match="out must be"):
         tf.sum(a, axis=0, out=a[0, :])
 
