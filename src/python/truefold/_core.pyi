@@ -1,4 +1,4 @@
-"""The compiled layer. A tensor is a DLPack capsule, and a handle is a communicator's `py2f()`."""
+"""The compiled layer. A tensor is a DLPack capsule or a NumPy array. A handle is from `py2f()`."""
 
 from collections.abc import Sequence
 

@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from . import _core, _steps
+from . import _steps
 from ._call import Axis, Call
 from ._launch import count
 from ._libraries import NUMPY, Array, Library, hand_back, library_of
 from ._options import SPREADS, NotCompiledError, Options, read_options
 from ._ranks import agree, telling_other_ranks
-from ._shortcut import shortcut
 from ._types import Type
 
 
@@ -56,49 +55,22 @@ def _operations() -> dict[str, Operation]:
 OPERATIONS = _operations()
 
 
-def evaluate(name: str, a: Any, axis: Axis, keepdims: bool, options: Options) -> Array:
+def evaluate(
+    name: str,
+    a: Any,
+    axis: Axis,
+    keepdims: bool,
+    options: Options,
+    opened: tuple[Library, Array] | None = None,
+) -> Array:
+    """`opened` is library_of(a), if the caller has that."""
     operation = OPERATIONS[name]
     if options.comm is not None:
         return _over_ranks(operation, a, axis, keepdims, options)
-    library, array = library_of(a)
-    if library.on_gpu and (device := library.other_device()):
+    library, array = opened or library_of(a)
+    if device := library.other_device():
         with device:
-            return evaluate(name, a, axis, keepdims, options)
-    if (
-        array is a
-        and options.dtype is None
-        and options.out is None
-        and options.where is True
-        and options.weights is None
-        and options.groups is None
-        and options.mean is None
-        and options.initial is None
-        and options.ddof in (0, 1)
-    ):
-        op = "Exact" + operation.op if options.exact else operation.op
-        try:
-            quick = shortcut(op, operation.skips_nan, library, a.dtype, a.shape, axis, keepdims)
-        except TypeError:
-            # Call words that error.
-            quick = None
-        if quick:
-            results = library.empty(quick.kept, quick.gives, a)
-            _core.reduce_plain(
-                quick.number,
-                library.export(a),
-                library.export(results),
-                quick.axes,
-                quick.skips_nan,
-                int(options.ddof),
-                library.stream(),
-            )
-            if library is not NUMPY:
-                return results
-            results = results if quick.kept else results[()]
-            if quick.skips_nan and op in _steps.NO_NUMBERS:
-                _steps.warn_of_nan(op, results)
-            return results
-
+            return evaluate(name, a, axis, keepdims, options, (library, array))
     call = Call(a, library, array, axis)
     try:
         wanted = read_options(call, operation.op, operation.skips_nan, keepdims, options)

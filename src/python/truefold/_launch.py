@@ -50,29 +50,21 @@ def count(call: Call, skips_nan: bool = False) -> Array:
 
 def _launch(call: Call, own: Plan, values: Array, where: Array, weights: Array, ddof: int) -> Array:
     library, axes, groups = call.library, call.axes, call.groups
-    export = library.export
-    if own.is_plain and len(call.shape) <= MAX_RANK:
-        output = library.empty(call.kept, own.gives, values)
-        _core.reduce_plain(
-            own.number, export(values), export(output), axes, own.skips_nan, ddof, library.stream()
-        )
-        return output
-
     arrays = [values, where, weights, None if groups is None else groups.labels]
     shape = call.result_shape()
     if len(call.shape) + (own.takes.kind == "c") + (groups is not None) > MAX_RANK:
         arrays, axes = [None if one is None else _matrix(call, one) for one in arrays], (1,)
         shape = (math.prod(call.kept), *shape[len(call.kept) :])
-    output = library.empty(shape, own.gives, arrays[0])
-    first, mask, factors, labels = (None if one is None else export(one) for one in arrays)
-    common = (own.number, first, export(output), axes, own.skips_nan, ddof, library.stream())
+    results, output = library.output(shape, library.dtypes[own.gives], arrays[0])
+    first, mask, factors, labels = (None if one is None else library.export(one) for one in arrays)
+    common = (own.number, first, output, axes, own.skips_nan, ddof, library.stream())
     if own.is_plain:
         _core.reduce_plain(*common)
     else:
         bins = (None, False) if groups is None else (groups.edges, groups.are_even)
         handle = None if call.comm is None else call.comm.py2f()
         _core.reduce(*common, mask, factors, labels, *bins, handle)
-    return output.reshape(call.result_shape())
+    return results.reshape(call.result_shape())
 
 
 def _matrix(call: Call, array: Array) -> Array:

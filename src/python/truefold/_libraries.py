@@ -33,6 +33,8 @@ class Library:
     on_gpu = False
     # Of the GPU.
     number: int | None = None
+    # Whether there are other GPUs.
+    has_others = False
 
     def __init__(self, xp: Any) -> None:
         self.xp = xp
@@ -71,10 +73,11 @@ class Library:
     def astype(self, array: Array, wanted: Type) -> Array:
         return array.astype(self.dtypes[wanted], copy=False)
 
-    def empty(self, shape: tuple[int, ...], wanted: Type, like: Array) -> Array:
-        if len(shape) > 1 and like.flags.f_contiguous:
-            return self.xp.empty(shape, self.dtypes[wanted], "F")
-        return self.xp.empty(shape, self.dtypes[wanted])
+    def output(self, shape: tuple[int, ...], dtype: Any, like: Array) -> tuple[Array, object]:
+        """A new array, and what the compiled code takes for it."""
+        is_fortran = len(shape) > 1 and like.flags.f_contiguous
+        array = np.empty(shape, dtype, "F") if is_fortran else np.empty(shape, dtype)
+        return array, array
 
     def export(self, array: Array) -> object:
         if type(array) is np.ndarray and array.flags.aligned:
@@ -109,6 +112,11 @@ class CuPy(Library):
     def adopt(self, other: Array) -> Array:
         with self.xp.cuda.Device(self.number):
             return self.xp.from_dlpack(other)
+
+    def output(self, shape: tuple[int, ...], dtype: Any, like: Array) -> tuple[Array, object]:
+        order = "F" if len(shape) > 1 and like.flags.f_contiguous else "C"
+        array = self.xp.ndarray(shape, dtype, None, None, order)
+        return array, array.__dlpack__(stream=-1)
 
     def export(self, array: Array) -> object:
         if not array.flags.c_contiguous and any(step % array.itemsize for step in array.strides):
@@ -159,8 +167,9 @@ class Torch(Library):
     def astype(self, array: Array, wanted: Type) -> Array:
         return array.to(self.dtypes[wanted])
 
-    def empty(self, shape: tuple[int, ...], wanted: Type, like: Array) -> Array:
-        return self.xp.empty(shape, dtype=self.dtypes[wanted], device=self.device)
+    def output(self, shape: tuple[int, ...], dtype: Any, like: Array) -> tuple[Array, object]:
+        array = like.new_empty(shape) if dtype is like.dtype else like.new_empty(shape, dtype=dtype)
+        return array, self.xp.to_dlpack(array)
 
     def export(self, array: Array) -> object:
         return self.xp.to_dlpack(array)
@@ -237,12 +246,14 @@ def library_of(value: Any, role: str = "truefold's input") -> tuple[Library, Arr
     if type(value) is np.ndarray:
         return NUMPY, value
     library: Library
+    array: Array
     torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
     # Another thread may be half way through their import.
     if isinstance(value, getattr(torch, "Tensor", ())):
         library, array = _from_torch(value, torch)
     elif isinstance(value, getattr(cupy, "ndarray", ())):
-        library, array = _on(CuPy, value.device.id), value
+        array = value
+        library = _on(CuPy, array.device.id)
     elif isinstance(value, np.ndarray):
         return NUMPY, _from_numpy(value)
     elif isinstance(value, list | tuple | range | numbers.Number | np.generic):

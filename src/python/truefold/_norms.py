@@ -4,10 +4,9 @@ import math
 from typing import Any
 
 from ._call import Axis
-from ._evaluate import evaluate
 from ._libraries import Array, library_of
-from ._options import Options
 from ._ranks import telling_other_ranks
+from ._shortcut import reduce
 
 _NAMES = {1: "norm1", 2: "norm2", math.inf: "norminf"}
 
@@ -32,7 +31,7 @@ def vector_norm(
             raise ValueError(
                 f"truefold has the vector norms of order 1, 2 and inf, but not {ord!r}"
             )
-    return evaluate(_NAMES[ord], x, axis, keepdims, Options(None, out, where, None, False, comm))
+    return reduce(_NAMES[ord], x, axis, keepdims, None, out, where, None, False, comm)
 
 
 def norm(

@@ -3,9 +3,8 @@
 from typing import Any
 
 from ._call import Axis
-from ._evaluate import evaluate
 from ._libraries import Array
-from ._options import Options
+from ._shortcut import reduce
 
 
 def sum(
@@ -25,9 +24,7 @@ def sum(
 
     With `weights`, it is that of the products. With `exact`, it is the true sum, rounded once.
     """
-    return evaluate(
-        "sum", a, axis, keepdims, Options(dtype, out, where, weights, exact, comm, initial)
-    )
+    return reduce("sum", a, axis, keepdims, dtype, out, where, weights, exact, comm, initial)
 
 
 def prod(
@@ -42,9 +39,7 @@ def prod(
     comm: Any = None,
 ) -> Array:
     """The product along `axis`. No partial product overflows."""
-    return evaluate(
-        "prod", a, axis, keepdims, Options(dtype, out, where, None, False, comm, initial)
-    )
+    return reduce("prod", a, axis, keepdims, dtype, out, where, None, False, comm, initial)
 
 
 def mean(
@@ -63,7 +58,7 @@ def mean(
 
     With `weights`, it is as np.average's. With `exact`, it is the true mean, rounded once.
     """
-    return evaluate("mean", a, axis, keepdims, Options(dtype, out, where, weights, exact, comm))
+    return reduce("mean", a, axis, keepdims, dtype, out, where, weights, exact, comm)
 
 
 def var(
@@ -86,8 +81,8 @@ def var(
     the count.
     """
     ddof = ddof if correction is None else _either(ddof, correction)
-    return evaluate(
-        "var", a, axis, keepdims, Options(dtype, out, where, weights, False, comm, None, ddof, mean)
+    return reduce(
+        "var", a, axis, keepdims, dtype, out, where, weights, False, comm, None, ddof, mean
     )
 
 
@@ -111,8 +106,8 @@ def std(
     the count.
     """
     ddof = ddof if correction is None else _either(ddof, correction)
-    return evaluate(
-        "std", a, axis, keepdims, Options(dtype, out, where, weights, False, comm, None, ddof, mean)
+    return reduce(
+        "std", a, axis, keepdims, dtype, out, where, weights, False, comm, None, ddof, mean
     )
 
 
@@ -127,7 +122,7 @@ def min(
     comm: Any = None,
 ) -> Array:
     """The least element along `axis`. A NaN propagates."""
-    return evaluate("min", a, axis, keepdims, Options(None, out, where, None, False, comm, initial))
+    return reduce("min", a, axis, keepdims, None, out, where, None, False, comm, initial)
 
 
 def max(
@@ -141,7 +136,7 @@ def max(
     comm: Any = None,
 ) -> Array:
     """The greatest element along `axis`. A NaN propagates."""
-    return evaluate("max", a, axis, keepdims, Options(None, out, where, None, False, comm, initial))
+    return reduce("max", a, axis, keepdims, None, out, where, None, False, comm, initial)
 
 
 def argmin(
@@ -157,7 +152,7 @@ def argmin(
 
     Over several axes, it counts through them in row-major order.
     """
-    return evaluate("argmin", a, axis, keepdims, Options(None, out, where, None, False, comm))
+    return reduce("argmin", a, axis, keepdims, None, out, where, None, False, comm)
 
 
 def argmax(
@@ -173,7 +168,7 @@ def argmax(
 
     Over several axes, it counts through them in row-major order.
     """
-    return evaluate("argmax", a, axis, keepdims, Options(None, out, where, None, False, comm))
+    return reduce("argmax", a, axis, keepdims, None, out, where, None, False, comm)
 
 
 def nansum(
@@ -193,9 +188,7 @@ def nansum(
 
     With `weights`, it is that of the products. With `exact`, it is the true sum, rounded once.
     """
-    return evaluate(
-        "nansum", a, axis, keepdims, Options(dtype, out, where, weights, exact, comm, initial)
-    )
+    return reduce("nansum", a, axis, keepdims, dtype, out, where, weights, exact, comm, initial)
 
 
 def nanprod(
@@ -210,9 +203,7 @@ def nanprod(
     comm: Any = None,
 ) -> Array:
     """The product along `axis`, without the NaNs. No partial product overflows."""
-    return evaluate(
-        "nanprod", a, axis, keepdims, Options(dtype, out, where, None, False, comm, initial)
-    )
+    return reduce("nanprod", a, axis, keepdims, dtype, out, where, None, False, comm, initial)
 
 
 def nanmean(
@@ -231,7 +222,7 @@ def nanmean(
 
     With `weights`, it is as np.average's. With `exact`, it is the true mean, rounded once.
     """
-    return evaluate("nanmean", a, axis, keepdims, Options(dtype, out, where, weights, exact, comm))
+    return reduce("nanmean", a, axis, keepdims, dtype, out, where, weights, exact, comm)
 
 
 def nanvar(
@@ -254,12 +245,8 @@ def nanvar(
     the count.
     """
     ddof = ddof if correction is None else _either(ddof, correction)
-    return evaluate(
-        "nanvar",
-        a,
-        axis,
-        keepdims,
-        Options(dtype, out, where, weights, False, comm, None, ddof, mean),
+    return reduce(
+        "nanvar", a, axis, keepdims, dtype, out, where, weights, False, comm, None, ddof, mean
     )
 
 
@@ -283,12 +270,8 @@ def nanstd(
     the count.
     """
     ddof = ddof if correction is None else _either(ddof, correction)
-    return evaluate(
-        "nanstd",
-        a,
-        axis,
-        keepdims,
-        Options(dtype, out, where, weights, False, comm, None, ddof, mean),
+    return reduce(
+        "nanstd", a, axis, keepdims, dtype, out, where, weights, False, comm, None, ddof, mean
     )
 
 
@@ -303,9 +286,7 @@ def nanmin(
     comm: Any = None,
 ) -> Array:
     """The least number along `axis`, or NaN where there is none."""
-    return evaluate(
-        "nanmin", a, axis, keepdims, Options(None, out, where, None, False, comm, initial)
-    )
+    return reduce("nanmin", a, axis, keepdims, None, out, where, None, False, comm, initial)
 
 
 def nanmax(
@@ -319,9 +300,7 @@ def nanmax(
     comm: Any = None,
 ) -> Array:
     """The greatest number along `axis`, or NaN where there is none."""
-    return evaluate(
-        "nanmax", a, axis, keepdims, Options(None, out, where, None, False, comm, initial)
-    )
+    return reduce("nanmax", a, axis, keepdims, None, out, where, None, False, comm, initial)
 
 
 def nanargmin(
@@ -337,7 +316,7 @@ def nanargmin(
 
     Over several axes, it counts through them in row-major order.
     """
-    return evaluate("nanargmin", a, axis, keepdims, Options(None, out, where, None, False, comm))
+    return reduce("nanargmin", a, axis, keepdims, None, out, where, None, False, comm)
 
 
 def nanargmax(
@@ -353,7 +332,7 @@ def nanargmax(
 
     Over several axes, it counts through them in row-major order.
     """
-    return evaluate("nanargmax", a, axis, keepdims, Options(None, out, where, None, False, comm))
+    return reduce("nanargmax", a, axis, keepdims, None, out, where, None, False, comm)
 
 
 def logsumexp(
@@ -366,7 +345,7 @@ def logsumexp(
     comm: Any = None,
 ) -> Array:
     """`log(sum(exp(a)))` along `axis`. No exponential overflows."""
-    return evaluate("logsumexp", a, axis, keepdims, Options(None, out, where, None, False, comm))
+    return reduce("logsumexp", a, axis, keepdims, None, out, where, None, False, comm)
 
 
 def _either(ddof: float, correction: float) -> float:

@@ -18,7 +18,7 @@ _EMPTY_MEAN, _NO_FREEDOM = "Mean of empty slice", "Degrees of freedom <= 0 for s
 # What a nan form says of a NaN among its results. An infinity may give one too, and NumPy then
 # warns of an invalid value.
 NO_NUMBERS = {
-    **dict.fromkeys(("Mean", "ExactMean"), _EMPTY_MEAN + ", or of both infinities"),
+    "Mean": _EMPTY_MEAN + ", or of both infinities",
     **dict.fromkeys(("Variance", "StdDev"), _NO_FREEDOM + ", or an infinity in it"),
     **dict.fromkeys(("Min", "Max"), "All-NaN slice encountered"),
 }
