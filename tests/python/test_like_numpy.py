@@ -217,7 +217,7 @@ def test_out_may_overlap_the_input(lib):
 @with_nan_forms("sum", "mean", "var", "max", "argmin")
 @pytest.mark.parametrize("axis", [None, 0, 1])
 def test_arrays_that_use_every_thread(lib, name, axis):
-    a = np.random.default_rng(4).random((3001, 1500))
+    a = np.random.default_rng(4).random((4501, 1000))
     a[::7, ::5] = np.nan if name.startswith("nan") else 2
     wanted = getattr(np, name)(a, axis)
     assert_near(lib.result(getattr(tf, name)(lib.to(a), axis)), wanted, wanted.dtype)

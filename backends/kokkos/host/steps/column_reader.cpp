@@ -7,24 +7,30 @@ namespace {
 
 constexpr std::int64_t page_bytes = 4096;
 
-/// Whether a plain array's elements take less time to reduce than to read.
-bool is_light(const Worker& worker) {
+/// Whether the loads of a plain array with small states should form as few streams as they can. One
+/// stream is half as fast again as eight on AMD's Zen 5, but a third slower on Intel's Xeons.
+bool wants_few_streams([[maybe_unused]] const Worker& worker) {
+#ifdef __x86_64__
   const KernelTraits& traits = worker.loops.traits;
-  return worker.job.is_plain() && traits.state_bytes <= 8 && traits.element_bytes >= 4;
+  return worker.job.is_plain() && traits.state_bytes <= 8 && traits.element_bytes >= 4 &&
+         __builtin_cpu_is("amd") && __builtin_cpu_supports("avx512f");
+#else
+  return false;
+#endif
 }
 
 /// How many bytes further to prefetch: some rows down, or with few rows, further along them.
 std::int64_t look_ahead(const Sweep& sweep, const Reader& reader, int depth,
-                        bool is_light = false) {
+                        bool few_streams = false) {
   const std::int64_t pace =
       std::int64_t{depth} * sweep.abreast * reader.reduced.stride() * reader.bytes;
   if (sweep.rows < 2 * max_depth) {
     return sweep.slots() * reader.kept.stride() * reader.bytes;
   }
   if (depth == 1 && pace > 0) {
-    return divide_up(std::int64_t{is_light ? 2 : 1} * prefetch_distance, pace) * pace;
+    return divide_up(std::int64_t{few_streams ? 2 : 1} * prefetch_distance, pace) * pace;
   }
-  if (is_light && std::int64_t{sweep.slots()} * reader.bytes >= page_bytes) {
+  if (few_streams && std::int64_t{sweep.slots()} * reader.bytes >= page_bytes) {
     // The CPU's own prefetcher follows whole pages faster.
     return 0;
   }
@@ -33,13 +39,13 @@ std::int64_t look_ahead(const Sweep& sweep, const Reader& reader, int depth,
 
 /// Rows that share a page confuse a CPU's prefetcher, unless they are read one after another. That
 /// costs a state's load and store for each element, which pays if the state is small, and the rows
-/// are long or their elements wide. For a plain array it pays only beyond the caches, and if the
+/// are long or their elements wide. For a plain array it pays at most beyond the caches, and if the
 /// sweep has no gaps.
 bool reads_in_order(const Sweep& sweep, const Worker& worker) {
   constexpr std::int64_t cache_bytes = std::int64_t{32} << 20;
   const KernelTraits& traits = worker.loops.traits;
   const Shape& shape = worker.job.shape;
-  if (is_light(worker)) {
+  if (wants_few_streams(worker)) {
     return sweep.tile == nullptr && sweep.slots() >= 4 * band_slots &&
            shape.kept.fastest().stride == 1 && shape.reduced.fastest().stride == sweep.width &&
            shape.outputs() * shape.length() * traits.element_bytes >= cache_bytes;
@@ -153,7 +159,7 @@ int ColumnReader::take(Loops::Columns loop, int depth, const Sweep& sweep, int r
   }
   block.data = array.at(array.kept(sweep.output));
   block.pace = std::int64_t{depth} * sweep.abreast * array.reduced.stride();
-  block.ahead = look_ahead(sweep, array, depth, is_light(worker_));
+  block.ahead = look_ahead(sweep, array, depth, wants_few_streams(worker_));
   for (; block.row < end; block.row = block.row_end) {
     block.row_end = array.reduced.is_linear() ? end : block.row + depth;
     array.reduced.offsets(sweep.index_of(block.row), sweep.abreast, block.offsets);
