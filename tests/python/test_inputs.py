@@ -68,7 +68,9 @@ def test_masked_arrays(name, case):
     a = np.ma.array(data, mask=case.random.random(data.shape) < case.random.random())
     if not a.ndim or a.dtype == bool:
         return
-    wanted = getattr(np, name)(precise(a), case.axis, keepdims=case.keepdims)
+    # NumPy 2.1 cannot take the extremes of masked unsigned integers.
+    signed = a.astype("int64") if a.dtype.kind == "u" else precise(a)
+    wanted = getattr(np, name)(signed, case.axis, keepdims=case.keepdims)
     if a.dtype.kind == "f":
         a.data[a.mask] = np.nan
     found = getattr(tf, name)(a, case.axis, keepdims=case.keepdims)
